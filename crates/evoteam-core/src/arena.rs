@@ -1,0 +1,190 @@
+//! Worlds whose episodes run side by side in SIMD lanes, with the caller owning the loop.
+
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::lanes::{LaneJob, Lanes, Mask};
+use crate::program::{Compiler, Machine, Port, Post, Surroundings, TeamCode, Value};
+use crate::world::{Episode, Job, Metrics, RunOptions, Spec, World};
+
+/// One evaluation of a tree.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn {
+    /// Whose.
+    pub agent: usize,
+    /// Which of its trees.
+    pub output: usize,
+    /// The lanes in which the agent takes it.
+    pub lanes: Mask,
+}
+
+/// The posts of the turn that is ending.
+pub struct Sent<'a, L: Lanes> {
+    machine: &'a Machine<L>,
+    posts: &'a [Post],
+}
+
+impl<'a, L: Lanes> Sent<'a, L> {
+    /// Every post of the program, in order.
+    #[inline(always)]
+    pub fn posts(&self) -> &'a [Post] {
+        self.posts
+    }
+
+    /// The lanes in which a post was made.
+    #[inline(always)]
+    pub fn lanes(&self, post: &Post) -> Mask {
+        self.machine.lanes_of(post)
+    }
+
+    /// What a post carries.
+    #[inline(always)]
+    pub fn value(&self, post: &Post) -> &'a Value<L> {
+        self.machine.value_of(post)
+    }
+}
+
+/// A batch of episodes, one in each lane. Its methods run inside kernels, so mark them `#[inline(always)]`.
+pub trait Arena<L: Lanes> {
+    /// Starts the episodes afresh. The team's code tells what need not be kept track of.
+    fn reset(&mut self, team: &TeamCode);
+
+    /// Moves on to the next turn, unless all episodes are over.
+    fn next(&mut self) -> Option<Turn>;
+
+    /// A sensor of the agent whose turn it is.
+    fn sense(&mut self, sensor: Port) -> Value<L>;
+
+    /// Performs an effect in some lanes of this turn, and returns the lanes for which `out` holds an answer.
+    fn effect(&mut self, effect: Port, lanes: Mask, out: &mut Value<L>) -> Mask;
+
+    /// Ends the turn: delivers its posts, then acts on its output.
+    fn act(&mut self, output: &Value<L>, sent: &Sent<L>);
+
+    /// Writes the metrics of one episode, once all are over.
+    fn measure(&self, lane: usize, metrics: &mut [f64]);
+}
+
+/// A world that is played in arenas. Wrap it in [`InLanes`] to get a [`World`].
+pub trait ArenaWorld: Send + Sync {
+    /// Its arena.
+    type Arena<'a, L: Lanes>: Arena<L>
+    where
+        Self: 'a;
+
+    /// What it declares.
+    fn spec(&self) -> &Spec;
+
+    /// Only episodes with the same number here share an arena: usually it is their number of agents.
+    fn shape(&self, episode: &Episode) -> usize;
+
+    /// An arena for episodes of one shape, no more of them than there are lanes.
+    fn arena<L: Lanes>(&self, lanes: L, episodes: &[Episode], options: RunOptions) -> Self::Arena<'_, L>;
+}
+
+/// Runs teams in the arenas of a world.
+pub struct InLanes<W>(pub W);
+
+impl<W: ArenaWorld> World for InLanes<W> {
+    fn spec(&self) -> &Spec {
+        self.0.spec()
+    }
+
+    fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
+        let spec = self.spec();
+        let mut compiler = Compiler::default();
+        let compile = |job: &Job| match (&job.design.team, &spec.vocabulary) {
+            (Some(team), Some(vocabulary)) => Ok(compiler.compile(team, vocabulary, options.costly_metrics)),
+            _ => Err(Error::Input("this world needs a team of programs".to_owned())),
+        };
+        let teams = jobs.iter().map(compile).collect::<Result<Vec<_>>>()?;
+        let mut tables: Vec<_> = jobs.iter().map(|job| Metrics::new(job.episodes.len(), spec.metrics.len())).collect();
+
+        let mut start = 0;
+        for group in jobs.chunk_by(|a, b| Arc::ptr_eq(&a.episodes, &b.episodes)) {
+            let (episodes, members) = (&group[0].episodes, start..start + group.len());
+            let shape = |row: &usize| self.0.shape(&episodes[*row]);
+            let mut rows: Vec<usize> = (0..episodes.len()).collect();
+            rows.sort_by_key(shape);
+            for rows in
+                rows.chunk_by(|a, b| shape(a) == shape(b)).flat_map(|rows| rows.chunks(options.level.most_lanes()))
+            {
+                let episodes: Vec<Episode> = rows.iter().map(|&row| episodes[row]).collect();
+                let (teams, tables) = (&teams[members.clone()], &mut tables[members.clone()]);
+                options
+                    .level
+                    .dispatch(rows.len(), Batch { world: &self.0, episodes: &episodes, rows, teams, tables, options });
+            }
+            start = members.end;
+        }
+        Ok(tables)
+    }
+}
+
+/// Episodes that share an arena, and the teams to run in it.
+struct Batch<'a, W> {
+    world: &'a W,
+    episodes: &'a [Episode],
+    /// The row of each episode in the tables.
+    rows: &'a [usize],
+    teams: &'a [TeamCode],
+    tables: &'a mut [Metrics],
+    options: RunOptions,
+}
+
+impl<W: ArenaWorld> LaneJob for Batch<'_, W> {
+    type Output = ();
+
+    fn run<L: Lanes>(self, lanes: L) {
+        let mut table = Table { lanes, arena: self.world.arena(lanes, self.episodes, self.options) };
+        let mut machine = Machine::new(lanes);
+        for (team, metrics) in self.teams.iter().zip(self.tables) {
+            table.play(team, &mut machine);
+            for (lane, &row) in self.rows.iter().enumerate() {
+                table.arena.measure(lane, metrics.row_mut(row));
+            }
+        }
+    }
+}
+
+/// An arena with its kernels.
+struct Table<L, A> {
+    lanes: L,
+    arena: A,
+}
+
+impl<L: Lanes, A: Arena<L>> Table<L, A> {
+    fn play(&mut self, team: &TeamCode, machine: &mut Machine<L>) {
+        self.lanes.kernel(
+            #[inline(always)]
+            || {
+                self.arena.reset(team);
+                while let Some(turn) = self.arena.next() {
+                    let code = team.of(turn.agent, turn.output);
+                    machine.run(code, turn.lanes, self);
+                    self.arena.act(machine.output(code), &Sent { machine, posts: code.posts() });
+                }
+            },
+        );
+    }
+}
+
+impl<L: Lanes, A: Arena<L>> Surroundings<L> for Table<L, A> {
+    fn sense(&mut self, sensors: &[Port], out: &mut [Value<L>]) {
+        self.lanes.kernel(
+            #[inline(always)]
+            || {
+                for (&sensor, out) in sensors.iter().zip(out) {
+                    *out = self.arena.sense(sensor);
+                }
+            },
+        );
+    }
+
+    fn effect(&mut self, effect: Port, lanes: Mask, out: &mut Value<L>) -> Mask {
+        self.lanes.kernel(
+            #[inline(always)]
+            || self.arena.effect(effect, lanes, out),
+        )
+    }
+}

@@ -1,0 +1,5 @@
+//! The ways in which agents tell each other things.
+
+mod mailbox;
+
+pub use mailbox::{Letter, Mail, Mailboxes};

@@ -1,0 +1,68 @@
+//! Spreads jobs over threads.
+
+use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::error::Result;
+use crate::world::{Job, Metrics, RunOptions, World};
+
+/// A longer list of episodes is cut into pieces of this length, so that even one design uses all threads.
+const PIECE: usize = 256;
+/// The most episodes in one task. Tasks are large enough to share their set-up, and small enough to end together.
+const TASK: usize = 512;
+
+/// Runs jobs on the current rayon pool, and gives a table for each. Equal jobs are run once.
+pub fn evaluate(world: &dyn World, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
+    let originals = originals(jobs);
+    let (owners, pieces) = cut(jobs.iter().enumerate().filter(|&(i, _)| originals[i] == i));
+
+    let episodes: usize = pieces.iter().map(|piece| piece.episodes.len()).sum();
+    let per_task = TASK.min(episodes / (4 * rayon::current_num_threads()));
+    let task_len = (per_task * pieces.len() / episodes.max(1)).max(1);
+    let tasks = pieces.par_chunks(task_len).with_max_len(1).map(|task| world.run(task, options));
+    // Collecting every result first makes the error that is reported the same on any number of threads.
+    let done = tasks.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+
+    let empty = Metrics::new(0, world.spec().metrics.len());
+    let mut tables = vec![empty; jobs.len()];
+    for (owner, piece) in owners.into_iter().zip(done.into_iter().flatten()) {
+        match &mut tables[owner] {
+            table if table.rows().len() == 0 => *table = piece,
+            table => table.append(&piece),
+        }
+    }
+    for (copy, original) in originals.into_iter().enumerate().filter(|(copy, original)| copy != original) {
+        tables[copy] = tables[original].clone();
+    }
+    Ok(tables)
+}
+
+/// For each job, the first one that equals it.
+fn originals(jobs: &[Job]) -> Vec<usize> {
+    let hashes: Vec<u64> = jobs.par_iter().map(|job| FxBuildHasher.hash_one(&job.design)).collect();
+    let mut firsts = FxHashMap::with_capacity_and_hasher(jobs.len(), FxBuildHasher);
+    let original = |(i, job): (usize, &Job)| match firsts.entry((hashes[i], job.episodes.as_ptr())) {
+        Entry::Vacant(entry) => *entry.insert(i),
+        Entry::Occupied(entry) if jobs[*entry.get()].design == job.design => *entry.get(),
+        Entry::Occupied(_) => i,
+    };
+    jobs.iter().enumerate().map(original).collect()
+}
+
+/// Cuts numbered jobs into pieces, each with the number of its job. Pieces that share their episodes lie together.
+fn cut<'a>(jobs: impl Iterator<Item = (usize, &'a Job)>) -> (Vec<usize>, Vec<Job>) {
+    let jobs: Vec<_> = jobs.collect();
+    let mut pieces = (Vec::with_capacity(jobs.len()), Vec::with_capacity(jobs.len()));
+    for group in jobs.chunk_by(|a, b| Arc::ptr_eq(&a.1.episodes, &b.1.episodes)) {
+        for episodes in group[0].1.episodes.chunks(PIECE).map(Arc::<[_]>::from) {
+            pieces.extend(
+                group.iter().map(|&(i, job)| (i, Job { design: job.design.clone(), episodes: episodes.clone() })),
+            );
+        }
+    }
+    pieces
+}

@@ -1,0 +1,18 @@
+//! The language, the SIMD engine and the contracts of evoteam. It knows no particular world and no search.
+
+pub mod arena;
+pub mod comm;
+pub mod design;
+pub mod error;
+pub mod evaluator;
+pub mod goal;
+pub mod lanes;
+pub mod luck;
+pub mod program;
+pub mod settings;
+pub mod world;
+
+pub use design::Design;
+pub use error::{Error, Result, Source};
+pub use goal::Goal;
+pub use world::{Episode, Job, Metric, Metrics, Spec, World};

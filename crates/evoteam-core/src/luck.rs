@@ -1,0 +1,66 @@
+//! Random numbers that belong to a place, never to a thread, so that no result depends on where or when it was drawn.
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+
+use crate::lanes::{Ints, Lanes, Vec2};
+use crate::program::Value;
+
+/// The generator of all searches. Its output is the same on every platform.
+pub type Rng = Xoshiro256PlusPlus;
+
+/// The generator for one place in a run, such as (breeding, generation 7, slot 12).
+pub fn rng(seed: u64, purpose: &str, place: [u64; 2]) -> Rng {
+    let words = purpose.bytes().map(u64::from).chain(place);
+    // Each round is a bijection of the state, so that two places of one purpose collide only by chance.
+    let state = words.fold(seed, |state, word| {
+        let mixed = state.wrapping_add(0x9e37_79b9_7f4a_7c15).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        (mixed ^ mixed >> 31).wrapping_mul(0x94d0_49bb_1331_11eb).rotate_left(29) ^ word
+    });
+    Rng::seed_from_u64(state)
+}
+
+/// Chris Wellons's lowbias32 hash.
+#[inline(always)]
+fn mix<L: Lanes>(mut x: Ints<L>) -> Ints<L> {
+    x = (x ^ x >> 16) * 0x7feb_352d;
+    x = (x ^ x >> 15) * 0x846c_a68b_u32.cast_signed();
+    x ^ x >> 16
+}
+
+/// The luck of an episode in each lane, or of a part of it: a step, then an agent's turn in that step.
+#[derive(Clone, Copy)]
+pub struct Luck<L: Lanes>(Ints<L>);
+
+impl<L: Lanes> Luck<L> {
+    /// The luck of episodes with these seeds.
+    #[inline(always)]
+    pub fn new(seeds: Ints<L>) -> Self {
+        Self(mix(seeds))
+    }
+
+    /// The luck of one of its parts.
+    #[inline(always)]
+    pub fn of(self, part: usize) -> Self {
+        Self(mix(self.0 + part as i32))
+    }
+
+    /// A vector whose components lie between -2 and 2, and are not 0.
+    #[inline(always)]
+    pub fn vector(self) -> Value<L> {
+        let (x, y) = (self.0 & 255, self.0 >> 8 & 255);
+        Vec2 { x: (x.to_floats() - 127.5) * (1.0 / 64.0), y: (y.to_floats() - 127.5) * (1.0 / 64.0) }
+    }
+
+    /// 0 for right, 1 for up, 2 for left or 3 for down.
+    #[inline(always)]
+    pub fn direction(self) -> Ints<L> {
+        self.0 >> 16 & 3
+    }
+
+    /// All 32 bits.
+    #[inline(always)]
+    pub fn bits(self) -> Ints<L> {
+        self.0
+    }
+}

@@ -1,0 +1,57 @@
+//! Compiles trees to register code: `lower` builds a graph of distinct values, and `schedule` lays out the live ones.
+
+mod bounds;
+mod graph;
+mod lower;
+mod schedule;
+
+use super::{Code, Team, Vocabulary};
+use graph::Graph;
+use schedule::Scheduler;
+
+/// The code of every tree of a team.
+#[derive(Clone, Debug)]
+pub struct TeamCode {
+    codes: Vec<Code>,
+    /// From one agent's codes to the next one's: 0 if they share a program.
+    stride: usize,
+}
+
+impl TeamCode {
+    /// The code of one of an agent's trees.
+    #[inline(always)]
+    pub fn of(&self, agent: usize, output: usize) -> &Code {
+        &self.codes[agent * self.stride + output]
+    }
+}
+
+/// Compiles teams, and keeps its working memory from one to the next.
+#[derive(Default)]
+pub struct Compiler {
+    graphs: Vec<Graph>,
+    scheduler: Scheduler,
+}
+
+impl Compiler {
+    /// Compiles a team. Posts that no agent could read are left out, unless `keep_posts` says that they are counted.
+    pub fn compile(&mut self, team: &Team, vocabulary: &Vocabulary, keep_posts: bool) -> TeamCode {
+        let count = team.trees().count();
+        if self.graphs.len() < count {
+            self.graphs.resize_with(count, Graph::default);
+        }
+        let graphs = &mut self.graphs[..count];
+        for (graph, tree) in graphs.iter_mut().zip(team.trees()) {
+            lower::lower(tree, vocabulary, graph);
+        }
+
+        let (outputs, shared) = (vocabulary.outputs().len(), team.programs.len() == 1);
+        let listens = |program: &[Graph]| program.iter().any(|graph| graph.listens);
+        let listeners = graphs.chunks(outputs).filter(|program| listens(program)).count();
+        let mut codes = Vec::with_capacity(count);
+        for program in graphs.chunks(outputs) {
+            let heard = listeners > usize::from(!shared && listens(program));
+            codes.extend(program.iter().map(|graph| self.scheduler.schedule(graph, keep_posts || heard)));
+        }
+        TeamCode { codes, stride: if shared { 0 } else { outputs } }
+    }
+}

@@ -1,0 +1,180 @@
+//! The pure operations, written once for lanes and for single numbers.
+
+use std::ops::{Add, Mul, Neg, Sub};
+
+use crate::lanes::{Bools, Floats, Lanes, Vec2};
+
+/// Something that computes like an `f32`: each operator is one rounded IEEE operation.
+pub trait Real: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self> {
+    /// What a comparison gives.
+    type Truth: Copy;
+    /// A constant of the same kind as `self`.
+    fn constant(self, value: f32) -> Self;
+    /// The magnitude.
+    fn magnitude(self) -> Self;
+    /// `self > other`
+    fn greater(self, other: Self) -> Self::Truth;
+    /// `self >= other`
+    fn greater_or_equal(self, other: Self) -> Self::Truth;
+    /// `if test { then } else { otherwise }`
+    fn choose(test: Self::Truth, then: Self, otherwise: Self) -> Self;
+
+    /// `other` unless `self` is less, so that NaN acts the same everywhere.
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        Self::choose(other.greater(self), self, other)
+    }
+
+    /// `self` unless it is less than `other`, so that NaN acts the same everywhere.
+    #[inline(always)]
+    fn larger(self, other: Self) -> Self {
+        Self::choose(other.greater(self), other, self)
+    }
+
+    /// The value as it is kept for a later turn, where feedback would make it overflow or go subnormal.
+    #[inline(always)]
+    fn tidy(self) -> Self {
+        const LIMIT: f32 = (1 << 20) as f32;
+        let bounded = self.lesser(self.constant(LIMIT)).larger(self.constant(-LIMIT));
+        Self::choose(self.magnitude().greater_or_equal(self.constant(1.0 / LIMIT)), bounded, self.constant(0.0))
+    }
+}
+
+impl Real for f32 {
+    type Truth = bool;
+
+    #[inline(always)]
+    fn constant(self, value: f32) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        self.abs()
+    }
+
+    #[inline(always)]
+    fn greater(self, other: Self) -> bool {
+        self > other
+    }
+
+    #[inline(always)]
+    fn greater_or_equal(self, other: Self) -> bool {
+        self >= other
+    }
+
+    #[inline(always)]
+    fn choose(test: bool, then: Self, otherwise: Self) -> Self {
+        if test { then } else { otherwise }
+    }
+}
+
+impl<L: Lanes> Real for Floats<L> {
+    type Truth = Bools<L>;
+
+    #[inline(always)]
+    fn constant(self, value: f32) -> Self {
+        self.all(value)
+    }
+
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        self.abs()
+    }
+
+    #[inline(always)]
+    fn greater(self, other: Self) -> Bools<L> {
+        self.above(other)
+    }
+
+    #[inline(always)]
+    fn greater_or_equal(self, other: Self) -> Bools<L> {
+        self.at_least(other)
+    }
+
+    #[inline(always)]
+    fn choose(test: Bools<L>, then: Self, otherwise: Self) -> Self {
+        Self::select(test, then, otherwise)
+    }
+}
+
+impl<R: Real> Vec2<R> {
+    /// The dot product.
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> R {
+        self.x * other.x + self.y * other.y
+    }
+
+    /// Each component [tidied](Real::tidy).
+    #[inline(always)]
+    pub fn tidy(self) -> Self {
+        Self { x: self.x.tidy(), y: self.y.tidy() }
+    }
+}
+
+/// A pure operation on one or two values. A number is the `x` of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "`apply` is their definition")]
+pub enum Op {
+    Add,
+    Subtract,
+    Double,
+    Halve,
+    Turn,
+    Invert,
+    Scale,
+    Join,
+    Sum,
+    Difference,
+    Product,
+    Min,
+    Max,
+    Dot,
+    Length2,
+    X,
+    Y,
+    /// The test of `if_dot`.
+    Aligned,
+    /// The test of `if>=`.
+    NoShorter,
+    /// The test of `if<`.
+    Less,
+}
+
+/// What an operation gives.
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Outcome<R: Real> {
+    Vector(Vec2<R>),
+    Number(R),
+    Truth(R::Truth),
+}
+
+impl Op {
+    /// Computes it. An operation on one value ignores `b`.
+    #[inline(always)]
+    pub fn apply<R: Real>(self, a: Vec2<R>, b: Vec2<R>) -> Outcome<R> {
+        use Outcome::{Number, Truth, Vector};
+        match self {
+            Self::Add => Vector(Vec2 { x: a.x + b.x, y: a.y + b.y }),
+            Self::Subtract => Vector(Vec2 { x: a.x - b.x, y: a.y - b.y }),
+            Self::Double => Vector(Vec2 { x: a.x + a.x, y: a.y + a.y }),
+            Self::Halve => Vector(Vec2 { x: a.x * a.x.constant(0.5), y: a.y * a.x.constant(0.5) }),
+            Self::Turn => Vector(Vec2 { x: a.y, y: -a.x }),
+            Self::Invert => Vector(Vec2 { x: -a.x, y: -a.y }),
+            Self::Scale => Vector(Vec2 { x: a.x * b.x, y: a.x * b.y }),
+            Self::Join => Vector(Vec2 { x: a.x, y: b.x }),
+            Self::Sum => Number(a.x + b.x),
+            Self::Difference => Number(a.x - b.x),
+            Self::Product => Number(a.x * b.x),
+            Self::Min => Number(a.x.lesser(b.x)),
+            Self::Max => Number(a.x.larger(b.x)),
+            Self::Dot => Number(a.dot(b)),
+            Self::Length2 => Number(a.dot(a)),
+            Self::X => Number(a.x),
+            Self::Y => Number(a.y),
+            Self::Aligned => Truth(a.dot(b).greater(a.x.constant(0.0))),
+            Self::NoShorter => Truth(a.dot(a).greater_or_equal(b.dot(b))),
+            Self::Less => Truth(b.x.greater(a.x)),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Writes teams as text that parses back to the same trees.
+
+use super::parse::label;
+use super::{Meaning, Node, Team, Tree, Type, Vocabulary};
+
+/// A subtree that would reach past this column is broken into lines.
+const WIDTH: usize = 100;
+
+impl Team {
+    /// The team file.
+    pub fn text(&self, vocabulary: &Vocabulary) -> String {
+        let mut text = String::new();
+        for (agent, program) in self.programs.iter().enumerate() {
+            for (output, tree) in program.iter().enumerate() {
+                let label = label((self.programs.len() > 1).then_some(agent), vocabulary, output);
+                text += &label;
+                text.push(' ');
+                Printer::new(tree, vocabulary, &mut text).write(0, Some(label.len() + 1));
+                text.push('\n');
+            }
+        }
+        text
+    }
+}
+
+impl Tree {
+    /// The subtree at node `root`, on one line.
+    pub fn text(&self, root: usize, vocabulary: &Vocabulary) -> String {
+        let mut text = String::new();
+        Printer::new(self, vocabulary, &mut text).write(root, None);
+        text
+    }
+}
+
+struct Printer<'a> {
+    tree: &'a Tree,
+    /// Each node's own text, without its arguments and its closing bracket.
+    heads: Vec<String>,
+    out: &'a mut String,
+}
+
+impl<'a> Printer<'a> {
+    fn new(tree: &'a Tree, vocabulary: &Vocabulary, out: &'a mut String) -> Self {
+        Self { tree, heads: tree.iter().map(|&node| head(node, vocabulary)).collect(), out }
+    }
+
+    /// Writes a subtree that starts in `column`, or all on one line without one, and returns the node after it.
+    fn write(&mut self, root: usize, column: Option<usize>) -> usize {
+        let column = column.filter(|&column| !self.fits(root, WIDTH.saturating_sub(column).max(WIDTH / 4)));
+        *self.out += &self.heads[root];
+        let arity = self.tree[root].arity;
+        let mut next = root + 1;
+        for argument in 0..arity {
+            // The first argument stays beside its function while there is room, and the others line up below it.
+            let hanging = column.is_some_and(|column| column < WIDTH / 2);
+            let indent = column.map(|column| if hanging { column + self.heads[root].len() + 1 } else { column + 1 });
+            match indent {
+                Some(indent) if argument > 0 || !hanging => self.out.extend(["\n", &" ".repeat(indent.min(WIDTH))]),
+                _ => self.out.push(' '),
+            }
+            next = self.write(next, indent);
+        }
+        if arity > 0 {
+            self.out.push(')');
+        }
+        next
+    }
+
+    fn fits(&self, root: usize, room: usize) -> bool {
+        let (mut owed, mut width) = (1, 0);
+        for (node, head) in self.tree[root..].iter().zip(&self.heads[root..]) {
+            owed += usize::from(node.arity);
+            owed -= 1;
+            width += head.len() + 1 + usize::from(node.arity > 0);
+            if owed == 0 || width > room {
+                break;
+            }
+        }
+        width <= room
+    }
+}
+
+fn head(node: Node, vocabulary: &Vocabulary) -> String {
+    let primitive = vocabulary.of(node);
+    let (name, x, y) = (&primitive.name, node.literal.x, node.literal.y);
+    let close = if node.arity == 0 { ")" } else { "" };
+    match primitive.meaning {
+        Meaning::Literal if node.gives == Type::Vector => format!("[{},{}]", number(x), number(y)),
+        Meaning::Literal => number(x),
+        _ if primitive.parameter.is_some() => format!("({name} {}{close}", number(x)),
+        _ if node.arity > 0 || primitive.communicates() => format!("({name}{close}"),
+        _ => name.clone(),
+    }
+}
+
+fn number(value: f32) -> String {
+    let short = format!("{value:?}");
+    // Numbers are read as `f64` and then rounded, which moves a very few shortest forms to a neighbour.
+    let exact = short.parse::<f64>().is_ok_and(|read| read as f32 == value);
+    if exact { short.trim_end_matches(".0").to_owned() } else { format!("{:?}", f64::from(value)) }
+}

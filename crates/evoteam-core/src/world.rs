@@ -1,0 +1,200 @@
+//! The contract between a world and everything that searches in it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+
+use crate::design::Design;
+use crate::error::Result;
+use crate::lanes::SimdLevel;
+use crate::luck;
+use crate::program::Vocabulary;
+
+/// A place where designs are tried. It knows no search.
+pub trait World: Send + Sync {
+    /// What it declares.
+    fn spec(&self) -> &Spec;
+
+    /// Runs every job, and gives a table for each. An episode's metrics depend on its design and itself alone.
+    fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>>;
+}
+
+/// How to run episodes. None of it changes a metric that is asked for.
+#[derive(Clone, Copy, Debug)]
+pub struct RunOptions {
+    /// The instruction set.
+    pub level: SimdLevel,
+    /// Whether the [costly](Metric::costly) metrics are read.
+    pub costly_metrics: bool,
+}
+
+/// A design and the episodes to run it in.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// What is tried.
+    pub design: Design,
+    /// Where. Jobs that share one list let a world set it up once.
+    pub episodes: Arc<[Episode]>,
+}
+
+impl Job {
+    /// Jobs that try each design in the same episodes.
+    pub fn for_each(designs: impl IntoIterator<Item = Design>, episodes: impl Into<Arc<[Episode]>>) -> Vec<Self> {
+        let episodes = episodes.into();
+        designs.into_iter().map(|design| Self { design, episodes: episodes.clone() }).collect()
+    }
+}
+
+/// One try.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Episode {
+    /// Its place in [`Spec::maps`].
+    pub map: u32,
+    /// The seed of whatever the map leaves to be drawn, such as the starts.
+    pub layout: u32,
+    /// The seed of its luck.
+    pub seed: u32,
+}
+
+/// What episodes are for. No seed serves two of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Guiding the search.
+    Training,
+    /// Choosing its winner.
+    Validation,
+    /// Scoring the winner.
+    Test,
+}
+
+/// Something that a world measures in each episode.
+#[derive(Clone, Debug)]
+pub struct Metric {
+    /// Its name in goals and results.
+    pub name: String,
+    /// What it measures.
+    pub about: String,
+    /// Whether more of it is better.
+    pub more_is_better: bool,
+    /// Whether finishing the job always improves it, so that a goal that reads it does not reward giving up.
+    pub progress: bool,
+    /// Whether leaving it out saves time.
+    pub costly: bool,
+}
+
+impl Metric {
+    /// A measure of how well the job went.
+    pub fn progress(name: &str, about: &str) -> Self {
+        Self { more_is_better: true, progress: true, ..Self::cost(name, about) }
+    }
+
+    /// A measure of something spent.
+    pub fn cost(name: &str, about: &str) -> Self {
+        Self { name: name.to_owned(), about: about.to_owned(), more_is_better: false, progress: false, costly: false }
+    }
+
+    /// The same, marked as worth leaving out.
+    pub fn costly(self) -> Self {
+        Self { costly: true, ..self }
+    }
+}
+
+/// What a world declares.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    /// The most agents in an episode.
+    pub agents: usize,
+    /// The language of its programs, if its agents run any.
+    pub vocabulary: Option<Vocabulary>,
+    /// What it measures. The first is the default goal.
+    pub metrics: Vec<Metric>,
+    /// The name of each map.
+    pub maps: Vec<String>,
+    /// The maps for training and validation.
+    pub training_maps: Range<u32>,
+    /// The maps for the test. If they are the training maps, only the seeds are new.
+    pub test_maps: Range<u32>,
+    /// Designs that go by a name.
+    pub baselines: Vec<Baseline>,
+}
+
+/// A design that comes with a world.
+#[derive(Clone, Debug)]
+pub struct Baseline {
+    /// What `eval` calls it.
+    pub name: String,
+    /// The design.
+    pub design: Design,
+    /// Whether every result is shown beside it.
+    pub shown: bool,
+}
+
+impl Spec {
+    /// The place of the metric with this name.
+    pub fn metric(&self, name: &str) -> Option<usize> {
+        self.metrics.iter().position(|metric| metric.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The maps of a stage.
+    pub fn maps_of(&self, stage: Stage) -> Range<u32> {
+        if stage == Stage::Test { self.test_maps.clone() } else { self.training_maps.clone() }
+    }
+
+    /// The `round`-th set of new episodes for a stage of the run with this seed. It goes through the maps in turn, and
+    /// the next round goes on where this one ends.
+    pub fn draw(&self, stage: Stage, seed: u64, round: u64, count: usize) -> Vec<Episode> {
+        // The top bits of a seed tell its stage, which also keeps the small seeds that users give out of training.
+        let (top, free_bits) = match stage {
+            Stage::Training => (1 << 31, 31),
+            Stage::Validation => (1 << 30, 30),
+            Stage::Test => (0, 30),
+        };
+        let (maps, mut rng) = (self.maps_of(stage), luck::rng(seed, "episodes", [stage as u64, round]));
+        let episode = |i: u64| {
+            let seed = top | rng.random::<u32>() >> (32 - free_bits);
+            Episode { map: maps.start + ((round * count as u64 + i) % maps.len() as u64) as u32, layout: seed, seed }
+        };
+        (0..count as u64).map(episode).collect()
+    }
+}
+
+/// The metrics of one job: a row for each episode, in the order of [`Spec::metrics`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Metrics {
+    width: usize,
+    values: Vec<f64>,
+}
+
+impl Metrics {
+    /// A table of zeros.
+    pub fn new(episodes: usize, metrics: usize) -> Self {
+        Self { width: metrics, values: vec![0.0; episodes * metrics] }
+    }
+
+    /// The metrics of each episode.
+    pub fn rows(&self) -> std::slice::ChunksExact<'_, f64> {
+        self.values.chunks_exact(self.width)
+    }
+
+    /// The metrics of one episode.
+    pub fn row_mut(&mut self, episode: usize) -> &mut [f64] {
+        &mut self.values[episode * self.width..][..self.width]
+    }
+
+    /// One metric in each episode.
+    pub fn column(&self, metric: usize) -> impl ExactSizeIterator<Item = f64> + Clone {
+        self.rows().map(move |row| row[metric])
+    }
+
+    /// The mean of one metric.
+    pub fn mean(&self, metric: usize) -> f64 {
+        self.column(metric).sum::<f64>() / self.rows().len() as f64
+    }
+
+    /// Adds the episodes of another table at the end.
+    pub fn append(&mut self, other: &Self) {
+        self.values.extend(&other.values);
+    }
+}

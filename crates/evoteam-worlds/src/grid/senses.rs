@@ -1,0 +1,130 @@
+//! The settings and the primitives that all grid worlds have.
+
+use evoteam_core::program::{Meaning, Port, Primitive, Sensor, Vocabulary};
+use evoteam_core::world::Baseline;
+use evoteam_core::{Metric, Source, Spec, settings};
+use serde::{Deserialize, Serialize};
+
+use super::Atlas;
+use super::floor::MAX_SIDE;
+
+/// The most agents on a map.
+pub const MAX_AGENTS: usize = 10_000;
+
+pub(super) const LAST: u16 = 0;
+pub(super) const RAND: u16 = 1;
+pub(super) const OTHER: u16 = 2;
+/// A world numbers its own kinds of sensor from here on.
+pub const FIRST_OWN_SENSOR: u16 = 3;
+
+/// How a program names another agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Addressing {
+    /// By its rank in distance: `Ag1` is the nearest.
+    Nearness,
+    /// By its number: `Ag#1` is agent 1.
+    Number,
+}
+
+settings! {
+    /// What can be set in every grid world.
+    pub struct GridSettings {
+        /// The most steps in an episode.
+        steps: usize = 51, in 1..=1_000_000;
+        /// An agent stays where it is if its program's output is shorter than this.
+        radius: f64 = 1.0, in 1e-9..=1e9;
+        /// How programs name other agents: by "nearness" (Ag1 is the nearest) or by "number" (Ag#1 is agent 1).
+        addressing: Addressing = Addressing::Nearness;
+        /// Evolution senses and addresses only this many of the nearest agents. A team file may use them all.
+        nearest: usize = 3, in 0..=MAX_AGENTS;
+        /// Fitness for each goal that is reached.
+        bonus: f64 = 3000.0, in -1e12..=1e12;
+        /// Fitness for each step to spare when the job is done.
+        speed_bonus: f64 = 80.0, in -1e12..=1e12;
+        /// Fitness for each cell of progress when time runs out.
+        progress_bonus: f64 = 100.0, in -1e12..=1e12;
+    }
+}
+
+/// One way to name another agent.
+pub struct Address {
+    /// Its rank or its number: the `index` of a port.
+    pub index: usize,
+    /// How it is written after a primitive's name.
+    pub text: String,
+    /// The weight of its primitives in evolution.
+    pub weight: f32,
+    /// Whether it is always the agent itself.
+    pub is_self: bool,
+}
+
+impl GridSettings {
+    /// A sensor that gives the way to a cell at least `least` away.
+    pub fn offset_sensor(port: Port, least: f32) -> Sensor {
+        Sensor::new(port, least..=2.0 * MAX_SIDE as f32)
+    }
+
+    /// The addresses that are valid on every map.
+    pub fn addresses(&self, atlas: &Atlas) -> Vec<Address> {
+        let agents = atlas.maps().iter().map(|map| map.starts.len()).min().unwrap_or(0);
+        let address = |index| match self.addressing {
+            Addressing::Nearness => {
+                let weight = f32::from((1..=self.nearest).contains(&index));
+                Address { index, text: index.to_string(), weight, is_self: index == 0 }
+            }
+            Addressing::Number => Address { index, text: format!("#{index}"), weight: 1.0, is_self: false },
+        };
+        (0..agents).map(address).collect()
+    }
+
+    /// Table 19.1 without `Goal`. `always_seen` promises that no other agent is ever out of sight.
+    pub fn vocabulary(&self, atlas: &Atlas, always_seen: bool) -> Vocabulary {
+        let mut vocabulary = Vocabulary::steering();
+        let mut sensor = |name: &str, sensor, weight| {
+            vocabulary.add(Primitive::on_vectors(name, 0, Meaning::Sense(sensor)).weighted(weight))
+        };
+        sensor("last", Sensor::new(Port::new(LAST, 0), 0.0..=2e6), 1.0);
+        sensor("Rand", Sensor::new(Port::new(RAND, 0), 0.01..=2.83), 1.0);
+        let addresses = self.addresses(atlas);
+        for address in &addresses {
+            let apart = always_seen && self.addressing == Addressing::Nearness && !address.is_self;
+            let port = Port::new(OTHER, address.index);
+            sensor(&format!("Ag{}", address.text), Self::offset_sensor(port, f32::from(apart)), address.weight);
+        }
+        let reason = match self.addressing {
+            Addressing::Nearness => {
+                format!("ranks go up to {} here, and numbers need world.addressing", addresses.len().saturating_sub(1))
+            }
+            Addressing::Number => {
+                format!("agents go by number here, from #0 to #{}", addresses.len().saturating_sub(1))
+            }
+        };
+        vocabulary.withhold_numbered(reason);
+        vocabulary
+    }
+
+    /// The bonus for finishing in step `step`.
+    pub fn speed_bonus_at(&self, step: usize) -> f64 {
+        self.speed_bonus * (self.steps + 1 - step) as f64
+    }
+}
+
+/// The spec of a grid world. Each baseline is a name and the text of a team.
+pub fn spec(atlas: &Atlas, vocabulary: Vocabulary, metrics: Vec<Metric>, baselines: &[(&str, &str)]) -> Spec {
+    let agents = atlas.maps().iter().map(|map| map.starts.len()).max().unwrap_or(0);
+    let baseline = |&(name, text): &(&str, &str)| {
+        let team = evoteam_core::program::Team::parse(&Source::new(name, text), &vocabulary, agents).ok()?;
+        Some(Baseline { name: name.to_owned(), design: team.into(), shown: true })
+    };
+    let (training_maps, test_maps) = atlas.stages();
+    Spec {
+        agents,
+        baselines: baselines.iter().filter_map(baseline).collect(),
+        vocabulary: Some(vocabulary),
+        metrics,
+        maps: atlas.maps().iter().map(|map| map.name.clone()).collect(),
+        training_maps,
+        test_maps,
+    }
+}
