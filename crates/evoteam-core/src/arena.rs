@@ -44,6 +44,21 @@ impl<'a, L: Lanes> Sent<'a, L> {
     }
 }
 
+/// Where the metrics of a batch go.
+pub struct Results<'a> {
+    /// The row of each lane.
+    rows: &'a [usize],
+    table: &'a mut Metrics,
+}
+
+impl Results<'_> {
+    /// Records the metrics of the episode in one lane.
+    #[inline(always)]
+    pub fn record(&mut self, lane: usize, metrics: &[f64]) {
+        self.table.row_mut(self.rows[lane]).copy_from_slice(metrics);
+    }
+}
+
 /// A batch of episodes, one in each lane. Its methods run inside kernels, so mark them `#[inline(always)]`.
 pub trait Arena<L: Lanes> {
     /// Starts the episodes afresh. The team's code tells what need not be kept track of.
@@ -61,8 +76,8 @@ pub trait Arena<L: Lanes> {
     /// Ends the turn: delivers its posts, then acts on its output.
     fn act(&mut self, output: &Value<L>, sent: &Sent<L>);
 
-    /// Writes the metrics of one episode, once all are over.
-    fn measure(&self, lane: usize, metrics: &mut [f64]);
+    /// Reports the metrics of every episode, once all are over.
+    fn measure(&self, results: &mut Results);
 }
 
 /// A world that is played in arenas. Wrap it in [`InLanes`] to get a [`World`].
@@ -139,10 +154,7 @@ impl<W: ArenaWorld> LaneJob for Batch<'_, W> {
         let mut table = Table { lanes, arena: self.world.arena(lanes, self.episodes, self.options) };
         let mut machine = Machine::new(lanes);
         for (team, metrics) in self.teams.iter().zip(self.tables) {
-            table.play(team, &mut machine);
-            for (lane, &row) in self.rows.iter().enumerate() {
-                table.arena.measure(lane, metrics.row_mut(row));
-            }
+            table.play(team, &mut machine, &mut Results { rows: self.rows, table: metrics });
         }
     }
 }
@@ -154,30 +166,30 @@ struct Table<L, A> {
 }
 
 impl<L: Lanes, A: Arena<L>> Table<L, A> {
-    fn play(&mut self, team: &TeamCode, machine: &mut Machine<L>) {
+    fn play(&mut self, team: &TeamCode, machine: &mut Machine<L>, results: &mut Results) {
         self.lanes.kernel(
             #[inline(always)]
             || {
                 self.arena.reset(team);
                 while let Some(turn) = self.arena.next() {
                     let code = team.of(turn.agent, turn.output);
+                    for (&sensor, input) in code.sensors().iter().zip(machine.inputs(code)) {
+                        *input = self.arena.sense(sensor);
+                    }
                     machine.run(code, turn.lanes, self);
                     self.arena.act(machine.output(code), &Sent { machine, posts: code.posts() });
                 }
+                self.arena.measure(results);
             },
         );
     }
 }
 
 impl<L: Lanes, A: Arena<L>> Surroundings<L> for Table<L, A> {
-    fn sense(&mut self, sensors: &[Port], out: &mut [Value<L>]) {
+    fn sense(&mut self, sensor: Port, out: &mut Value<L>) {
         self.lanes.kernel(
             #[inline(always)]
-            || {
-                for (&sensor, out) in sensors.iter().zip(out) {
-                    *out = self.arena.sense(sensor);
-                }
-            },
+            || *out = self.arena.sense(sensor),
         );
     }
 

@@ -179,6 +179,14 @@ macro_rules! numbers {
 numbers!(Floats, f32, f32s);
 numbers!(Ints, i32, i32s);
 
+impl<L: Lanes> Floats<L> {
+    /// The bits of each number.
+    #[inline(always)]
+    pub fn bits(self) -> Ints<L> {
+        each!(Ints, i => self.0[i].bitcast())
+    }
+}
+
 impl<L: Lanes> Ints<L> {
     /// The nearest `f32`.
     #[inline(always)]
@@ -186,10 +194,15 @@ impl<L: Lanes> Ints<L> {
         each!(Floats, i => self.0[i].to_float())
     }
 
-    /// The lesser, as `u32`.
+    /// The entries of a table at these places.
     #[inline(always)]
-    pub fn min_unsigned(self, other: Self) -> Self {
-        each!(Self, i => self.0[i].cast_unsigned().min(other.0[i].cast_unsigned()).cast_signed())
+    pub fn gather(mut self, table: &[u32]) -> Self {
+        for i in 0..L::VECTORS {
+            for place in self.0[i].as_mut_slice() {
+                *place = table[place.cast_unsigned() as usize].cast_signed();
+            }
+        }
+        self
     }
 
     /// Shifts right, keeping the sign.

@@ -9,8 +9,8 @@ pub type Value<L> = Vec2<Floats<L>>;
 
 /// What a running program reaches of its world. Behind `dyn`, one interpreter serves all worlds.
 pub trait Surroundings<L: Lanes> {
-    /// Reads each sensor into the value at the same place.
-    fn sense(&mut self, sensors: &[Port], out: &mut [Value<L>]);
+    /// Reads a sensor again, after an effect.
+    fn sense(&mut self, sensor: Port, out: &mut Value<L>);
     /// Performs an effect in these lanes, and returns the lanes for which `out` holds an answer.
     fn effect(&mut self, effect: Port, lanes: Mask, out: &mut Value<L>) -> Mask;
 }
@@ -29,19 +29,36 @@ impl<L: Lanes> Machine<L> {
         Self { lanes, values: Vec::new(), truths: Vec::new(), masks: Vec::new() }
     }
 
-    /// Runs one turn in the lanes of `turn`. The other lanes get values without meaning, and cause no effect.
-    #[inline(never)]
-    pub fn run(&mut self, code: &Code, turn: Mask, world: &mut dyn Surroundings<L>) {
+    /// Where the values of the code's [sensors](Code::sensors) go before it runs.
+    #[inline(always)]
+    pub fn inputs(&mut self, code: &Code) -> &mut [Value<L>] {
         if self.values.len() < code.registers {
             self.grow(code.registers);
         }
+        &mut self.values[1..]
+    }
+
+    /// Runs one turn in the lanes of `turn`. The other lanes get values without meaning, and cause no effect.
+    #[inline(always)]
+    pub fn run(&mut self, code: &Code, turn: Mask, world: &mut dyn Surroundings<L>) {
+        self.masks[TURN as usize] = turn;
+        for &(to, value) in &code.constants {
+            self.values[to as usize] = Value::splat(self.lanes, value);
+        }
+        if !code.instructions.is_empty() {
+            self.interpret(code, world);
+        }
+    }
+
+    #[inline(never)]
+    fn interpret(&mut self, code: &Code, world: &mut dyn Surroundings<L>) {
         self.lanes.kernel(
             #[inline(always)]
             || {
                 let count = code.registers;
                 let (values, truths, masks) =
                     (&mut self.values[..count], &mut self.truths[..count], &mut self.masks[..count]);
-                Registers { lanes: self.lanes, values, truths, masks }.run(code, turn, world);
+                Registers { lanes: self.lanes, values, truths, masks }.run(code, world);
             },
         );
     }
@@ -114,7 +131,7 @@ macro_rules! opcodes {
                     Opcode::Select => self.select(instruction),
                     Opcode::Where => return !self.narrow(instruction.to, instruction.a, instruction.b, 0).any(),
                     Opcode::Unless => return !self.narrow(instruction.to, instruction.a, instruction.b, u32::MAX).any(),
-                    Opcode::Sense => world.sense(&[instruction.port()], &mut self.values[instruction.to as usize..]),
+                    Opcode::Sense => world.sense(instruction.port(), &mut self.values[instruction.to as usize]),
                     Opcode::Effect => self.effect(instruction, world),
                 }
                 false
@@ -127,12 +144,7 @@ opcodes!(Add Subtract Double Halve Turn Invert Scale Join Sum Difference Product
 
 impl<L: Lanes> Registers<'_, L> {
     #[inline(always)]
-    fn run(mut self, code: &Code, turn: Mask, world: &mut dyn Surroundings<L>) {
-        self.masks[TURN as usize] = turn;
-        world.sense(&code.sensors, &mut self.values[1..]);
-        for &(to, value) in &code.constants {
-            self.values[to as usize] = Value::splat(self.lanes, value);
-        }
+    fn run(mut self, code: &Code, world: &mut dyn Surroundings<L>) {
         let mut rest = code.instructions.iter();
         while let Some(instruction) = rest.next() {
             if self.execute(instruction, world) {

@@ -84,7 +84,7 @@ fn load(document: &mut Document, key: &str, name: &str, format: &MapFormat, agen
     if movingai::is_scenario(&source) {
         let (map, map_source) = movingai::parse_scenario(&source, path.parent().unwrap_or(Path::new("")), agents)?;
         document.attach(key, &map_source);
-        return match (format.legend.check)(&map) {
+        return match format.legend.fault(&map) {
             Some(fault) => Err(document.error(key, format!("this scenario {fault}"))),
             None => Ok(vec![map]),
         };

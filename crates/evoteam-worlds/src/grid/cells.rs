@@ -55,9 +55,33 @@ impl<L: Lanes> Cells<L> {
 
     /// A cell for each lane. Lanes beyond them get (0, 0).
     pub fn collect(lanes: L, cells: impl IntoIterator<Item = Cell>) -> Self {
-        let mut packed = [0; MAX_LANES];
-        packed.iter_mut().zip(cells).for_each(|(packed, cell)| *packed = cell.packed());
-        Self(Ints::load(lanes, &packed))
+        Self(ints(lanes, cells.into_iter().map(Cell::packed)))
+    }
+
+    /// Like [`splat`](Self::splat), where a value is at hand instead of the token.
+    #[inline(always)]
+    pub fn all(self, cell: Cell) -> Self {
+        Self(self.0.all(cell.packed()))
+    }
+
+    /// One step along the longer axis of a vector, ties to x.
+    #[inline(always)]
+    pub fn step_along(Vec2 { x, y }: Value<L>) -> Self {
+        let along_x = x.abs().at_least(y.abs());
+        let sign = Floats::select(along_x, x, y).bits().shift_signed(31) | 1;
+        Self(Ints::select(along_x, sign & 0xffff, sign << 16))
+    }
+
+    /// One step in the first of a set of directions, going counter-clockwise from the direction numbered `start`.
+    /// (0, 0) if the set is empty.
+    #[inline(always)]
+    pub fn first_step(directions: Ints<L>, start: Ints<L>) -> Self {
+        let turned = (directions | directions << 4) >> start;
+        let first = (turned & -turned) << start;
+        let first = (first | first >> 4) & 15;
+        // Puts right and left in the low half and up and down in the high one, then takes bit 2 from bit 0 in each.
+        let spread = first | first << 15;
+        Self((spread & 0x0001_0001).sub_pairs(spread >> 2 & 0x0001_0001))
     }
 
     /// The cell in one lane.
@@ -152,64 +176,9 @@ impl<L: Lanes> Sub for Cells<L> {
     }
 }
 
-/// In each lane, one of the four directions or none, as a set of directions with at most one member.
-#[derive(Clone, Copy)]
-pub struct Heading<L: Lanes>(Ints<L>);
-
-impl<L: Lanes> Heading<L> {
-    /// The move that a program's output asks for: none if it is shorter than the radius, else along its longer axis.
-    #[inline(always)]
-    pub fn from_output(lanes: L, output: Value<L>, radius2: f32) -> Self {
-        let Vec2 { x, y } = output;
-        let along_x = x.abs().at_least(y.abs());
-        let forward = Floats::select(along_x, x, y).above(x.all(0.0));
-        let axis = Ints::splat(lanes, 1).count(!along_x);
-        Self(Ints::select(forward, axis, axis << 2).only(output.dot(output).at_least(x.all(radius2))))
-    }
-
-    /// The direction with this number.
-    #[inline(always)]
-    pub fn numbered(direction: Ints<L>) -> Self {
-        Self(direction.all(1) << direction)
-    }
-
-    /// The first of a set of directions, going counter-clockwise from the direction numbered `start`.
-    #[inline(always)]
-    pub fn first_of(directions: Ints<L>, start: Ints<L>) -> Self {
-        let turned = (directions | directions << 4) >> start;
-        let first = (turned & -turned) << start;
-        Self((first | first >> 4) & 15)
-    }
-
-    /// `then` in the lanes where `test` holds, and `otherwise` in the rest.
-    #[inline(always)]
-    pub fn select(test: Bools<L>, then: Self, otherwise: Self) -> Self {
-        Self(Ints::select(test, then.0, otherwise.0))
-    }
-
-    /// Itself where `test` holds, and none elsewhere.
-    #[inline(always)]
-    pub fn only(self, test: Bools<L>) -> Self {
-        Self(self.0.only(test))
-    }
-
-    /// Itself where it is one of a set of directions, and none elsewhere.
-    #[inline(always)]
-    pub fn among(self, directions: Ints<L>) -> Self {
-        Self(self.0 & directions)
-    }
-
-    /// The lanes in which there is a direction.
-    #[inline(always)]
-    pub fn is_some(self) -> Bools<L> {
-        self.0.above(self.0.all(0))
-    }
-
-    /// The way to the next cell, or (0, 0).
-    #[inline(always)]
-    pub fn step(self) -> Cells<L> {
-        // Puts right and left in the low half and up and down in the high one, then takes bit 2 from bit 0 in each.
-        let spread = self.0 | self.0 << 15;
-        Cells((spread & 0x0001_0001).sub_pairs(spread >> 2 & 0x0001_0001))
-    }
+/// An integer for each lane. Lanes beyond them get 0.
+pub fn ints<L: Lanes>(lanes: L, values: impl IntoIterator<Item = i32>) -> Ints<L> {
+    let mut all = [0; MAX_LANES];
+    all.iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
+    Ints::load(lanes, &all)
 }

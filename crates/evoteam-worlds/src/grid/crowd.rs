@@ -1,46 +1,32 @@
 //! The agents of a grid world in lanes: whose turn it is, where they stand, what they sense of each other and how
 //! they move.
 
-use std::sync::Arc;
-
 use evoteam_core::Episode;
-use evoteam_core::lanes::{Bools, Ints, Lanes, MAX_LANES, Mask, Vec2};
+use evoteam_core::lanes::{Bools, Ints, Lanes, Mask, Vec2};
 use evoteam_core::luck::Luck;
 use evoteam_core::program::{Code, Port, Value};
 
+use super::floor::{Floors, WINDOW_RADIUS, Window};
 use super::senses::{LAST, OTHER, RAND};
-use super::{Addressing, Cell, Cells, DIRECTIONS, Floor, GridSettings, Heading, Map};
+use super::{Addressing, Cell, Cells, DIRECTIONS, GridSettings, Map, ints};
 
-#[derive(Clone, Copy)]
-struct Place<L: Lanes> {
-    cell: Cells<L>,
-    /// The directions in which there is no wall.
-    exits: Ints<L>,
-}
-
-/// Another agent, as the one whose turn it is sees it.
-#[derive(Clone, Copy)]
-pub struct Other<L: Lanes> {
-    /// Its number.
-    pub agent: Ints<L>,
-    /// The way to it.
-    pub offset: Cells<L>,
-    distance2: Ints<L>,
-}
-
-impl<L: Lanes> Other<L> {
-    #[inline(always)]
-    fn select(test: Bools<L>, then: Self, otherwise: Self) -> Self {
-        Self {
-            agent: Ints::select(test, then.agent, otherwise.agent),
-            offset: Cells::select(test, then.offset, otherwise.offset),
-            distance2: Ints::select(test, then.distance2, otherwise.distance2),
-        }
-    }
+/// An agent, with whatever else its world keeps about it.
+pub struct Agent<L: Lanes, T> {
+    /// Where it stands.
+    pub cell: Cells<L>,
+    /// Where it started.
+    pub start: Cells<L>,
+    /// The world's own part.
+    pub own: T,
+    window: Window<L>,
+    /// Its previous output, not yet tidied.
+    last: Value<L>,
+    /// The highest rank that its program uses.
+    reach: usize,
 }
 
 /// The agents of a batch of episodes.
-pub struct Crowd<L: Lanes> {
+pub struct Crowd<'a, L: Lanes, T> {
     /// The instruction set.
     pub lanes: L,
     /// The lanes that hold an episode.
@@ -49,130 +35,164 @@ pub struct Crowd<L: Lanes> {
     pub step: usize,
     /// The agent whose turn it is.
     pub me: usize,
+    /// Every agent.
+    pub agents: Vec<Agent<L, T>>,
+    /// The walls.
+    pub floors: Floors<'a, L>,
     addressing: Addressing,
     radius2: f32,
-    floors: Vec<Arc<Floor>>,
-    starts: Vec<Place<L>>,
-    places: Vec<Place<L>>,
-    /// Each agent's previous output, not yet tidied.
-    last: Vec<Value<L>>,
-    /// The highest rank that each agent's program uses.
-    reach: Vec<usize>,
-    /// The others in order of nearness, as far as `reach` goes.
-    nearest: Vec<Other<L>>,
+    /// For how many steps a window serves.
+    window_life: usize,
+    /// The step in which windows are next looked up.
+    window_expiry: usize,
+    /// The others in order of nearness, as far as `reach` goes: the squared distance, and below it the number.
+    nearest: Vec<Ints<L>>,
+    number_bits: u32,
     episode_luck: Luck<L>,
     step_luck: Luck<L>,
 }
 
-impl<L: Lanes> Crowd<L> {
-    /// The agents of these episodes, whose maps all have the same number of them.
-    pub fn new(lanes: L, settings: &GridSettings, maps: &[&Map], episodes: &[Episode]) -> Self {
-        let agents = maps[0].starts.len();
-        let start = |agent: usize| Place {
-            cell: Cells::collect(lanes, maps.iter().map(|map| map.starts[agent])),
-            exits: ints(lanes, maps.iter().map(|map| map.floor.exits(map.starts[agent]))),
+impl<'a, L: Lanes, T> Crowd<'a, L, T> {
+    /// The agents of these episodes, whose maps all have the same number of them. They can ask about walls up to
+    /// `arm` cells from where they stand.
+    pub fn new(
+        lanes: L,
+        settings: &GridSettings,
+        maps: &[&'a Map],
+        episodes: &[Episode],
+        arm: usize,
+        own: impl Fn(usize) -> T,
+    ) -> Self {
+        let count = maps[0].starts.len();
+        let floors = Floors::new(lanes, &maps.iter().map(|map| &map.floor).collect::<Vec<_>>());
+        let agent = |agent: usize| {
+            let start = Cells::collect(lanes, maps.iter().map(|map| map.starts[agent]));
+            Agent {
+                cell: start,
+                start,
+                own: own(agent),
+                window: floors.window(start),
+                last: Value::splat(lanes, Vec2::default()),
+                reach: 0,
+            }
         };
-        let starts: Vec<_> = (0..agents).map(start).collect();
         let luck = Luck::new(ints(lanes, episodes.iter().map(|episode| episode.seed.cast_signed())));
-        let zero = Ints::splat(lanes, 0);
         Self {
             lanes,
             used: Mask::first(episodes.len()),
             step: 0,
             me: 0,
+            agents: (0..count).map(agent).collect(),
+            floors,
             addressing: settings.addressing,
-            radius2: (settings.radius as f32).powi(2),
-            floors: maps.iter().map(|map| map.floor.clone()).collect(),
-            places: starts.clone(),
-            starts,
-            last: vec![Value::splat(lanes, Vec2::default()); agents],
-            reach: vec![0; agents],
-            nearest: vec![Other { agent: zero, offset: Cells::splat(lanes, Cell::default()), distance2: zero }; agents],
+            radius2: settings.radius as f32 * settings.radius as f32,
+            window_life: WINDOW_RADIUS + 1 - arm,
+            window_expiry: 0,
+            nearest: vec![Ints::splat(lanes, 0); count],
+            number_bits: count.next_power_of_two().ilog2(),
             episode_luck: luck,
             step_luck: luck,
         }
     }
 
-    /// How many agents there are.
-    #[inline(always)]
-    pub fn agents(&self) -> usize {
-        self.places.len()
-    }
-
     /// Puts an agent back on its start, to run this code. The index of a post or an effect must be an address.
     #[inline(always)]
-    pub fn reset(&mut self, agent: usize, code: &Code) {
-        (self.step, self.me) = (0, self.agents() - 1);
-        self.places[agent] = self.starts[agent];
-        self.last[agent] = self.episode_luck.of(0).of(agent).vector();
+    pub fn reset(&mut self, number: usize, code: &Code) -> &mut Agent<L, T> {
+        (self.step, self.me, self.window_expiry) = (0, self.agents.len() - 1, 1);
         let sensed = code.sensors().iter().filter(|sensor| sensor.kind == OTHER).copied();
         let ranks =
             sensed.chain(code.posts().iter().map(|post| post.port)).chain(code.effects()).map(|port| port.index);
-        self.reach[agent] =
-            if self.addressing == Addressing::Nearness { ranks.max().map_or(0, usize::from) } else { 0 };
+        let agent = &mut self.agents[number];
+        agent.reach = if self.addressing == Addressing::Nearness { ranks.max().map_or(0, usize::from) } else { 0 };
+        agent.cell = agent.start;
+        agent.last = self.episode_luck.of(0).of(number).vector();
+        agent
+    }
+
+    /// The agent whose turn it is.
+    #[inline(always)]
+    pub fn agent(&self) -> &Agent<L, T> {
+        &self.agents[self.me]
+    }
+
+    /// The agent whose turn it is.
+    #[inline(always)]
+    pub fn agent_mut(&mut self) -> &mut Agent<L, T> {
+        &mut self.agents[self.me]
     }
 
     /// Whether the turn that has just ended was the last of its step.
     #[inline(always)]
     pub fn step_is_over(&self) -> bool {
-        self.me + 1 == self.agents()
+        self.me + 1 == self.agents.len()
     }
 
     /// Passes the turn to the next agent, and after the last to the first of the next step.
     #[inline(always)]
     pub fn pass(&mut self) {
-        if self.step_is_over() {
-            (self.step, self.me) = (self.step + 1, 0);
-            self.step_luck = self.episode_luck.of(self.step);
-        } else {
+        if !self.step_is_over() {
             self.me += 1;
+            return;
+        }
+        (self.step, self.me) = (self.step + 1, 0);
+        self.step_luck = self.episode_luck.of(self.step);
+        if self.step == self.window_expiry {
+            self.window_expiry += self.window_life;
+            for agent in &mut self.agents {
+                agent.window = self.floors.window(agent.cell);
+            }
         }
     }
 
     /// Ranks the others by distance, ties to the lower number. Call it before each turn that is taken.
     #[inline(always)]
     pub fn look_around(&mut self) {
-        let nearest = &mut self.nearest[..self.reach[self.me]];
-        if nearest.is_empty() {
+        let Agent { cell: here, reach, .. } = *self.agent();
+        if reach == 0 {
             return;
         }
-        let (here, mut ranked) = (self.places[self.me].cell, 0);
-        for (agent, place) in self.places.iter().enumerate() {
-            if agent == self.me {
+        let (nearest, mut ranked) = (&mut self.nearest[..reach], 0);
+        for (number, other) in self.agents.iter().enumerate() {
+            if number == self.me {
                 continue;
             }
-            let offset = place.cell - here;
-            let distance2 = offset.length2();
-            let mut carried = Other { agent: Ints::splat(self.lanes, agent as i32), offset, distance2 };
+            let mut key = (other.cell - here).length2() << self.number_bits | number as i32;
             for slot in &mut nearest[..ranked] {
-                let closer = slot.distance2.above(distance2);
-                (*slot, carried) = (Other::select(closer, carried, *slot), Other::select(closer, *slot, carried));
+                (*slot, key) = (slot.min(key), slot.max(key));
             }
             if let Some(slot) = nearest.get_mut(ranked) {
-                (*slot, ranked) = (carried, ranked + 1);
+                (*slot, ranked) = (key, ranked + 1);
             }
         }
     }
 
-    /// The agent at an address.
+    /// The number of the agent at an address.
     #[inline(always)]
-    pub fn other(&self, address: u16) -> Other<L> {
-        let agent = match (self.addressing, usize::from(address)) {
-            (Addressing::Nearness, 0) => self.me,
-            (Addressing::Nearness, rank) => return self.nearest[rank - 1],
-            (Addressing::Number, agent) => agent,
-        };
-        let offset = self.cell(agent) - self.here();
-        Other { agent: Ints::splat(self.lanes, agent as i32), offset, distance2: offset.length2() }
+    pub fn addressed(&self, address: u16) -> Ints<L> {
+        match (self.addressing, usize::from(address)) {
+            (Addressing::Nearness, 0) => Ints::splat(self.lanes, self.me as i32),
+            (Addressing::Nearness, rank) => self.nearest[rank - 1] & ((1 << self.number_bits) - 1),
+            (Addressing::Number, number) => Ints::splat(self.lanes, number as i32),
+        }
+    }
+
+    /// Where the agent at an address stands.
+    #[inline(always)]
+    pub fn cell_of(&self, address: u16) -> Cells<L> {
+        let (wanted, mut cell) = (self.addressed(address), self.agents[0].cell);
+        for (number, agent) in self.agents.iter().enumerate().skip(1) {
+            cell = Cells::select(wanted.is(number as i32), agent.cell, cell);
+        }
+        cell
     }
 
     /// One of the sensors that all grid worlds have.
     #[inline(always)]
     pub fn sense(&self, sensor: Port) -> Value<L> {
         match sensor.kind {
-            LAST => self.last[self.me].tidy(),
+            LAST => self.agent().last.tidy(),
             RAND => self.luck().vector(),
-            _ => self.other(sensor.index).offset.vector(),
+            _ => (self.cell_of(sensor.index) - self.agent().cell).vector(),
         }
     }
 
@@ -182,66 +202,46 @@ impl<L: Lanes> Crowd<L> {
         self.step_luck.of(self.me)
     }
 
-    /// Where an agent stands.
+    /// The lanes in which a cell within arm's length holds a wall or an agent.
     #[inline(always)]
-    pub fn cell(&self, agent: usize) -> Cells<L> {
-        self.places[agent].cell
-    }
-
-    /// Where an agent started.
-    #[inline(always)]
-    pub fn start(&self, agent: usize) -> Cells<L> {
-        self.starts[agent].cell
-    }
-
-    /// Where the agent whose turn it is stands.
-    #[inline(always)]
-    pub fn here(&self) -> Cells<L> {
-        self.cell(self.me)
-    }
-
-    /// The lanes in which an agent stands on `cell`.
-    #[inline(always)]
-    pub fn is_taken(&self, cell: Cells<L>) -> Bools<L> {
-        let mut taken = self.cell(0).equals(cell);
-        for place in &self.places[1..] {
-            taken = taken | place.cell.equals(cell);
+    pub fn is_blocked(&self, cell: Cells<L>) -> Bools<L> {
+        let mut blocked = self.agent().window.is_wall(cell);
+        for agent in &self.agents {
+            blocked = blocked | agent.cell.equals(cell);
         }
-        taken
+        blocked
     }
 
-    /// The directions in which the next cell holds no wall and no agent.
+    /// The set of directions in which the next cell holds no wall and no agent.
     #[inline(always)]
     pub fn free_directions(&self) -> Ints<L> {
-        let mut free = self.places[self.me].exits;
-        for (direction, &step) in DIRECTIONS.iter().enumerate() {
-            let taken = self.is_taken(self.here() + Cells::splat(self.lanes, step));
-            free = free & (free.all(1 << direction).only(taken) ^ -1);
+        let (here, mut free) = (self.agent().cell, Ints::splat(self.lanes, 0));
+        for &step in DIRECTIONS.iter().rev() {
+            free = (free + free).count(!self.is_blocked(here + here.all(step)));
         }
         free
     }
 
-    /// Keeps a program's output as `last`, and gives the move that it asks for in `turn` unless a wall is in the way.
+    /// Keeps a program's output as `last`, and gives the step that it asks for in the lanes of `turn`.
     #[inline(always)]
-    pub fn intend(&mut self, output: &Value<L>, turn: Bools<L>) -> Heading<L> {
-        self.last[self.me] = *output;
-        Heading::from_output(self.lanes, *output, self.radius2).among(self.places[self.me].exits).only(turn)
+    pub fn intend(&mut self, output: &Value<L>, turn: Bools<L>) -> Cells<L> {
+        self.agent_mut().last = *output;
+        Cells::step_along(*output).only(turn & output.dot(*output).at_least(output.x.all(self.radius2)))
     }
 
-    /// Moves the agent whose turn it is to `cell`, in the lanes of `moves`.
+    /// Moves the agent whose turn it is to `cell`, except in the lanes of `blocked`.
     #[inline(always)]
-    pub fn go(&mut self, cell: Cells<L>, moves: Bools<L>) {
-        let place = &mut self.places[self.me];
-        place.cell = Cells::select(moves, cell, place.cell);
-        for lane in moves.mask() {
-            place.exits.set(lane, self.floors[lane].exits(place.cell.get(lane)));
-        }
+    pub fn go(&mut self, cell: Cells<L>, blocked: Bools<L>) {
+        let agent = self.agent_mut();
+        agent.cell = Cells::select(blocked, agent.cell, cell);
     }
 }
 
-/// An integer for each lane. Lanes beyond them get 0.
-pub fn ints<L: Lanes>(lanes: L, values: impl IntoIterator<Item = i32>) -> Ints<L> {
-    let mut all = [0; MAX_LANES];
-    all.iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
-    Ints::load(lanes, &all)
+/// Says why agents cannot be ranked on a map, if they cannot: a squared distance and a number must share 31 bits.
+pub(super) fn too_crowded(map: &Map) -> Option<String> {
+    let (width, height) = map.floor.size();
+    let corner = Cell::new(width - 1, height - 1);
+    let most = 1 << (31 - (i32::from(corner.x).pow(2) + i32::from(corner.y).pow(2)).max(1).ilog2() - 1);
+    (map.starts.len() > most)
+        .then(|| format!("has {} agents, and a map of {width} by {height} holds at most {most}", map.starts.len()))
 }

@@ -47,6 +47,13 @@ pub struct Legend {
     pub check: fn(&Map) -> Option<String>,
 }
 
+impl Legend {
+    /// Says why a map cannot be used, if it cannot.
+    pub fn fault(&self, map: &Map) -> Option<String> {
+        (self.check)(map).or_else(|| super::crowd::too_crowded(map))
+    }
+}
+
 impl Map {
     /// The cells that bear a letter, in the order of the text.
     pub fn marked(&self, letter: char) -> impl Iterator<Item = Cell> {
@@ -127,7 +134,7 @@ impl Map {
         let cells = |places: [Option<(Cell, &str)>; 10]| places.into_iter().flatten().map(|(cell, _)| cell).collect();
         let floor = Arc::new(Floor::new(width, height, |cell| open[cell.y as usize * width + cell.x as usize]));
         let map = Self { name, floor, starts: cells(starts), goals: cells(goals), marks };
-        match (legend.check)(&map) {
+        match legend.fault(&map) {
             Some(fault) => Err(source.error(rows[0], format!("{} {fault}", quoted(&map.name)))),
             None => Ok(map),
         }

@@ -9,8 +9,8 @@ mod movingai;
 mod senses;
 
 pub use atlas::{Atlas, MapFormat};
-pub use cells::{Cell, Cells, DIRECTIONS, Heading};
-pub use crowd::{Crowd, Other, ints};
-pub use floor::Floor;
+pub use cells::{Cell, Cells, DIRECTIONS, ints};
+pub use crowd::{Agent, Crowd};
+pub use floor::{Floor, Floors, Window};
 pub use map::{Legend, Map, Mark};
 pub use senses::{Address, Addressing, FIRST_OWN_SENSOR, GridSettings, MAX_AGENTS, spec};

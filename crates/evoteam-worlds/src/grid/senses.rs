@@ -31,7 +31,7 @@ settings! {
     /// What can be set in every grid world.
     pub struct GridSettings {
         /// The most steps in an episode.
-        steps: usize = 51, in 1..=1_000_000;
+        steps: usize = 51, in 1..=100_000;
         /// An agent stays where it is if its program's output is shorter than this.
         radius: f64 = 1.0, in 1e-9..=1e9;
         /// How programs name other agents: by "nearness" (Ag1 is the nearest) or by "number" (Ag#1 is agent 1).
@@ -105,8 +105,8 @@ impl GridSettings {
     }
 
     /// The bonus for finishing in step `step`.
-    pub fn speed_bonus_at(&self, step: usize) -> f64 {
-        self.speed_bonus * (self.steps + 1 - step) as f64
+    pub fn speed_bonus_at(&self, step: f64) -> f64 {
+        self.speed_bonus * (self.steps as f64 + 1.0 - step)
     }
 }
 
