@@ -7,8 +7,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x4;
 
 use crate::arena::Sent;
-use crate::lanes::{Ints, Lanes, MAX_LANES, Mask, Vec2};
-use crate::program::{Post, Value};
+use crate::lanes::{Lanes, MAX_LANES, Mask, Vec2};
+use crate::program::Value;
 
 const SLOTS: usize = 4;
 
@@ -49,36 +49,33 @@ impl Mail {
     }
 }
 
+#[derive(Clone)]
+struct Mailbox<L: Lanes> {
+    queue: Queue<L>,
+    /// The lanes in which its owner may yet read.
+    reading: Mask,
+    rings: Box<[Ring; MAX_LANES]>,
+}
+
 /// The mailboxes of all agents.
 pub struct Mailboxes<L: Lanes> {
     lanes: L,
-    queues: Vec<Queue<L>>,
-    rings: Vec<[Ring; MAX_LANES]>,
-    /// The lanes in which each agent may yet read. Letters for the others are not stored.
-    reading: Vec<Mask>,
-    /// The lanes in which each agent is the recipient of the letters that are being delivered.
-    addressed: Vec<Mask>,
+    boxes: Vec<Mailbox<L>>,
 }
 
 impl<L: Lanes> Mailboxes<L> {
     /// Mailboxes for this many agents, none of whom reads.
-    #[inline(always)]
     pub fn new(lanes: L, agents: usize) -> Self {
-        Self {
-            lanes,
-            queues: vec![Queue::empty(lanes); agents],
-            rings: vec![[Ring::default(); MAX_LANES]; agents],
-            reading: vec![Mask::NONE; agents],
-            addressed: vec![Mask::NONE; agents],
-        }
+        let mailbox = Mailbox { queue: Queue::empty(lanes), reading: Mask::NONE, rings: Box::default() };
+        Self { lanes, boxes: vec![mailbox; agents] }
     }
 
     /// Empties an agent's mailbox for a new episode.
     #[inline(always)]
     pub fn reset(&mut self, agent: usize, reading: Mask) {
-        self.queues[agent] = Queue::empty(self.lanes);
-        self.reading[agent] = reading;
-        for ring in &mut self.rings[agent] {
+        let mailbox = &mut self.boxes[agent];
+        (mailbox.queue, mailbox.reading) = (Queue::empty(self.lanes), reading);
+        for ring in mailbox.rings.iter_mut() {
             ring.read = ring.written;
         }
     }
@@ -86,53 +83,40 @@ impl<L: Lanes> Mailboxes<L> {
     /// Notes that from now on an agent reads only in these lanes.
     #[inline(always)]
     pub fn keep_reading(&mut self, agent: usize, lanes: Mask) {
-        self.reading[agent] &= lanes;
+        self.boxes[agent].reading &= lanes;
     }
 
-    /// The lanes in which a letter from `sender` could reach anyone.
+    /// The lanes in which a letter for this agent would be stored.
     #[inline(always)]
-    pub fn room(&self, sender: usize) -> Mask {
-        let mut room = Mask::NONE;
-        for (agent, (queue, &reading)) in self.queues.iter().zip(&self.reading).enumerate() {
-            room |= if agent == sender { Mask::NONE } else { reading & !Mask(queue.held[SLOTS - 1]) };
-        }
-        room
+    pub fn room(&self, agent: usize) -> Mask {
+        let mailbox = &self.boxes[agent];
+        mailbox.reading & !Mask(mailbox.queue.held[SLOTS - 1])
     }
 
-    /// Delivers posts, in order, that all have the same recipient: the agent numbered `to`, lane by lane. A letter that
-    /// meets a full mailbox, or that is for the sender itself, is dropped.
+    /// Delivers a turn's posts to one agent. `addressed` has the lanes in which each address means that agent. A letter
+    /// that meets a full mailbox is dropped.
     #[inline(always)]
-    pub fn deliver(&mut self, sender: usize, to: Ints<L>, posts: &[Post], sent: &Sent<L>) {
-        let simd = self.lanes.simd();
-        let mut queue = Queue::<L> { held: u32x4::splat(simd, u32::MAX), ..Queue::empty(self.lanes) };
-        for (agent, ((own, &reading), addressed)) in
-            self.queues.iter().zip(&self.reading).zip(&mut self.addressed).enumerate()
-        {
-            *addressed = if agent == sender { Mask::NONE } else { to.is(agent as i32).mask() & reading };
-            queue.held &= own.held | !addressed.0;
-        }
-        for post in posts {
-            let landed = queue.push(post.port.kind, sent.lanes(post));
-            if post.port.kind == 0 {
+    pub fn deliver(&mut self, agent: usize, addressed: &[Mask], sent: &Sent<L>) {
+        let mailbox = &mut self.boxes[agent];
+        let mut queue = mailbox.queue;
+        for post in sent.posts() {
+            let with_value = queue.push(post.port.kind, sent.lanes(post) & addressed[usize::from(post.port.index)]);
+            if with_value.simd_ne(0).any_true() {
                 let value = sent.value(post);
-                for lane in Mask(landed[0] | landed[1] | landed[2] | landed[3]) {
-                    let ring = &mut self.rings[to.get(lane) as usize][lane];
+                for lane in Mask(with_value[0] | with_value[1] | with_value[2] | with_value[3]) {
+                    let ring = &mut mailbox.rings[lane];
                     ring.values[usize::from(ring.written) % SLOTS] = value.get(lane);
                     ring.written = ring.written.wrapping_add(1);
                 }
             }
         }
-        for (own, addressed) in self.queues.iter_mut().zip(&self.addressed) {
-            own.held |= queue.held & addressed.0;
-            own.sort[0] |= queue.sort[0] & addressed.0;
-            own.sort[1] |= queue.sort[1] & addressed.0;
-        }
+        mailbox.queue = queue;
     }
 
     /// Takes an agent's oldest letter in those of `lanes` that have one. Follow it with [`open`](Self::open).
     #[inline(always)]
     pub fn take(&mut self, agent: usize, lanes: Mask) -> Mail {
-        let queue = &mut self.queues[agent];
+        let queue = &mut self.boxes[agent].queue;
         let mail = Mail { lanes: lanes & Mask(queue.held[0]), sort: [Mask(queue.sort[0][0]), Mask(queue.sort[1][0])] };
         let [low, high] = &mut queue.sort;
         for slots in [&mut queue.held, low, high] {
@@ -146,7 +130,7 @@ impl<L: Lanes> Mailboxes<L> {
     pub fn open(&mut self, agent: usize, mail: &Mail, out: &mut Value<L>) {
         let lanes = mail.of(0);
         if lanes.any() {
-            let rings = &mut self.rings[agent];
+            let rings = &mut self.boxes[agent].rings;
             for lane in lanes {
                 let ring = &mut rings[lane];
                 out.set(lane, ring.values[usize::from(ring.read) % SLOTS]);
@@ -164,7 +148,7 @@ impl<L: Lanes> Queue<L> {
         Self { held: none, sort: [none; 2] }
     }
 
-    /// Appends a letter in those of `lanes` that have room, and returns where it landed.
+    /// Appends a letter in those of `lanes` that have room, and returns where it landed if it carries a value.
     #[inline(always)]
     fn push(&mut self, letter: Letter, lanes: Mask) -> Slots<L> {
         const SORT_BITS: [[u32; 2]; 4] = [[0, 0], [u32::MAX, 0], [0, u32::MAX], [u32::MAX, u32::MAX]];
@@ -173,6 +157,6 @@ impl<L: Lanes> Queue<L> {
         self.held |= landed;
         self.sort[0] |= landed & low;
         self.sort[1] |= landed & high;
-        landed
+        landed & !(low | high)
     }
 }

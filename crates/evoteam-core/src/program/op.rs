@@ -31,11 +31,17 @@ pub trait Real: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Se
         Self::choose(other.greater(self), other, self)
     }
 
+    /// The nearest value whose magnitude is at most `limit`. For NaN it may be anything.
+    #[inline(always)]
+    fn within(self, limit: f32) -> Self {
+        self.lesser(self.constant(limit)).larger(self.constant(-limit))
+    }
+
     /// The value as it is kept for a later turn, where feedback would make it overflow or go subnormal.
     #[inline(always)]
     fn tidy(self) -> Self {
         const LIMIT: f32 = (1 << 20) as f32;
-        let bounded = self.lesser(self.constant(LIMIT)).larger(self.constant(-LIMIT));
+        let bounded = self.within(LIMIT);
         Self::choose(self.magnitude().greater_or_equal(self.constant(1.0 / LIMIT)), bounded, self.constant(0.0))
     }
 }
@@ -95,6 +101,11 @@ impl<L: Lanes> Real for Floats<L> {
     #[inline(always)]
     fn choose(test: Bools<L>, then: Self, otherwise: Self) -> Self {
         Self::select(test, then, otherwise)
+    }
+
+    #[inline(always)]
+    fn within(self, limit: f32) -> Self {
+        self.min(self.all(limit)).max(self.all(-limit))
     }
 }
 

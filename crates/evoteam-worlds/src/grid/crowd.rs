@@ -21,8 +21,8 @@ pub struct Agent<L: Lanes, T> {
     window: Window<L>,
     /// Its previous output, not yet tidied.
     last: Value<L>,
-    /// The highest rank that its program uses.
-    reach: usize,
+    /// Whether its program needs the others ranked.
+    ranks: bool,
 }
 
 /// The agents of a batch of episodes.
@@ -48,6 +48,9 @@ pub struct Crowd<'a, L: Lanes, T> {
     /// The others in order of nearness, as far as `reach` goes: the squared distance, and below it the number.
     nearest: Vec<Ints<L>>,
     number_bits: u32,
+    /// The highest rank that any program uses.
+    reach: usize,
+    addresses: Vec<Mask>,
     episode_luck: Luck<L>,
     step_luck: Luck<L>,
 }
@@ -73,7 +76,7 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
                 own: own(agent),
                 window: floors.window(start),
                 last: Value::splat(lanes, Vec2::default()),
-                reach: 0,
+                ranks: false,
             }
         };
         let luck = Luck::new(ints(lanes, episodes.iter().map(|episode| episode.seed.cast_signed())));
@@ -90,20 +93,24 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
             window_expiry: 0,
             nearest: vec![Ints::splat(lanes, 0); count],
             number_bits: count.next_power_of_two().ilog2(),
+            reach: 0,
+ addresses: vec![Mask::NONE; count],
             episode_luck: luck,
             step_luck: luck,
         }
     }
 
-    /// Puts an agent back on its start, to run this code. The index of a post or an effect must be an address.
+    /// Puts an agent back on its start, to run this code. Call it for each in order. The index of a post or an effect must be an address.
     #[inline(always)]
     pub fn reset(&mut self, number: usize, code: &Code) -> &mut Agent<L, T> {
         (self.step, self.me, self.window_expiry) = (0, self.agents.len() - 1, 1);
         let sensed = code.sensors().iter().filter(|sensor| sensor.kind == OTHER).copied();
         let ranks =
             sensed.chain(code.posts().iter().map(|post| post.port)).chain(code.effects()).map(|port| port.index);
+        let reach = if self.addressing == Addressing::Nearness { ranks.max().map_or(0, usize::from) } else { 0 };
+        self.reach = if number == 0 { reach } else { self.reach.max(reach) };
         let agent = &mut self.agents[number];
-        agent.reach = if self.addressing == Addressing::Nearness { ranks.max().map_or(0, usize::from) } else { 0 };
+        agent.ranks = reach > 0;
         agent.cell = agent.start;
         agent.last = self.episode_luck.of(0).of(number).vector();
         agent
@@ -147,23 +154,41 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
     /// Ranks the others by distance, ties to the lower number. Call it before each turn that is taken.
     #[inline(always)]
     pub fn look_around(&mut self) {
-        let Agent { cell: here, reach, .. } = *self.agent();
-        if reach == 0 {
+        let Agent { cell: here, ranks, .. } = *self.agent();
+        if !ranks {
             return;
         }
-        let (nearest, mut ranked) = (&mut self.nearest[..reach], 0);
-        for (number, other) in self.agents.iter().enumerate() {
-            if number == self.me {
-                continue;
-            }
-            let mut key = (other.cell - here).length2() << self.number_bits | number as i32;
-            for slot in &mut nearest[..ranked] {
+        // No branch below depends on whose turn it is, so the processor predicts them all.
+        let nearest = &mut self.nearest[..self.reach];
+        for ranked in 0..self.agents.len() - 1 {
+            let number = ranked + usize::from(ranked >= self.me);
+            let mut key = (self.agents[number].cell - here).length2() << self.number_bits | number as i32;
+            for slot in nearest.iter_mut().take(ranked) {
                 (*slot, key) = (slot.min(key), slot.max(key));
             }
             if let Some(slot) = nearest.get_mut(ranked) {
-                (*slot, ranked) = (key, ranked + 1);
+                *slot = key;
             }
         }
+    }
+
+    /// For each address, those of `lanes` in which it means the agent `number`. `None` if there are none at all.
+    #[inline(always)]
+    pub fn addresses_of(&mut self, number: usize, lanes: Mask) -> Option<&[Mask]> {
+        if !lanes.any() {
+            return None;
+        }
+        if self.addressing == Addressing::Number {
+            self.addresses.fill(Mask::NONE);
+            self.addresses[number] = lanes;
+            return Some(&self.addresses);
+        }
+        let mut any = Mask::NONE;
+        for (key, address) in self.nearest[..self.reach].iter().zip(&mut self.addresses[1..]) {
+            *address = (*key & ((1 << self.number_bits) - 1)).is(number as i32).mask() & lanes;
+            any |= *address;
+        }
+        any.any().then_some(&self.addresses)
     }
 
     /// The number of the agent at an address.

@@ -4,7 +4,7 @@ use evoteam_core::Episode;
 use evoteam_core::arena::{Arena, Results, Sent, Turn};
 use evoteam_core::comm::Mailboxes;
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask};
-use evoteam_core::program::{Port, Post, TeamCode, Value};
+use evoteam_core::program::{Port, TeamCode, Value};
 
 use super::{GOAL, Navigation, RANDOM, YIELD};
 use crate::grid::{Cells, Crowd, GridSettings};
@@ -14,8 +14,6 @@ struct Robot<L: Lanes> {
     /// The lanes in which it has not arrived.
     under_way: Mask,
     turns: Ints<L>,
-    /// Its program's posts, sorted by address. Their order matters only among those for one recipient.
-    posts: Vec<Post>,
 }
 
 /// A batch of navigation episodes.
@@ -23,6 +21,8 @@ pub struct Robots<'a, L: Lanes> {
     settings: &'a GridSettings,
     crowd: Crowd<'a, L, Robot<L>>,
     mail: Mailboxes<L>,
+    /// The agents whose programs read their mail.
+    listeners: Vec<usize>,
     /// What RANDOM and YIELD mean in this turn, once a letter has been read.
     commands: Option<[Cells<L>; 2]>,
     /// `None` if nobody asks.
@@ -37,24 +37,23 @@ impl<'a, L: Lanes> Robots<'a, L> {
             goal: Cells::collect(lanes, maps.iter().map(|map| map.goals[agent])),
             under_way: Mask::NONE,
             turns: zero,
-            posts: Vec::new(),
         };
         let crowd = Crowd::new(lanes, &world.grid, &maps, episodes, 1, robot);
         let mail = Mailboxes::new(lanes, crowd.agents.len());
-        Self { settings: &world.grid, crowd, mail, commands: None, messages: count_messages.then_some(zero) }
+        Self { settings: &world.grid, crowd, mail, listeners: Vec::new(), commands: None, messages: count_messages.then_some(zero) }
     }
 
     #[inline(always)]
     fn deliver(&mut self, sent: &Sent<L>) {
-        let (me, robot) = (self.crowd.me, &self.crowd.agent().own);
         if let Some(messages) = &mut self.messages {
-            for post in &robot.posts {
+            for post in sent.posts() {
                 *messages = messages.count(Bools::from_mask(self.crowd.lanes, sent.lanes(post)));
             }
         }
-        if !robot.posts.is_empty() && (self.mail.room(me) & robot.under_way).any() {
-            for posts in robot.posts.chunk_by(|a, b| a.port.index == b.port.index) {
-                self.mail.deliver(me, self.crowd.addressed(posts[0].port.index), posts, sent);
+        for &listener in &self.listeners {
+            let lanes = if listener == self.crowd.me { Mask::NONE } else { self.mail.room(listener) };
+            if let Some(addressed) = self.crowd.addresses_of(listener, lanes) {
+                self.mail.deliver(listener, addressed, sent);
             }
         }
     }
@@ -74,15 +73,17 @@ impl<L: Lanes> Arena<L> for Robots<'_, L> {
     #[inline(always)]
     fn reset(&mut self, team: &TeamCode) {
         let (used, zero) = (self.crowd.used, Ints::splat(self.crowd.lanes, 0));
+        self.listeners.clear();
         for number in 0..self.crowd.agents.len() {
             let code = team.of(number, 0);
             let agent = self.crowd.reset(number, code);
             let robot = &mut agent.own;
             robot.under_way = used & !agent.cell.equals(robot.goal).mask();
             robot.turns = zero;
-            code.posts().clone_into(&mut robot.posts);
-            robot.posts.sort_by_key(|post| post.port.index);
-            self.mail.reset(number, if code.listens() { robot.under_way } else { Mask::NONE });
+            if code.listens() {
+                self.mail.reset(number, robot.under_way);
+                self.listeners.push(number);
+            }
         }
         self.messages = self.messages.and(Some(zero));
     }
@@ -129,7 +130,8 @@ impl<L: Lanes> Arena<L> for Robots<'_, L> {
 
     #[inline(always)]
     fn act(&mut self, output: &Value<L>, sent: &Sent<L>) {
-        self.deliver(sent);
+        if !sent.posts().is_empty() {
+ self.deliver(sent); }
         let (here, goal) = (self.crowd.agent().cell, self.crowd.agent().own.goal);
         let turn = !here.equals(goal);
         let target = here + self.crowd.intend(output, turn);

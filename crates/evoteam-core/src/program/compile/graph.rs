@@ -64,6 +64,8 @@ pub(super) struct Graph {
     /// Whether an effect may have changed a sensor by now.
     disturbed: bool,
     shared: FxHashMap<Expr, Id>,
+    /// By symbol, the value that a terminal had when it was last met. Half of all nodes are found here without hashing.
+    terminals: Vec<Id>,
 }
 
 impl Graph {
@@ -100,13 +102,20 @@ impl Graph {
         self.share(Expr::Constant(value.x.to_bits(), value.y.to_bits()), Bounds::of_constant(value))
     }
 
-    pub fn sense(&mut self, sensor: Sensor) -> Id {
-        let bounds = Bounds::of_length(sensor.length);
+    /// The sensor that the primitive `symbol` gives.
+    #[inline]
+    pub fn sense(&mut self, symbol: u16, sensor: Sensor) -> Id {
         if sensor.volatile && self.disturbed {
-            self.push(Expr::SenseAgain(sensor.port), bounds)
-        } else {
-            self.share(Expr::Sense(sensor.port), bounds)
+            return self.push(Expr::SenseAgain(sensor.port), Bounds::of_length(sensor.length));
         }
+        let (symbol, expr) = (usize::from(symbol), Expr::Sense(sensor.port));
+        if self.terminals.len() <= symbol {
+            self.terminals.resize(symbol + 1, 0);
+        }
+        if self.values.get(self.terminals[symbol] as usize).is_none_or(|value| value.expr != expr) {
+            self.terminals[symbol] = self.share(expr, Bounds::of_length(sensor.length));
+        }
+        self.terminals[symbol]
     }
 
     pub fn effect(&mut self, port: Port, disturbs: bool) -> Id {

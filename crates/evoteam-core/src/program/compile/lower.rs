@@ -23,7 +23,7 @@ impl Lowering<'_> {
         match primitive.meaning {
             Meaning::Constant(value) => self.graph.constant(value),
             Meaning::Literal => self.graph.constant(node.literal),
-            Meaning::Sense(sensor) => self.graph.sense(sensor),
+            Meaning::Sense(sensor) => self.graph.sense(node.symbol, sensor),
             Meaning::Apply(op) => {
                 let a = self.value();
                 let b = if node.arity == 2 { self.value() } else { a };
@@ -54,7 +54,7 @@ impl Lowering<'_> {
                 };
                 self.graph.post(port, message);
                 match sensor {
-                    Some(sensor) => self.graph.sense(sensor),
+                    Some(sensor) => self.graph.sense(node.symbol, sensor),
                     None => self.value(),
                 }
             }
@@ -65,7 +65,7 @@ impl Lowering<'_> {
             }
             Meaning::Do(port, sensor) => {
                 self.graph.effect(port, true);
-                self.graph.sense(sensor)
+                self.graph.sense(node.symbol, sensor)
             }
         }
     }
