@@ -10,7 +10,8 @@ use crate::arena::Sent;
 use crate::lanes::{Lanes, MAX_LANES, Mask, Vec2};
 use crate::program::Value;
 
-const SLOTS: usize = 4;
+/// How many letters a mailbox holds.
+pub const MAILBOX_SLOTS: usize = 4;
 
 /// The sort of a letter, from 0 to 3: the `kind` of its post's port. Only sort 0 carries a value.
 pub type Letter = u16;
@@ -28,7 +29,7 @@ struct Queue<L: Lanes> {
 /// The values of the letters in one mailbox in one lane.
 #[derive(Clone, Copy, Default)]
 struct Ring {
-    values: [Vec2<f32>; SLOTS],
+    values: [Vec2<f32>; MAILBOX_SLOTS],
     read: u8,
     written: u8,
 }
@@ -90,7 +91,7 @@ impl<L: Lanes> Mailboxes<L> {
     #[inline(always)]
     pub fn room(&self, agent: usize) -> Mask {
         let mailbox = &self.boxes[agent];
-        mailbox.reading & !Mask(mailbox.queue.held[SLOTS - 1])
+        mailbox.reading & !Mask(mailbox.queue.held[MAILBOX_SLOTS - 1])
     }
 
     /// Delivers a turn's posts to one agent. `addressed` has the lanes in which each address means that agent. A letter
@@ -98,19 +99,9 @@ impl<L: Lanes> Mailboxes<L> {
     #[inline(always)]
     pub fn deliver(&mut self, agent: usize, addressed: &[Mask], sent: &Sent<L>) {
         let mailbox = &mut self.boxes[agent];
-        let mut queue = mailbox.queue;
-        for post in sent.posts() {
-            let with_value = queue.push(post.port.kind, sent.lanes(post) & addressed[usize::from(post.port.index)]);
-            if with_value.simd_ne(0).any_true() {
-                let value = sent.value(post);
-                for lane in Mask(with_value[0] | with_value[1] | with_value[2] | with_value[3]) {
-                    let ring = &mut mailbox.rings[lane];
-                    ring.values[usize::from(ring.written) % SLOTS] = value.get(lane);
-                    ring.written = ring.written.wrapping_add(1);
-                }
-            }
+        if mailbox.queue.push_all::<false>(addressed, sent, &mut mailbox.rings).is_none() {
+            mailbox.queue.push_all::<true>(addressed, sent, &mut mailbox.rings);
         }
-        mailbox.queue = queue;
     }
 
     /// Takes an agent's oldest letter in those of `lanes` that have one. Follow it with [`open`](Self::open).
@@ -133,7 +124,7 @@ impl<L: Lanes> Mailboxes<L> {
             let rings = &mut self.boxes[agent].rings;
             for lane in lanes {
                 let ring = &mut rings[lane];
-                out.set(lane, ring.values[usize::from(ring.read) % SLOTS]);
+                out.set(lane, ring.values[usize::from(ring.read) % MAILBOX_SLOTS]);
                 ring.read = ring.read.wrapping_add(1);
             }
             *out = out.tidy();
@@ -148,15 +139,39 @@ impl<L: Lanes> Queue<L> {
         Self { held: none, sort: [none; 2] }
     }
 
-    /// Appends a letter in those of `lanes` that have room, and returns where it landed if it carries a value.
+    /// Appends each post in the lanes that have room. Values seldom land, so the loop is first tried without `VALUES`,
+    /// which needs no branch. If one would have landed, that try changes nothing and gives `None`.
     #[inline(always)]
-    fn push(&mut self, letter: Letter, lanes: Mask) -> Slots<L> {
-        const SORT_BITS: [[u32; 2]; 4] = [[0, 0], [u32::MAX, 0], [0, u32::MAX], [u32::MAX, u32::MAX]];
-        let landed = self.held.shift_elements_right::<1>(u32::MAX) & !self.held & lanes.0;
-        let [low, high] = SORT_BITS[usize::from(letter) % 4];
-        self.held |= landed;
-        self.sort[0] |= landed & low;
-        self.sort[1] |= landed & high;
-        landed & !(low | high)
+    fn push_all<const VALUES: bool>(
+        &mut self,
+        addressed: &[Mask],
+        sent: &Sent<L>,
+        rings: &mut [Ring; MAX_LANES],
+    ) -> Option<()> {
+        const NO: [u32; 4] = [0; 4];
+        const YES: [u32; 4] = [u32::MAX; 4];
+        const SORT_BITS: [[[u32; 4]; 2]; 4] = [[NO, NO], [YES, NO], [NO, YES], [YES, YES]];
+        let Self { mut held, sort: [mut low, mut high] } = *self;
+        for post in sent.posts() {
+            let lanes = sent.lanes(post) & addressed[usize::from(post.port.index)];
+            let landed = held.shift_elements_right::<1>(u32::MAX) & !held & lanes.0;
+            let bits = &SORT_BITS[usize::from(post.port.kind) % 4];
+            held |= landed;
+            low |= landed & u32x4::load_array_ref(held.token(), &bits[0]);
+            high |= landed & u32x4::load_array_ref(held.token(), &bits[1]);
+            if VALUES && post.port.kind == 0 {
+                let value = sent.value(post);
+                for lane in Mask(landed[0] | landed[1] | landed[2] | landed[3]) {
+                    let ring = &mut rings[lane];
+                    ring.values[usize::from(ring.written) % MAILBOX_SLOTS] = value.get(lane);
+                    ring.written = ring.written.wrapping_add(1);
+                }
+            }
+        }
+        if !VALUES && (held & !self.held & !low & !high).simd_ne(0).any_true() {
+            return None;
+        }
+        *self = Self { held, sort: [low, high] };
+        Some(())
     }
 }

@@ -2,4 +2,4 @@
 
 mod mailbox;
 
-pub use mailbox::{Letter, Mail, Mailboxes};
+pub use mailbox::{Letter, MAILBOX_SLOTS, Mail, Mailboxes};

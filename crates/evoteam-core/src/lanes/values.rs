@@ -161,7 +161,7 @@ macro_rules! numbers {
             /// Itself where `test` holds, and zero elsewhere.
             #[inline(always)]
             pub fn only(self, test: Bools<L>) -> Self {
-                Self::select(test, self, self.all(0 as $scalar))
+                each!(Self, i => (self.0[i].bitcast::<<SimdOf<L> as Simd>::i32s>() & test.0[i].to_vector()).bitcast())
             }
         }
 

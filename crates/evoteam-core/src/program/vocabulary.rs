@@ -73,7 +73,8 @@ pub enum Meaning {
     If(Op),
     /// Sends a message that cannot affect the rest of this turn, so that all posts are delivered at its end. With two
     /// arguments the message is the first; otherwise it is the node's literal, if it has one. The value is the sensor
-    /// if there is one, or else the last argument, evaluated after posting.
+    /// if there is one. If not, the message is a letter for the [mailbox](crate::comm::Mailboxes) at the port's `index`,
+    /// and the value is the last argument, evaluated after posting.
     Post(Port, Option<Sensor>),
     /// An effect that may answer, and that changes nothing but later answers. Where it does not answer, the value is
     /// the argument, which is evaluated only then.

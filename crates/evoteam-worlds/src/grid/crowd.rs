@@ -8,7 +8,7 @@ use evoteam_core::program::{Code, Port, Value};
 
 use super::floor::{Floors, WINDOW_RADIUS, Window};
 use super::senses::{LAST, OTHER, RAND};
-use super::{Addressing, Cell, Cells, DIRECTIONS, GridSettings, Map, ints};
+use super::{Addressing, Cell, Cells, GridSettings, Map, ints};
 
 /// An agent, with whatever else its world keeps about it.
 pub struct Agent<L: Lanes, T> {
@@ -94,7 +94,7 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
             nearest: vec![Ints::splat(lanes, 0); count],
             number_bits: count.next_power_of_two().ilog2(),
             reach: 0,
- addresses: vec![Mask::NONE; count],
+            addresses: vec![Mask::NONE; count],
             episode_luck: luck,
             step_luck: luck,
         }
@@ -240,11 +240,11 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
     /// The set of directions in which the next cell holds no wall and no agent.
     #[inline(always)]
     pub fn free_directions(&self) -> Ints<L> {
-        let (here, mut free) = (self.agent().cell, Ints::splat(self.lanes, 0));
-        for &step in DIRECTIONS.iter().rev() {
-            free = (free + free).count(!self.is_blocked(here + here.all(step)));
+        let Agent { cell: here, mut window, .. } = *self.agent();
+        for agent in &self.agents {
+            window = window.without(agent.cell, (agent.cell - here).length2().is(1));
         }
-        free
+        window.exits(here)
     }
 
     /// Keeps a program's output as `last`, and gives the step that it asks for in the lanes of `turn`.

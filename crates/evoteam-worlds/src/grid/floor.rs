@@ -89,7 +89,27 @@ impl<L: Lanes> Window<L> {
     /// The lanes in which `cell`, which must lie within [`WINDOW_RADIUS`] of the centre, is a wall.
     #[inline(always)]
     pub fn is_wall(self, cell: Cells<L>) -> Bools<L> {
-        (self.0 >> (cell.dot(cell.all(BIT)) & 31) & 1).is(0)
+        (self.0 >> Self::place(cell) & 1).is(0)
+    }
+
+    /// The same, with `cell` made a wall in the lanes of `test`.
+    #[inline(always)]
+    pub fn without(self, cell: Cells<L>, test: Bools<L>) -> Self {
+        Self(self.0 & ((self.0.all(0).count(test) << Self::place(cell)) ^ -1))
+    }
+
+    /// The set of directions in which the cell next to `cell` is floor.
+    #[inline(always)]
+    pub fn exits(self, cell: Cells<L>) -> Ints<L> {
+        // Rotates `cell` to bit 0. Right, up, left and down are then bits 1, 7, 31 and 25.
+        let place = Self::place(cell);
+        let around = self.0 >> place | self.0 << (-place & 31);
+        around >> 1 & 1 | around >> 6 & 2 | around >> 29 & 4 | around >> 22 & 8
+    }
+
+    #[inline(always)]
+    fn place(cell: Cells<L>) -> Ints<L> {
+        cell.dot(cell.all(BIT)) & 31
     }
 }
 

@@ -40,7 +40,14 @@ impl<'a, L: Lanes> Robots<'a, L> {
         };
         let crowd = Crowd::new(lanes, &world.grid, &maps, episodes, 1, robot);
         let mail = Mailboxes::new(lanes, crowd.agents.len());
-        Self { settings: &world.grid, crowd, mail, listeners: Vec::new(), commands: None, messages: count_messages.then_some(zero) }
+        Self {
+            settings: &world.grid,
+            crowd,
+            mail,
+            listeners: Vec::new(),
+            commands: None,
+            messages: count_messages.then_some(zero),
+        }
     }
 
     #[inline(always)]
@@ -131,7 +138,8 @@ impl<L: Lanes> Arena<L> for Robots<'_, L> {
     #[inline(always)]
     fn act(&mut self, output: &Value<L>, sent: &Sent<L>) {
         if !sent.posts().is_empty() {
- self.deliver(sent); }
+            self.deliver(sent);
+        }
         let (here, goal) = (self.crowd.agent().cell, self.crowd.agent().own.goal);
         let turn = !here.equals(goal);
         let target = here + self.crowd.intend(output, turn);

@@ -47,6 +47,15 @@ pub(super) struct Branch {
     pub holds: bool,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Posting {
+    pub port: Port,
+    pub branch: BranchId,
+    pub value: Option<Id>,
+    /// Whether earlier posts of this turn are sure to have filled the recipient's mailbox.
+    pub overflows: bool,
+}
+
 /// A test that is decided, or the value that will decide it.
 pub(super) enum Test {
     Known(bool),
@@ -57,7 +66,7 @@ pub(super) enum Test {
 pub(super) struct Graph {
     pub values: Vec<Value>,
     pub branches: Vec<Branch>,
-    pub posts: Vec<(Port, BranchId, Option<Id>)>,
+    pub posts: Vec<Posting>,
     pub output: Id,
     pub listens: bool,
     current: BranchId,
@@ -124,8 +133,8 @@ impl Graph {
         self.push(Expr::Effect(port), Bounds::UNKNOWN)
     }
 
-    pub fn post(&mut self, port: Port, value: Option<Id>) {
-        self.posts.push((port, self.current, value));
+    pub fn post(&mut self, port: Port, value: Option<Id>, overflows: bool) {
+        self.posts.push(Posting { port, branch: self.current, value, overflows });
     }
 
     fn fold(&self, op: Op, a: Id, b: Id) -> Option<Outcome<f32>> {

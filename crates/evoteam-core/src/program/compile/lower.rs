@@ -1,14 +1,32 @@
 //! Turns each primitive of a tree into the closed instruction set.
 
 use super::graph::{BranchId, Graph, Id, Test};
+use crate::comm::MAILBOX_SLOTS;
 use crate::program::{Meaning, Node, Vocabulary, subtree_len};
 
 pub(super) fn lower(tree: &[Node], vocabulary: &Vocabulary, graph: &mut Graph) {
     graph.clear();
-    graph.output = Lowering { rest: tree, vocabulary, graph }.value();
+    graph.output = Lowering { rest: tree, vocabulary, graph, filled: Filled::default() }.value();
+}
+
+/// How many slots of its mailbox this turn's posts are sure to have filled for each of the first 16 addresses, as a
+/// row of four bits each. The rest are not tracked.
+#[derive(Clone, Copy, Default)]
+struct Filled(u64);
+
+impl Filled {
+    /// Notes a post, and says whether the mailbox was full before it.
+    fn post(&mut self, address: u16) -> bool {
+        const { assert!(MAILBOX_SLOTS == 4) };
+        let row = 15_u64.unbounded_shl(4 * u32::from(address));
+        let full = row != 0 && self.0 & row == row;
+        self.0 |= (self.0 << 1 | 0x1111_1111_1111_1111) & row;
+        full
+    }
 }
 
 struct Lowering<'a> {
+    filled: Filled,
     rest: &'a [Node],
     vocabulary: &'a Vocabulary,
     graph: &'a mut Graph,
@@ -42,7 +60,8 @@ impl Lowering<'_> {
                         self.value()
                     }
                     Test::Open(test) => {
-                        let (then, otherwise) = (self.branch(test, true), self.branch(test, false));
+                        let ((then, first), (otherwise, second)) = (self.branch(test, true), self.branch(test, false));
+                        self.filled = Filled(first.0 & second.0);
                         self.graph.select(test, then, otherwise)
                     }
                 }
@@ -52,7 +71,7 @@ impl Lowering<'_> {
                     2 => Some(self.value()),
                     _ => primitive.parameter.is_some().then(|| self.graph.constant(node.literal)),
                 };
-                self.graph.post(port, message);
+                self.graph.post(port, message, sensor.is_none() && self.filled.post(port.index));
                 match sensor {
                     Some(sensor) => self.graph.sense(node.symbol, sensor),
                     None => self.value(),
@@ -60,7 +79,7 @@ impl Lowering<'_> {
             }
             Meaning::Ask(port) => {
                 let answer = self.graph.effect(port, false);
-                let otherwise = self.branch(answer, false);
+                let (otherwise, _) = self.branch(answer, false);
                 self.graph.select(answer, (answer, self.graph.current()), otherwise)
             }
             Meaning::Do(port, sensor) => {
@@ -70,9 +89,11 @@ impl Lowering<'_> {
         }
     }
 
-    fn branch(&mut self, test: Id, holds: bool) -> (Id, BranchId) {
+    /// Lowers the next subtree as a branch. Its posts fill mailboxes only for those who take it.
+    fn branch(&mut self, test: Id, holds: bool) -> ((Id, BranchId), Filled) {
+        let before = self.filled;
         self.graph.enter(test, holds);
-        (self.value(), self.graph.leave())
+        ((self.value(), self.graph.leave()), std::mem::replace(&mut self.filled, before))
     }
 
     fn skip(&mut self) {

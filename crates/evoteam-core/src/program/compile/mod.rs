@@ -50,7 +50,11 @@ impl Compiler {
         let mut codes = Vec::with_capacity(count);
         for program in graphs.chunks(outputs) {
             let heard = listeners > usize::from(!shared && listens(program));
-            codes.extend(program.iter().map(|graph| self.scheduler.schedule(graph, keep_posts || heard)));
+            codes.extend(
+                program
+                    .iter()
+                    .map(|graph| self.scheduler.schedule(graph, |post| keep_posts || heard && !post.overflows)),
+            );
         }
         TeamCode { codes, stride: if shared { 0 } else { outputs } }
     }

@@ -1,7 +1,7 @@
 //! Lays a graph out as code. Dead values are dropped, and each live one goes in the deepest branch that holds all of
 //! its uses, so that it is skipped when no lane takes that branch.
 
-use super::graph::{BranchId, Expr, Graph, Id};
+use super::graph::{BranchId, Expr, Graph, Id, Posting};
 use crate::lanes::Vec2;
 use crate::program::code::{Code, Guard, Instruction, Post, Register, TURN};
 use crate::program::interpret::Opcode;
@@ -40,16 +40,16 @@ pub(super) struct Scheduler {
 }
 
 impl Scheduler {
-    pub fn schedule(&mut self, graph: &Graph, keep_posts: bool) -> Code {
+    pub fn schedule(&mut self, graph: &Graph, keep: impl Fn(&&Posting) -> bool) -> Code {
         self.places.clear();
         self.places.resize(graph.values.len(), Place { home: NONE, next: NONE, register: TURN });
         self.blocks.clear();
         self.blocks
             .resize(graph.branches.len(), Block { first: NONE, size: 0, guarded: false, posts: false, register: TURN });
-        let posts = if keep_posts { &graph.posts[..] } else { &[] };
+        let posts = graph.posts.iter().filter(&keep);
 
         self.need(graph, graph.output, 0);
-        for &(_, branch, value) in posts {
+        for &Posting { branch, value, .. } in posts.clone() {
             self.blocks[branch as usize].posts = true;
             if let Some(value) = value {
                 self.need(graph, value, branch);
@@ -67,12 +67,12 @@ impl Scheduler {
                 self.code.guards.push(guard);
             }
         }
-        let post = |&(port, branch, value): &(_, BranchId, Option<Id>)| Post {
+        let post = |&Posting { port, branch, value, .. }: &Posting| Post {
             port,
             guard: self.blocks[branch as usize].register,
             value: value.map_or(TURN, |value| self.register(value)),
         };
-        self.code.posts = posts.iter().map(post).collect();
+        self.code.posts = posts.map(post).collect();
         self.code.output = self.register(graph.output);
         std::mem::take(&mut self.code)
     }
