@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::lanes::{LaneJob, Lanes, Mask};
 use crate::program::{Compiler, Machine, Port, Post, Surroundings, TeamCode, Value};
+use crate::trace::{Frame, Shape, Trace};
 use crate::world::{Episode, Job, Metrics, RunOptions, Spec, World};
 
 /// One evaluation of a tree.
@@ -78,6 +80,17 @@ pub trait Arena<L: Lanes> {
 
     /// Reports the metrics of every episode, once all are over.
     fn measure(&self, results: &mut Results);
+
+    /// The step of the latest turn, or 0 before the first.
+    fn step(&self) -> usize;
+
+    /// The first lane as it is now, with the messages that were sent in it since the last call.
+    fn frame(&mut self) -> Frame;
+
+    /// What there is to say about the outcome in the first lane, beyond its metrics.
+    fn remarks(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// A world that is played in arenas. Wrap it in [`InLanes`] to get a [`World`].
@@ -92,6 +105,9 @@ pub trait ArenaWorld: Send + Sync {
 
     /// Only episodes with the same number here share an arena: usually it is their number of agents.
     fn shape(&self, episode: &Episode) -> usize;
+
+    /// What never changes in an episode.
+    fn scenery(&self, episode: &Episode) -> Vec<Shape>;
 
     /// An arena for episodes of one shape, no more of them than there are lanes.
     fn arena<L: Lanes>(&self, lanes: L, episodes: &[Episode], options: RunOptions) -> Self::Arena<'_, L>;
@@ -133,6 +149,10 @@ impl<W: ArenaWorld> World for InLanes<W> {
             start = members.end;
         }
         Ok(tables)
+    }
+
+    fn trace(&self, _: &Design, episode: Episode) -> Result<Trace> {
+        Ok(Trace { scenery: self.0.scenery(&episode), ..Trace::default() })
     }
 }
 

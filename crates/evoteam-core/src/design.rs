@@ -16,6 +16,11 @@ impl Design {
     pub fn nodes(&self) -> usize {
         self.team.as_ref().map_or(0, Team::nodes)
     }
+
+    /// What searches keep small: the nodes of its largest program and the rows of its strategy.
+    pub fn size(&self) -> usize {
+        self.nodes()
+    }
 }
 
 impl From<Team> for Design {

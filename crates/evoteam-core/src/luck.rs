@@ -1,5 +1,7 @@
 //! Random numbers that belong to a place, never to a thread, so that no result depends on where or when it was drawn.
 
+use std::num::Wrapping;
+
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
@@ -20,12 +22,25 @@ pub fn rng(seed: u64, purpose: &str, place: [u64; 2]) -> Rng {
     Rng::seed_from_u64(state)
 }
 
-/// Chris Wellons's lowbias32 hash.
+/// Chris Wellons's lowbias32 hash, for anything whose `*` wraps and whose `>>` shifts in zeros.
+macro_rules! lowbias32 {
+    ($x:ident, $factor:expr) => {{
+        let x = ($x ^ $x >> 16) * $factor(0x7feb_352d);
+        let x = (x ^ x >> 15) * $factor(0x846c_a68b);
+        x ^ x >> 16
+    }};
+}
+
 #[inline(always)]
-fn mix<L: Lanes>(mut x: Ints<L>) -> Ints<L> {
-    x = (x ^ x >> 16) * 0x7feb_352d;
-    x = (x ^ x >> 15) * 0x846c_a68b_u32.cast_signed();
-    x ^ x >> 16
+fn mix<L: Lanes>(x: Ints<L>) -> Ints<L> {
+    lowbias32!(x, u32::cast_signed)
+}
+
+/// The hash from which all luck inside an episode comes.
+#[inline(always)]
+pub fn scramble(x: u32) -> u32 {
+    let x = Wrapping(x);
+    lowbias32!(x, Wrapping).0
 }
 
 /// The luck of an episode in each lane, or of a part of it: a step, then an agent's turn in that step.

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::lanes::SimdLevel;
 use crate::luck;
 use crate::program::Vocabulary;
+use crate::trace::Trace;
 
 /// A place where designs are tried. It knows no search.
 pub trait World: Send + Sync {
@@ -19,6 +20,9 @@ pub trait World: Send + Sync {
 
     /// Runs every job, and gives a table for each. An episode's metrics depend on its design and itself alone.
     fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>>;
+
+    /// Runs one episode, and records all that happens.
+    fn trace(&self, design: &Design, episode: Episode) -> Result<Trace>;
 }
 
 /// How to run episodes. None of it changes a metric that is asked for.
@@ -28,6 +32,8 @@ pub struct RunOptions {
     pub level: SimdLevel,
     /// Whether the [costly](Metric::costly) metrics are read.
     pub costly_metrics: bool,
+    /// Whether messages are logged, for a [`Trace`].
+    pub record: bool,
 }
 
 /// A design and the episodes to run it in.
@@ -108,6 +114,8 @@ pub struct Spec {
     pub agents: usize,
     /// The language of its programs, if its agents run any.
     pub vocabulary: Option<Vocabulary>,
+    /// What messages can be about.
+    pub topics: Vec<String>,
     /// What it measures. The first is the default goal.
     pub metrics: Vec<Metric>,
     /// The name of each map.

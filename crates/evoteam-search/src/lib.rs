@@ -1,1 +1,15 @@
-//! x
+//! The searches of evoteam. They know no particular world.
+
+mod contract;
+
+pub use contract::{Costs, Generation, Method, Problem, Search, State, mean};
+
+/// Every search.
+pub const METHODS: &[Method] = &[];
+
+/// The places of some costs, from the least cost to the greatest. Equal ones keep their order.
+pub fn ranked(costs: &[f64]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..costs.len()).collect();
+    order.sort_by(|&a, &b| costs[a].total_cmp(&costs[b]));
+    order
+}

@@ -32,7 +32,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let episodes: Vec<_> = spec.training_maps.clone().map(|map| Episode { map, layout: 0, seed: 1 + map }).collect();
     let jobs = Job::for_each(designs, episodes);
 
-    let options = RunOptions { level: SimdLevel::from_env()?, costly_metrics: false };
+    let options = RunOptions { level: SimdLevel::from_env()?, costly_metrics: false, record: false };
     let (mut tables, mut seconds) = (Vec::new(), Vec::new());
     for _ in 0..repeats.parse::<usize>()?.max(1) {
         let start = Instant::now();

@@ -151,6 +151,14 @@ impl<L: Lanes> Arena<L> for Robots<'_, L> {
         self.mail.keep_reading(me, agent.own.under_way);
     }
 
+    fn step(&self) -> usize {
+        self.crowd.step
+    }
+
+    fn frame(&mut self) -> evoteam_core::trace::Frame {
+        Default::default()
+    }
+
     #[inline(always)]
     fn measure(&self, results: &mut Results) {
         let zero = Ints::splat(self.crowd.lanes, 0);

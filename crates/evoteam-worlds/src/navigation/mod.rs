@@ -115,6 +115,10 @@ impl ArenaWorld for Navigation {
         self.atlas.map(episode).starts.len()
     }
 
+    fn scenery(&self, _: &Episode) -> Vec<evoteam_core::trace::Shape> {
+        Vec::new()
+    }
+
     fn arena<L: Lanes>(&self, lanes: L, episodes: &[Episode], options: RunOptions) -> Self::Arena<'_, L> {
         arena::Robots::new(lanes, self, episodes, options.costly_metrics)
     }
