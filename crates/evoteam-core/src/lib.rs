@@ -10,6 +10,7 @@ pub mod lanes;
 pub mod luck;
 pub mod program;
 pub mod settings;
+pub mod strategy;
 pub mod trace;
 pub mod world;
 

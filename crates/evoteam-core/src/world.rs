@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::lanes::SimdLevel;
 use crate::luck;
 use crate::program::Vocabulary;
+use crate::strategy::Facts;
 use crate::trace::Trace;
 
 /// A place where designs are tried. It knows no search.
@@ -114,6 +115,8 @@ pub struct Spec {
     pub agents: usize,
     /// The language of its programs, if its agents run any.
     pub vocabulary: Option<Vocabulary>,
+    /// What its strategies can speak of, if its agents follow one.
+    pub facts: Option<Facts>,
     /// What messages can be about.
     pub topics: Vec<String>,
     /// What it measures. The first is the default goal.

@@ -1,6 +1,7 @@
 //! The searches of evoteam. They know no particular world.
 
 mod contract;
+pub mod strategy;
 
 pub use contract::{Costs, Generation, Method, Problem, Search, State, mean};
 

@@ -122,6 +122,7 @@ pub fn spec(atlas: &Atlas, vocabulary: Vocabulary, metrics: Vec<Metric>, baselin
         agents,
         baselines: baselines.iter().filter_map(baseline).collect(),
         vocabulary: Some(vocabulary),
+        facts: None,
         topics: Vec::new(),
         metrics,
         maps: atlas.maps().iter().map(|map| map.name.clone()).collect(),

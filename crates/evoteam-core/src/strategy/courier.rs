@@ -1,0 +1,201 @@
+//! The one piece of code that applies a strategy.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::{Facts, Kind, Row, States, Strategy, Timing};
+use crate::comm::{Fate, Hop, Radio};
+
+/// One value that reaches one agent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Delivery<V> {
+    /// The step in which it was sent.
+    pub sent: u32,
+    /// The sender.
+    pub from: usize,
+    /// The recipient.
+    pub to: usize,
+    /// A place in [`Facts::facts`].
+    pub fact: usize,
+    /// What the sender produced.
+    pub value: V,
+}
+
+/// What one agent has for one row.
+#[derive(Clone, Debug)]
+struct Outbox<V> {
+    /// The values that wait for the row's timing.
+    news: Vec<V>,
+    /// The last value of a single-valued fact that the row has dealt with. The same again is no news.
+    settled: Option<V>,
+}
+
+/// Applies a strategy, one episode at a time.
+///
+/// In each step a world first takes what has [arrived](Self::receive). In each agent's turn it reports
+/// [updates](Self::update), lets the agent [send](Self::send), and again takes what has arrived. A world that skips
+/// steps must not skip those of [`next_send`](Self::next_send) and [`next_arrival`](Self::next_arrival).
+#[derive(Clone, Debug)]
+pub struct Courier<V> {
+    /// The rows that apply, ordered by fact.
+    rows: Vec<Row>,
+    /// The kind of each fact, and where its rows lie.
+    facts: Vec<(Kind, Range<usize>)>,
+    /// The agents of each role.
+    members: Vec<Vec<usize>>,
+    radio: Radio,
+    /// Agent after agent, one for each row.
+    outboxes: Vec<Outbox<V>>,
+    absent: Vec<bool>,
+    /// With their steps of arrival. All messages take equally long, so these are in order.
+    under_way: VecDeque<(u32, Delivery<V>)>,
+    /// The recipients of the row at hand, each after its squared distance.
+    recipients: Vec<(f64, usize)>,
+}
+
+impl<V: Clone + PartialEq> Courier<V> {
+    /// A courier whose radio is made for the agents of `facts`. [`reset`](Self::reset) starts each episode.
+    pub fn new(facts: &Facts, strategy: &Strategy, radio: Radio) -> Self {
+        let rows = strategy.with_defaults(facts).rows;
+        let start = |fact: usize| rows.partition_point(|row| row.fact < fact);
+        Self {
+            facts: facts.facts.iter().enumerate().map(|(i, fact)| (fact.kind, start(i)..start(i + 1))).collect(),
+            members: (0..facts.roles.len()).map(|role| facts.members(role).collect()).collect(),
+            radio,
+            outboxes: vec![Outbox { news: Vec::new(), settled: None }; facts.agents.len() * rows.len()],
+            absent: vec![false; facts.agents.len()],
+            under_way: VecDeque::new(),
+            recipients: Vec::new(),
+            rows,
+        }
+    }
+
+    /// Starts the episode with this seed.
+    pub fn reset(&mut self, seed: u32) {
+        self.radio.reset(seed);
+        for outbox in &mut self.outboxes {
+            outbox.news.clear();
+            outbox.settled = None;
+        }
+        self.absent.fill(false);
+        self.under_way.clear();
+    }
+
+    /// The radio, for its log, and for other messages that share the agents' budget.
+    pub fn radio(&mut self) -> &mut Radio {
+        &mut self.radio
+    }
+
+    /// Says whether an agent is there to be sent to. At the start of an episode all are.
+    pub fn set_present(&mut self, agent: usize, present: bool) {
+        self.absent[agent] = !present;
+    }
+
+    #[inline]
+    fn outboxes(&mut self, agent: usize, fact: usize) -> &mut [Outbox<V>] {
+        &mut self.outboxes[agent * self.rows.len()..][self.facts[fact].1.clone()]
+    }
+
+    /// Gives a single-valued fact a starting value that counts as sent.
+    pub fn assume(&mut self, agent: usize, fact: usize, value: V) {
+        for outbox in self.outboxes(agent, fact) {
+            outbox.settled = Some(value.clone());
+        }
+    }
+
+    /// Reports a value that an agent has produced. A single-valued fact may be reported whether it changed or not.
+    #[inline]
+    pub fn update(&mut self, agent: usize, fact: usize, value: V) {
+        let kind = self.facts[fact].0;
+        for outbox in self.outboxes(agent, fact) {
+            if kind == Kind::Single {
+                outbox.news.clear();
+            }
+            if outbox.settled.as_ref() != Some(&value) {
+                outbox.news.push(value.clone());
+            }
+        }
+    }
+
+    /// Sends all that is due from an agent, row by row and nearest first, and says how many messages it pays for. Call
+    /// it at most once for each agent and step.
+    ///
+    /// `distance2` gives the squared distance to another agent. Ties go to the lowest number, so a world without
+    /// positions gives 0.
+    #[inline]
+    pub fn send(&mut self, agent: usize, step: u32, states: States, distance2: impl Fn(usize) -> f64) -> u32 {
+        let mut paid = 0;
+        for place in 0..self.rows.len() {
+            let outbox = agent * self.rows.len() + place;
+            if self.outboxes[outbox].news.is_empty() {
+                continue;
+            }
+            let row = self.rows[place];
+            match row.timing {
+                Timing::Every(steps) if !step.is_multiple_of(steps) => continue,
+                Timing::InState(state) if states >> state & 1 == 0 => {}
+                _ => {
+                    self.choose_recipients(agent, row, &distance2);
+                    paid += self.transmit(agent, step, row.fact, outbox);
+                }
+            }
+            let outbox = &mut self.outboxes[outbox];
+            match self.facts[row.fact].0 {
+                Kind::Single => outbox.settled = outbox.news.pop(),
+                Kind::Multi => outbox.news.clear(),
+            }
+        }
+        paid
+    }
+
+    fn choose_recipients(&mut self, sender: usize, row: Row, distance2: impl Fn(usize) -> f64) {
+        let others = self.members[row.role].iter().filter(|&&agent| agent != sender && !self.absent[agent]);
+        self.recipients.clear();
+        self.recipients.extend(others.map(|&agent| (0.0, agent)));
+        // Distances can be dear, and make no difference if all hear at once.
+        if row.count < self.recipients.len() || !self.radio.is_plain() {
+            self.recipients.iter_mut().for_each(|(distance, agent)| *distance = distance2(*agent));
+            self.recipients.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            self.recipients.truncate(row.count);
+        }
+    }
+
+    /// Sends each recipient one message with all the news in an outbox.
+    fn transmit(&mut self, from: usize, step: u32, fact: usize, outbox: usize) -> u32 {
+        let mut paid = 0;
+        for &(distance2, to) in &self.recipients {
+            let hop = Hop { step, from: from as u32, to: to as u32, topic: fact as u16, repeat: 0, distance2 };
+            let fate = self.radio.send(hop);
+            paid += u32::from(fate != Fate::Unsent);
+            if let Fate::Arrives(arrival) = fate {
+                for value in &self.outboxes[outbox].news {
+                    self.under_way.push_back((arrival, Delivery { sent: step, from, to, fact, value: value.clone() }));
+                }
+            }
+        }
+        paid
+    }
+
+    /// The next value that has arrived by this step, in the order of sending.
+    #[inline]
+    pub fn receive(&mut self, step: u32) -> Option<Delivery<V>> {
+        self.under_way.pop_front_if(|(arrival, _)| *arrival <= step).map(|(_, delivery)| delivery)
+    }
+
+    /// The first step after its turn in `step` in which an agent will send what it has kept back.
+    #[inline]
+    pub fn next_send(&self, agent: usize, step: u32) -> Option<u32> {
+        let waiting = self.rows.iter().zip(&self.outboxes[agent * self.rows.len()..]);
+        let due = |(row, outbox): (&Row, &Outbox<V>)| match row.timing {
+            Timing::Every(steps) if !outbox.news.is_empty() => Some((step + 1).next_multiple_of(steps)),
+            _ => None,
+        };
+        waiting.filter_map(due).min()
+    }
+
+    /// The step in which the next message arrives.
+    #[inline]
+    pub fn next_arrival(&self) -> Option<u32> {
+        self.under_way.front().map(|&(arrival, _)| arrival)
+    }
+}

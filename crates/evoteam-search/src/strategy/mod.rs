@@ -1,0 +1,3 @@
+//! Searches for strategies, in any world that declares facts.
+
+pub mod variation;
