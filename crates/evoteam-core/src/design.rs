@@ -1,9 +1,14 @@
-//! What is searched for.
+//! What is searched for, and its text.
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Result, Source};
 use crate::program::Team;
 use crate::strategy::Strategy;
+use crate::world::Spec;
+
+/// The line between the team and the strategy in the text of a design that has both.
+const DIVIDER: &str = "strategy:";
 
 /// What a team does, and what its agents tell each other.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -15,25 +20,77 @@ pub struct Design {
 }
 
 impl Design {
+    /// Reads the parts that a world has a use for. Where that is both, the line `strategy:` stands between them.
+    pub fn parse(source: &Source, spec: &Spec) -> Result<Self> {
+        let text = source.text();
+        let (team, strategy) =
+            match (&spec.vocabulary, text.lines().find(|line| line.trim().eq_ignore_ascii_case(DIVIDER))) {
+                (None, _) => (0..0, 0..text.len()),
+                (Some(_), Some(line)) if spec.facts.is_some() => {
+                    let line = source.span_of(line);
+                    (0..line.start, line.end..text.len())
+                }
+                (Some(_), _) => (0..text.len(), 0..0),
+            };
+        let team = spec.vocabulary.as_ref().map(|vocabulary| Team::parse(&source.only(team), vocabulary, spec.agents));
+        let strategy = spec.facts.as_ref().map(|facts| Strategy::parse(&source.only(strategy), facts));
+        Ok(Self { team: team.transpose()?, strategy: strategy.transpose()? })
+    }
+
+    /// The text of each part, with the extension of its file.
+    pub fn files(&self, spec: &Spec) -> Vec<(&'static str, String)> {
+        let team = self.team.as_ref().zip(spec.vocabulary.as_ref());
+        let strategy = self.strategy.as_ref().zip(spec.facts.as_ref());
+        let team = team.map(|(team, vocabulary)| ("team", team.text(vocabulary)));
+        team.into_iter().chain(strategy.map(|(strategy, facts)| ("strategy", strategy.text(facts)))).collect()
+    }
+
+    /// The text that [`parse`](Self::parse) reads.
+    pub fn text(&self, spec: &Spec) -> String {
+        let parts: Vec<String> = self.files(spec).into_iter().map(|(_, text)| text).collect();
+        parts.join(&format!("\n{DIVIDER}\n"))
+    }
+
     /// The size of its largest program.
     pub fn nodes(&self) -> usize {
         self.team.as_ref().map_or(0, Team::nodes)
     }
 
+    /// The rows of its strategy.
+    pub fn rows(&self) -> usize {
+        self.strategy.as_ref().map_or(0, |strategy| strategy.rows().len())
+    }
+
     /// What searches keep small: the nodes of its largest program and the rows of its strategy.
     pub fn size(&self) -> usize {
-        self.nodes() + self.strategy.as_ref().map_or(0, |strategy| strategy.rows().len())
+        self.nodes() + self.rows()
+    }
+
+    /// The same, with all agents running the program of this one.
+    pub fn part(&self, agent: usize) -> Self {
+        let team = self.team.as_ref().map(|team| Team { programs: vec![team.program(agent).clone()] });
+        Self { team, ..self.clone() }
+    }
+
+    /// `donor`, with every agent but this one running the program that it has in `self`.
+    pub fn with_part(&self, agent: usize, donor: &Self, agents: usize) -> Self {
+        let team = self.team.clone().zip(donor.team.as_ref()).map(|(team, donor)| {
+            let mut team = team.spread(agents);
+            team.programs[agent] = donor.program(agent).clone();
+            team
+        });
+        Self { team, ..donor.clone() }
     }
 }
 
 impl From<Team> for Design {
     fn from(team: Team) -> Self {
-        Self { team: Some(team), strategy: None }
+        Self { team: Some(team), ..Self::default() }
     }
 }
 
 impl From<Strategy> for Design {
     fn from(strategy: Strategy) -> Self {
-        Self { team: None, strategy: Some(strategy) }
+        Self { strategy: Some(strategy), ..Self::default() }
     }
 }

@@ -12,7 +12,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// Why something could not be done. The text is ready to be shown to a user.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// A file, setting or argument is wrong.
     #[error("{0}")]
@@ -20,6 +20,9 @@ pub enum Error {
     /// The input was fine, but the work failed.
     #[error("{0}")]
     Failure(String),
+    /// The work was asked to stop.
+    #[error("interrupted")]
+    Interrupted,
 }
 
 /// A result whose error is [`Error`].
@@ -49,6 +52,12 @@ impl Source {
             return Err(Error::Input(format!("{name} is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
         }
         Ok(Self::new(name, &encoding_rs::UTF_8.decode(&bytes).0))
+    }
+
+    /// A part of it, on the lines where it stood.
+    pub fn only(&self, part: Range<usize>) -> Self {
+        let above = "\n".repeat(self.text[..part.start].matches('\n').count());
+        Self { name: self.name.clone(), text: above + &self.text[part] }
     }
 
     /// The file name, or whatever else the text came from.

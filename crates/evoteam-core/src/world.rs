@@ -24,6 +24,11 @@ pub trait World: Send + Sync {
 
     /// Runs one episode, and records all that happens.
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace>;
+
+    /// What there is to say about an episode beyond its metrics, a sentence each.
+    fn remarks(&self, _design: &Design, _episode: Episode) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 }
 
 /// How to run episodes. None of it changes a metric that is asked for.

@@ -18,6 +18,8 @@ pub struct Problem {
     pub goals: usize,
     /// The seed of the run.
     pub seed: u64,
+    /// The parts of a design to start from. A search leaves a part that it does not vary as it is here.
+    pub start: Design,
 }
 
 impl Problem {

@@ -1,12 +1,19 @@
 //! The searches of evoteam. They know no particular world.
 
 mod contract;
+mod designer;
+mod evolution;
+pub mod pareto;
+mod selection;
 pub mod strategy;
+mod syllabus;
+pub mod trees;
+pub mod validation;
 
 pub use contract::{Costs, Generation, Method, Problem, Search, State, mean};
 
 /// Every search.
-pub const METHODS: &[Method] = &[];
+pub const METHODS: &[Method] = &[evolution::EVOLUTION, evolution::RANDOM];
 
 /// The places of some costs, from the least cost to the greatest. Equal ones keep their order.
 pub fn ranked(costs: &[f64]) -> Vec<usize> {

@@ -1,1 +1,30 @@
-//! x
+//! Evolves what a team of agents should do, and what they should tell each other.
+//!
+//! ```
+//! use evoteam::Experiment;
+//!
+//! let experiment = Experiment::open("navigation", &["search.population=100", "search.generations=10"])?;
+//! let outcome = experiment.evolve()?;
+//! println!("{}solves {:.0}%", outcome.best.text, 100.0 * outcome.best.test["solved"].mean);
+//! # Ok::<(), evoteam::Error>(())
+//! ```
+
+mod built_in;
+pub mod cli;
+mod control;
+mod designs;
+mod evaluation;
+mod experiment;
+pub mod run;
+pub mod statistics;
+pub mod text;
+
+pub use built_in::{BuiltIn, EXPERIMENTS};
+pub use control::{Control, Interrupt};
+pub use evaluation::{Evaluation, Scores};
+pub use evoteam_core as core;
+pub use evoteam_core::{Design, Error, Result};
+pub use evoteam_search as search;
+pub use evoteam_worlds as worlds;
+pub use experiment::{Experiment, Recipe, WorldMaker};
+pub use run::{Outcome, Run};

@@ -11,10 +11,19 @@ use crate::world::{Metrics, Spec};
 use expression::{Expression, Operator};
 
 /// What a goal may name besides the world's metrics: the size of the design.
-const SIZES: [&str; 1] = ["nodes"];
+const SIZES: [&str; 2] = ["nodes", "rows"];
 
-/// Where giving up would pay and the world offers no measure of a bad episode, an unfinished one costs this much more.
+/// What [`Penalty::Added`] adds.
 const UNFINISHED: f64 = 1e6;
+
+/// What an unfinished episode costs under a goal that would otherwise reward giving up.
+#[derive(Clone, Copy, Debug)]
+enum Penalty {
+    /// Far more than any finished one. Among teams, no baseline tells what a bad episode costs.
+    Added,
+    /// At least this much: twice the mean of the worse baseline. Only [`Goal::calibrate`] can know it.
+    Floor(f64),
+}
 
 /// One thing to make as large or as small as possible.
 #[derive(Clone, Debug)]
@@ -22,9 +31,10 @@ pub struct Goal {
     text: String,
     expression: Expression,
     maximize: bool,
-    metrics: usize,
-    /// The place of the metric `solved`, if an unfinished episode is to be penalised.
-    penalty: Option<usize>,
+    /// What each metric is divided by.
+    scales: Vec<f64>,
+    /// The place of the metric `solved`, and the penalty where it is 0.
+    penalty: Option<(usize, Penalty)>,
 }
 
 impl Goal {
@@ -42,15 +52,57 @@ impl Goal {
         let more_is_better = |place: usize| spec.metrics.get(place).is_some_and(|metric| metric.more_is_better);
         let maximize =
             stated.or_else(|| trend::more_is_better(&expression, more_is_better)).unwrap_or(more_is_better(0));
-        let mut goal =
-            Self { text: text.trim().to_owned(), expression, maximize, metrics: spec.metrics.len(), penalty: None };
-        goal.penalty = spec.metric("solved").filter(|_| !goal.metrics().any(|metric| spec.metrics[metric].progress));
-        Ok(goal)
+
+        let is_progress = |place: usize| spec.metrics.get(place).is_some_and(|metric| metric.progress);
+        let has_yardstick = spec.vocabulary.is_none() && spec.baselines.iter().any(|baseline| baseline.shown);
+        let penalty = if has_yardstick { Penalty::Floor(f64::INFINITY) } else { Penalty::Added };
+        let solved = spec.metric("solved").filter(|_| !expression.variables().any(is_progress));
+        let (text, scales) = (text.trim().to_owned(), vec![1.0; spec.metrics.len()]);
+        Ok(Self { text, expression, maximize, scales, penalty: solved.map(|solved| (solved, penalty)) })
+    }
+
+    /// Reads goals with commas between them.
+    pub fn parse_list(source: &Source, text: &str, spec: &Spec) -> Result<Vec<Self>> {
+        let mut depth = 0;
+        let goals = text.split(|sign: char| {
+            depth += i32::from(sign == '(') - i32::from(sign == ')');
+            sign == ',' && depth == 0
+        });
+        goals.map(|goal| Self::parse(source, goal, spec)).collect()
+    }
+
+    /// Where one of several goals rewards finishing, the others need no penalty: the front shows what each saving costs.
+    pub fn reconcile(goals: &mut [Self]) {
+        if goals.iter().any(|goal| goal.penalty.is_none()) {
+            goals.iter_mut().for_each(|goal| goal.penalty = None);
+        }
+    }
+
+    /// Whether its penalty for an unfinished episode awaits [`calibrate`](Self::calibrate).
+    pub fn needs_baselines(&self) -> bool {
+        matches!(self.penalty, Some((_, Penalty::Floor(_))))
+    }
+
+    /// Takes the metrics of the world's baselines. With `normalize`, each metric is from now on divided by the largest
+    /// of its means among them.
+    pub fn calibrate(&mut self, baselines: &[(&Design, &Metrics)], normalize: bool) {
+        for (metric, scale) in self.scales.iter_mut().enumerate().filter(|_| normalize) {
+            let largest = baselines.iter().map(|(_, metrics)| metrics.mean(metric).abs()).fold(0.0, f64::max);
+            *scale = if largest.is_normal() { largest } else { 1.0 };
+        }
+        if let Some((solved, Penalty::Floor(_))) = self.penalty {
+            let cost = |&(design, metrics): &(&Design, &Metrics)| {
+                self.flip(self.values(design, metrics).sum::<f64>() / metrics.rows().len() as f64)
+            };
+            let worst = baselines.iter().map(cost).fold(f64::NAN, f64::max);
+            let penalty = if worst.is_normal() { Penalty::Floor(worst + worst.abs()) } else { Penalty::Added };
+            self.penalty = Some((solved, penalty));
+        }
     }
 
     /// The places of the metrics that it reads.
     pub fn metrics(&self) -> impl Iterator<Item = usize> {
-        self.expression.variables().filter(|&place| place < self.metrics)
+        self.expression.variables().filter(|&place| place < self.scales.len())
     }
 
     /// The expression, as it was typed.
@@ -60,9 +112,11 @@ impl Goal {
 
     /// Its value in each episode.
     pub fn values<'a>(&'a self, design: &Design, metrics: &'a Metrics) -> impl Iterator<Item = f64> + use<'a> {
-        let (sizes, mut stack) = ([design.nodes() as f64], Vec::new());
+        let (sizes, mut stack) = ([design.nodes() as f64, design.rows() as f64], Vec::new());
         metrics.rows().map(move |row| {
-            let variable = |place: usize| if place < row.len() { row[place] } else { sizes[place - row.len()] };
+            let variable = |place: usize| {
+                row.get(place).map_or_else(|| sizes[place - row.len()], |value| value / self.scales[place])
+            };
             self.expression.fold(&mut stack, |number| number, variable, Operator::apply)
         })
     }
@@ -70,9 +124,12 @@ impl Goal {
     /// Its cost in each episode, which is what searches see: lower is better, and NaN has become infinity.
     pub fn costs<'a>(&'a self, design: &Design, metrics: &'a Metrics) -> impl Iterator<Item = f64> + use<'a> {
         self.values(design, metrics).zip(metrics.rows()).map(|(value, row)| {
-            let unfinished = self.penalty.is_some_and(|solved| row[solved] == 0.0);
-            let cost = self.flip(value) + if unfinished { UNFINISHED } else { 0.0 };
-            if cost.is_nan() { f64::INFINITY } else { cost }
+            let cost = if value.is_nan() { f64::INFINITY } else { self.flip(value) + 0.0 };
+            match self.penalty.filter(|&(solved, _)| row[solved] == 0.0) {
+                Some((_, Penalty::Added)) => cost + UNFINISHED,
+                Some((_, Penalty::Floor(floor))) => cost.max(floor),
+                None => cost,
+            }
         })
     }
 

@@ -135,6 +135,16 @@ impl Team {
         if self.programs.len() == 1 { 0 } else { agent }
     }
 
+    /// The program that an agent runs.
+    pub fn program(&self, agent: usize) -> &Program {
+        &self.programs[self.index_of(agent)]
+    }
+
+    /// The same team with a program for each of this many agents, if they shared one.
+    pub fn spread(self, agents: usize) -> Self {
+        if self.programs.len() == 1 { Self { programs: vec![self.programs[0].clone(); agents] } } else { self }
+    }
+
     /// Every tree of every program.
     pub fn trees(&self) -> impl Iterator<Item = &Tree> {
         self.programs.iter().flatten()

@@ -28,6 +28,8 @@ pub struct Stored {
     pub toml: String,
     /// The files that it names, by their paths from its folder.
     pub files: Vec<(String, String)>,
+    /// Each key with its value, as that text has it.
+    pub settings: Vec<(String, String)>,
 }
 
 /// The settings of an experiment.
@@ -196,13 +198,14 @@ impl Document {
     /// The same, with each path pointing at a copy of its file.
     pub fn stored(&self) -> Stored {
         let path = |entry: &Entry, name: &str| format!("{}/{name}", split(&entry.key).1);
-        let toml =
-            self.write(|entry| entry.files.first().map_or(entry.value.clone(), |(name, _)| path(entry, name).into()));
+        let value =
+            |entry: &Entry| entry.files.first().map_or(entry.value.clone(), |(name, _)| path(entry, name).into());
+        let settings = self.read.iter().map(|entry| (entry.key.clone(), value(entry).to_string())).collect();
         let files = self
             .read
             .iter()
             .flat_map(|entry| entry.files.iter().map(move |(name, text)| (path(entry, name), text.clone())));
-        Stored { toml, files: files.collect() }
+        Stored { toml: self.write(value), files: files.collect(), settings }
     }
 
     fn write(&self, value: impl Fn(&Entry) -> Value) -> String {

@@ -1,0 +1,246 @@
+//! Generational evolution: Iba's genetic programming, and all that is built on it.
+
+use std::ops::Range;
+
+use evoteam_core::luck::Rng;
+use evoteam_core::settings::Document;
+use evoteam_core::{Design, Job, Result, settings};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::designer::Designer;
+use crate::selection::{self, Selection, Selector};
+use crate::syllabus::{Syllabus, SyllabusSettings};
+use crate::{Costs, Generation, Method, Problem, Search, State, pareto};
+
+/// Its line in the registry.
+pub const EVOLUTION: Method = Method {
+    name: "evolution",
+    about: "Generational evolution of teams, strategies or both, under one goal or several",
+    generations: 100,
+    build: |document, problem| Ok(Box::new(Evolution::read(document, problem, true)?)),
+};
+
+/// The control that shows what selection is worth.
+pub const RANDOM: Method = Method {
+    name: "random",
+    about: "Random search: every generation is drawn afresh, and the best of each is kept",
+    generations: 100,
+    build: |document, problem| Ok(Box::new(Evolution::read(document, problem, false)?)),
+};
+
+/// How the agents of a team come by their programs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Breeding {
+    /// One program that all agents run.
+    Homogeneous,
+    /// A program for each agent, all bred as one.
+    Heterogeneous,
+    /// A group for each agent's program, and one of shared programs whose best migrate into the others.
+    #[serde(alias = "co-evolutionary", alias = "coevolution")]
+    Coevolutionary,
+}
+
+settings! {
+    /// What can be set in generational evolution.
+    pub struct EvolutionSettings {
+        /// The designs in a generation.
+        population: usize = 500, in 1..=1_000_000;
+        /// "homogeneous": all agents run one program. "heterogeneous": each has its own. "coevolutionary": each agent's
+        /// program evolves in a group of its own, scored with the best partners so far.
+        breeding: Breeding = Breeding::Homogeneous;
+        /// How parents are chosen: by "tournament", or by "lexicase", which favours the best in each episode.
+        selection: Selection = Selection::Tournament;
+        /// The designs in a tournament.
+        tournament: usize = 6, in 1..=1000;
+        /// How many of the best pass to the next generation unchanged.
+        elites: usize = 2, in 0..=1_000_000;
+        /// The groups that breed apart. Each sends its best to the next every 20 generations.
+        islands: usize = 1, in 1..=1000;
+    }
+}
+
+/// Generations between two migrations.
+const MIGRATION: u64 = 20;
+/// How many champions of past generations, and how many members of the last, go on to validation.
+const FINALISTS: usize = 32;
+/// The most episodes in a generation, and the most programs.
+const MOST_IN_A_GENERATION: usize = 20_000_000;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Population {
+    /// The generations that have been scored.
+    generation: u64,
+    designs: Vec<Design>,
+    costs: Vec<Costs>,
+    /// The best of earlier generations, each with its cost.
+    champions: Vec<(Design, f64)>,
+    syllabus: Syllabus,
+}
+
+struct Evolution {
+    problem: Problem,
+    settings: EvolutionSettings,
+    syllabus: SyllabusSettings,
+    designer: Designer,
+    inherits: bool,
+    /// The slots of each group that breeds apart.
+    groups: Vec<Range<usize>>,
+    now: Population,
+}
+
+impl Evolution {
+    fn read(document: &mut Document, problem: Problem, inherits: bool) -> Result<Self> {
+        let mut settings: EvolutionSettings = document.read("search")?;
+        let syllabus = SyllabusSettings::read_for(document, &problem)?;
+        let designer = Designer::read(document, &problem)?;
+        if !designer.varies_teams() {
+            settings.breeding = Breeding::Homogeneous;
+        }
+        let (size, agents) = (settings.population, problem.spec.agents);
+        let programs = if settings.breeding == Breeding::Homogeneous { 1 } else { agents };
+        if size * syllabus.episodes_each.max(programs) > MOST_IN_A_GENERATION {
+            let each = format!("{} episodes and {programs} programs each", syllabus.episodes_each);
+            let message = format!("with {each}, a generation passes the limit of {MOST_IN_A_GENERATION} of either");
+            return Err(document.error("search.population", message));
+        }
+        let count = match settings.breeding {
+            Breeding::Coevolutionary if size <= agents => {
+                let message = format!("co-evolution needs at least {} here, one for each group", agents + 1);
+                return Err(document.error("search.population", message));
+            }
+            Breeding::Coevolutionary => agents + 1,
+            _ => settings.islands.min(size.div_ceil(20)),
+        };
+        let groups = (0..count).map(|group| size * group / count..size * (group + 1) / count).collect();
+        Ok(Self { problem, settings, syllabus, designer, inherits, groups, now: Population::default() })
+    }
+
+    /// Fills every slot on all threads. `make` is given the group, the place within it and the slot's own generator.
+    fn fill(&self, make: impl Fn(usize, usize, &mut Rng) -> Design + Sync) -> Vec<Design> {
+        let design = |slot: usize| {
+            let group = self.groups.partition_point(|group| group.end <= slot);
+            let mut rng = self.problem.rng("breeding", [self.now.generation, slot as u64]);
+            make(group, slot - self.groups[group].start, &mut rng)
+        };
+        (0..self.settings.population).into_par_iter().with_min_len(16).map(design).collect()
+    }
+
+    /// Random designs. A design to start from takes the first slot of each group, and its children a fifth of the rest.
+    fn founders(&self) -> Vec<Design> {
+        self.fill(|group, place, rng| {
+            let shared = self.settings.breeding == Breeding::Homogeneous || self.agent_of(group) == Some(None);
+            let programs = if shared { 1 } else { self.problem.spec.agents };
+            let stranger = self.designer.random(programs, rng);
+            match (place % 5 == 0).then(|| self.designer.seeded(programs, rng)).flatten() {
+                Some(start) if place == 0 => start,
+                Some(start) => self.designer.child(&start, |_| &stranger, rng),
+                None => stranger,
+            }
+        })
+    }
+
+    /// In co-evolution, the agent whose program a group breeds, or `Some(None)` for the group of shared programs.
+    fn agent_of(&self, group: usize) -> Option<Option<usize>> {
+        let agent = (group < self.problem.spec.agents).then_some(group);
+        (self.settings.breeding == Breeding::Coevolutionary).then_some(agent)
+    }
+
+    fn offspring(&self) -> Vec<Design> {
+        let EvolutionSettings { selection, tournament, .. } = self.settings;
+        let Population { generation, designs, costs, .. } = &self.now;
+        let selector = |group: &Range<usize>| Selector::new(selection, tournament, &costs[group.clone()]);
+        let selectors: Vec<Selector> = self.groups.par_iter().map(selector).collect();
+        let elites: Vec<usize> = self.groups.iter().map(|group| self.elites(&costs[group.clone()])).collect();
+        let ranked = |group: usize, rank: usize| &designs[self.groups[group].start + selectors[group].order[rank]];
+
+        // In co-evolution, what is bred is one agent's part, and the best team so far supplies its partners.
+        let parts: Vec<Design> = (self.groups.iter().enumerate())
+            .flat_map(|(group, slots)| self.agent_of(group).map(|agent| (agent, &designs[slots.clone()])))
+            .flat_map(|(agent, members)| members.iter().map(move |design| design.part(agent.unwrap_or(0))))
+            .collect();
+        let (stock, partners) = (if parts.is_empty() { designs } else { &parts }, self.champion());
+
+        self.fill(|group, place, rng| {
+            let (count, agent) = (self.groups.len(), self.agent_of(group).flatten());
+            let parent = |rng: &mut Rng| &stock[self.groups[group].start + selectors[group].draw(rng)];
+            let is_last = count > 1 && place + 1 == self.groups[group].len();
+            let design = match agent {
+                _ if place < elites[group] => ranked(group, place).clone(),
+                Some(_) if is_last => ranked(count - 1, 0).clone(),
+                None if is_last && parts.is_empty() && generation % MIGRATION == 0 => {
+                    ranked((group + count - 1) % count, 0).clone()
+                }
+                _ => self.designer.child(parent(rng), parent, rng),
+            };
+            agent.map_or(design.clone(), |agent| partners.with_part(agent, &design, self.problem.spec.agents))
+        })
+    }
+
+    /// How many of a group pass unchanged. With several goals that is its front, as far as there is room.
+    fn elites(&self, costs: &[Costs]) -> usize {
+        let front = match self.problem.goals {
+            1 => 0,
+            _ => pareto::fronts(&costs.iter().map(Costs::means).collect::<Vec<_>>())[0].len().max(costs.len() / 10),
+        };
+        self.settings.elites.min(costs.len() / 2).max(front.min(costs.len() / 4))
+    }
+
+    fn champion(&self) -> &Design {
+        let cost = |member: &usize| self.now.costs[*member].mean(0);
+        &self.now.designs[(0..self.now.designs.len()).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0)]
+    }
+}
+
+impl Search for Evolution {
+    fn ask(&self) -> Vec<Job> {
+        let Population { generation, syllabus, .. } = &self.now;
+        let designs = if self.inherits && *generation > 0 { self.offspring() } else { self.founders() };
+        let mut jobs = Job::for_each(designs, syllabus.lesson(&self.syllabus, &self.problem, *generation));
+        if *generation > 0 {
+            jobs.extend(Syllabus::probe(&self.syllabus, &self.problem, *generation, self.champion()));
+        }
+        jobs
+    }
+
+    fn tell(&mut self, mut jobs: Vec<Job>, mut costs: Vec<Costs>) -> Option<Generation> {
+        let size = self.settings.population;
+        for (probe, costs) in jobs.drain(size..).zip(costs.drain(size..)) {
+            self.now.syllabus.learn(&self.syllabus, &probe, &costs);
+        }
+        let designs: Vec<Design> = jobs.into_iter().map(|job| job.design).collect();
+        let summary = Generation::of(designs.iter().zip(costs.iter().map(|costs| costs.mean(0))));
+        let parents = std::mem::replace(&mut self.now.designs, designs);
+        parents.into_par_iter().with_min_len(64).for_each(drop);
+        (self.now.costs, self.now.generation) = (costs, self.now.generation + 1);
+
+        let champion = self.champion().clone();
+        let champions = &mut self.now.champions;
+        champions.retain(|(design, _)| *design != champion);
+        champions.insert(0, (champion, summary.best));
+        if !self.inherits {
+            champions.sort_by(|a, b| a.1.total_cmp(&b.1));
+        }
+        champions.truncate(FINALISTS);
+        Some(summary)
+    }
+
+    fn finalists(&self) -> Vec<Design> {
+        let Population { designs, costs, champions, .. } = &self.now;
+        let mut finalists: Vec<Design> = champions.iter().map(|(design, _)| design.clone()).collect();
+        let wanted = finalists.len() + FINALISTS * self.problem.goals;
+        for member in if costs.is_empty() { Vec::new() } else { selection::order(costs) } {
+            if finalists.len() < wanted && !finalists.contains(&designs[member]) {
+                // The two sorts take turns, so that a short validation sees the likeliest of both.
+                let newcomers = finalists.len() - champions.len();
+                finalists.insert((2 * newcomers + 1).min(finalists.len()), designs[member].clone());
+            }
+        }
+        finalists
+    }
+
+    fn state(&mut self) -> &mut dyn State {
+        &mut self.now
+    }
+}

@@ -1,0 +1,156 @@
+//! Makes random teams, and children from parents, within the limits of size.
+
+use evoteam_core::luck::Rng;
+use evoteam_core::program::{MAX_DEPTH, MAX_NODES, Program, Team, Tree, Vocabulary};
+use evoteam_core::settings::Document;
+use evoteam_core::{Result, settings};
+use rand::RngExt;
+use rand::distr::weighted::WeightedIndex;
+
+use super::Grammar;
+use super::operators::{Operator, shift_parameters};
+
+settings! {
+    /// The `[trees]` table. Each child is made by one operator, drawn in proportion to these weights.
+    pub struct TreeSettings {
+        /// The most nodes in a program.
+        max_nodes: usize = 40, in 1..=MAX_NODES;
+        /// The greatest depth of a tree. A lone terminal has depth 0.
+        max_depth: usize = 17, in 0..=MAX_DEPTH;
+        /// The greatest depth of a tree in the first generation.
+        first_depth: usize = 3, in 0..=MAX_DEPTH;
+        /// The greatest depth of a subtree that mutation adds.
+        mutation_depth: usize = 2, in 0..=MAX_DEPTH;
+        /// The chance that a new terminal is a random constant.
+        constants: f64 = 0.0, in 0.0..=1.0;
+        /// Whether an operator acts on every tree of a team, rather than on one.
+        vary_all: bool = false;
+        /// The weight of crossover at any node.
+        crossover: f64 = 0.3, in 0.0..=1e6;
+        /// The weight of crossover at functions.
+        function_crossover: f64 = 0.0, in 0.0..=1e6;
+        /// The weight of copying a parent.
+        copy: f64 = 0.0, in 0.0..=1e6;
+        /// The weight of putting a new subtree in place of one.
+        subtree: f64 = 0.15, in 0.0..=1e6;
+        /// The weight of changing one node.
+        point: f64 = 0.2, in 0.0..=1e6;
+        /// The weight of putting a part of a subtree in its place.
+        hoist: f64 = 0.1, in 0.0..=1e6;
+        /// The weight of putting a new function above a subtree.
+        insert: f64 = 0.2, in 0.0..=1e6;
+        /// The weight of moving one constant a little.
+        tune: f64 = 0.05, in 0.0..=1e6;
+    }
+}
+
+/// How often a change to one tree is tried before the child stays a copy.
+const TRIES: usize = 16;
+
+/// Makes teams.
+#[derive(Clone, Debug)]
+pub struct Breeder {
+    settings: TreeSettings,
+    grammar: Grammar,
+    operators: [Operator; 8],
+    weights: WeightedIndex<f64>,
+    has_parameters: bool,
+}
+
+impl Breeder {
+    /// Reads the `[trees]` table.
+    pub fn read(document: &mut Document, vocabulary: &Vocabulary) -> Result<Self> {
+        let settings: TreeSettings = document.read("trees")?;
+        if settings.max_nodes < vocabulary.outputs().len() {
+            let trees = vocabulary.outputs().len();
+            return Err(document.error("trees.max_nodes", format!("a program has {trees} trees here")));
+        }
+        let weighted = [
+            (Operator::Crossover, settings.crossover),
+            (Operator::FunctionCrossover, settings.function_crossover),
+            (Operator::Copy, settings.copy),
+            (Operator::Subtree, settings.subtree),
+            (Operator::Point, settings.point),
+            (Operator::Hoist, settings.hoist),
+            (Operator::Insert, settings.insert),
+            (Operator::Constant, settings.tune),
+        ];
+        Ok(Self {
+            operators: weighted.map(|(operator, _)| operator),
+            weights: WeightedIndex::new(weighted.map(|(_, weight)| weight))
+                .map_err(|_| document.error("trees.crossover", "some operator must have a weight above 0"))?,
+            grammar: Grammar::new(vocabulary, settings.constants),
+            has_parameters: vocabulary.primitives().iter().any(|primitive| primitive.parameter.is_some()),
+            settings,
+        })
+    }
+
+    /// A random team with this many programs.
+    pub fn random(&self, programs: usize, rng: &mut Rng) -> Team {
+        Team { programs: (0..programs).map(|_| self.random_program(rng)).collect() }
+    }
+
+    fn random_program(&self, rng: &mut Rng) -> Program {
+        let TreeSettings { first_depth, max_depth, max_nodes, .. } = self.settings;
+        let (outputs, mut nodes) = (self.grammar.vocabulary().outputs(), Vec::new());
+        let mut tree = |gives| {
+            // A tree that is too large is drawn again, in the end as a lone terminal.
+            for depth in (0..=first_depth.min(max_depth)).rev().flat_map(|depth| [depth; 4]) {
+                nodes.clear();
+                self.grammar.grow(gives, depth, rng, &mut nodes);
+                if nodes.len() <= max_nodes / outputs.len() {
+                    break;
+                }
+            }
+            Tree::new(&nodes)
+        };
+        outputs.iter().map(|output| tree(output.gives)).collect()
+    }
+
+    /// A child with its mother's shape. `father` is only called if one is needed.
+    pub fn child<'a>(&self, mother: &'a Team, father: impl Fn(&mut Rng) -> &'a Team, rng: &mut Rng) -> Team {
+        let mut child = mother.clone();
+        let (programs, outputs) = (child.programs.len(), child.programs[0].len());
+        for _ in 0..TRIES {
+            let operator = self.operators[rng.sample(&self.weights)];
+            let crosses = matches!(operator, Operator::Crossover | Operator::FunctionCrossover);
+            let father = if crosses { father(rng) } else { mother };
+            let (agent, output) = (rng.random_range(0..programs), rng.random_range(0..outputs));
+            if operator == Operator::Copy {
+                if self.has_parameters {
+                    let tree = &mut child.programs[agent][output];
+                    *tree = shift_parameters(tree, &self.grammar, rng);
+                }
+                break;
+            }
+            let mut vary = |agent: usize, output: usize| {
+                let partner = &father.programs[agent % father.programs.len()][output];
+                self.vary(&mut child.programs[agent], output, operator, partner, rng)
+            };
+            if self.settings.vary_all {
+                (0..programs * outputs).for_each(|tree| _ = vary(tree / outputs, tree % outputs));
+                break;
+            }
+            if vary(agent, output) {
+                break;
+            }
+        }
+        child
+    }
+
+    /// Applies an operator to one tree, and says whether that changed it. A change that breaks a limit is not made.
+    fn vary(&self, program: &mut Program, output: usize, operator: Operator, father: &Tree, rng: &mut Rng) -> bool {
+        let TreeSettings { max_nodes, max_depth, mutation_depth, .. } = self.settings;
+        let (nodes, tree) = (program.iter().map(|tree| tree.len()).sum::<usize>(), &mut program[output]);
+        let Some(edit) = operator.edit(tree, father, &self.grammar, mutation_depth, rng) else { return false };
+        // A team that seeded the search may be over a limit, and must still be able to change.
+        let depth = edit.depth_in(tree);
+        let fits = nodes + edit.graft.len() - edit.cut.len() <= max_nodes.max(nodes)
+            && edit.graft != tree[edit.cut.clone()]
+            && (depth <= max_depth || depth <= tree.depth());
+        if fits {
+            *tree = tree.splice(edit.cut, &edit.graft);
+        }
+        fits
+    }
+}

@@ -1,0 +1,134 @@
+//! The changes that can be made to a tree. Each replaces some nodes by others of the same type.
+
+use std::ops::Range;
+
+use evoteam_core::luck::Rng;
+use evoteam_core::program::{Meaning, Node, Tree, Type, depths};
+use rand::RngExt;
+use rand::seq::IteratorRandom;
+
+use super::Grammar;
+use super::grammar::readable;
+
+/// A way to get a child's tree from its mother's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Operator {
+    /// A subtree gives way to one of the father's.
+    Crossover,
+    /// The same, cutting at functions.
+    FunctionCrossover,
+    Copy,
+    /// A subtree gives way to a new one.
+    Subtree,
+    /// A node gives way to another that takes the same arguments.
+    Point,
+    /// A subtree gives way to a part of itself.
+    Hoist,
+    /// A subtree becomes an argument of a new function.
+    Insert,
+    /// A constant moves a little.
+    Constant,
+}
+
+/// A change: `graft` in place of the nodes `cut`.
+pub(super) struct Edit {
+    pub cut: Range<usize>,
+    pub graft: Vec<Node>,
+}
+
+impl Edit {
+    /// The depth of the deepest node that it adds.
+    pub fn depth_in(&self, tree: &Tree) -> usize {
+        depths(tree).nth(self.cut.start).unwrap_or(0) + depths(&self.graft).max().unwrap_or(0)
+    }
+}
+
+/// A node drawn uniformly from those in `range` that are `wanted`.
+fn pick(tree: &Tree, range: Range<usize>, rng: &mut Rng, wanted: impl Fn(&Node) -> bool) -> Option<usize> {
+    // Most nodes qualify as a rule, so a few blind draws spare the scan.
+    let blind = (0..8.min(range.len())).map(|_| rng.random_range(range.clone())).find(|&node| wanted(&tree[node]));
+    blind.or_else(|| range.filter(|&node| wanted(&tree[node])).choose(rng))
+}
+
+impl Operator {
+    /// A change to `tree`, unless there is none of this kind. New subtrees are at most `depth` deep.
+    pub fn edit(self, tree: &Tree, father: &Tree, grammar: &Grammar, depth: usize, rng: &mut Rng) -> Option<Edit> {
+        let vocabulary = grammar.vocabulary();
+        let is_tunable = |node: &Node| {
+            let primitive = vocabulary.of(*node);
+            primitive.meaning == Meaning::Literal || primitive.parameter.is_some()
+        };
+        let root = match self {
+            Self::Copy => return None,
+            Self::FunctionCrossover | Self::Hoist => pick(tree, 0..tree.len(), rng, |node| node.arity > 0).unwrap_or(0),
+            Self::Constant => pick(tree, 0..tree.len(), rng, is_tunable)?,
+            _ => rng.random_range(0..tree.len()),
+        };
+        let (cut, gives) = (tree.subtree(root), tree[root].gives);
+        let fits = |node: &Node| node.gives == gives;
+        let with_root = |node: Node| [&[node], &tree[root + 1..cut.end]].concat();
+
+        let mut graft = Vec::new();
+        match self {
+            Self::Crossover | Self::FunctionCrossover => {
+                let functions = self == Self::FunctionCrossover && father.len() > 1;
+                let donor = pick(father, 0..father.len(), rng, |node| fits(node) && (node.arity > 0 || !functions))?;
+                graft.extend(&father[father.subtree(donor)]);
+            }
+            Self::Subtree => grammar.grow(gives, depth, rng, &mut graft),
+            Self::Hoist => graft.extend(&tree[tree.subtree(pick(tree, root + 1..cut.end, rng, fits)?)]),
+            Self::Point => graft = with_root(twin(tree[root], grammar, rng)?),
+            Self::Constant => graft = with_root(nudged(tree[root], grammar, rng)),
+            Self::Insert => {
+                let function = grammar.function(gives, rng)?;
+                let takes = &vocabulary.of(function).takes;
+                let place = (0..takes.len()).filter(|&place| takes[place] == gives).choose(rng)?;
+                graft.push(function);
+                for (argument, &gives) in takes.iter().enumerate() {
+                    if argument == place {
+                        graft.extend(&tree[cut.clone()]);
+                    } else {
+                        grammar.grow(gives, usize::from(rng.random_ratio(1, 4)), rng, &mut graft);
+                    }
+                }
+            }
+            Self::Copy => {}
+        }
+        Some(Edit { cut, graft })
+    }
+}
+
+/// Another node with the same arguments and type.
+fn twin(node: Node, grammar: &Grammar, rng: &mut Rng) -> Option<Node> {
+    let takes = |node: Node| &grammar.vocabulary().of(node).takes;
+    let mut draw =
+        || if node.arity == 0 { Some(grammar.terminal(node.gives, rng)) } else { grammar.function(node.gives, rng) };
+    (0..32).filter_map(|_| draw()).find(|&other| other != node && takes(other) == takes(node))
+}
+
+/// The same node with its constant moved, by anything from a hundredth of its size to all of it.
+fn nudged(mut node: Node, grammar: &Grammar, rng: &mut Rng) -> Node {
+    let range = grammar.vocabulary().of(node).parameter.clone();
+    let reach = [1.0, 0.5, 0.25, 0.1, 0.03][rng.random_range(0..5)];
+    let mut nudge = |value: f32| readable(value + reach * value.abs().max(0.5) * rng.random_range(-1.0..1.0));
+    node.literal.x = nudge(node.literal.x);
+    match range {
+        Some(range) => node.literal.x = node.literal.x.clamp(*range.start(), *range.end()),
+        None if node.gives == Type::Vector => node.literal.y = nudge(node.literal.y),
+        None => {}
+    }
+    node
+}
+
+/// The tree with all of its primitives' parameters moved by one draw of up to a tenth of their range.
+pub(super) fn shift_parameters(tree: &Tree, grammar: &Grammar, rng: &mut Rng) -> Tree {
+    let shift: f32 = rng.random_range(-0.1..=0.1);
+    let shifted = |&(mut node): &Node| {
+        if let Some(range) = &grammar.vocabulary().of(node).parameter {
+            let (least, most) = (*range.start(), *range.end());
+            node.literal.x = readable(node.literal.x + shift * (most - least)).clamp(least, most);
+        }
+        node
+    };
+    Tree::new(&tree.iter().map(shifted).collect::<Vec<_>>())
+}

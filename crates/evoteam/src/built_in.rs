@@ -1,0 +1,30 @@
+//! The experiments that go by a name.
+
+/// An experiment that comes with evoteam.
+#[derive(Clone, Copy, Debug)]
+pub struct BuiltIn {
+    /// What commands call it.
+    pub name: &'static str,
+    /// What it is, in a line.
+    pub about: &'static str,
+    pub(crate) toml: &'static str,
+}
+
+/// Each experiment is some files of the folder `experiments`, end to end.
+macro_rules! experiments {
+    ($($name:literal = $($part:literal)+: $about:literal,)*) => {
+        &[$(BuiltIn {
+            name: $name,
+            about: $about,
+            toml: concat!($(include_str!(concat!("../experiments/", $part, ".toml"))),+),
+        }),*]
+    };
+}
+
+/// Every built-in experiment.
+pub const EXPERIMENTS: &[BuiltIn] = experiments! {
+    "navigation" = "navigation": "Four robots that must share a narrow passage, with the default search",
+    "navigation-paper" = "navigation-paper" "chapter": "The passage with Iba's search, and commands",
+    "navigation-paper-mute" = "navigation-paper" "mute" "chapter": "The same without commands",
+    "open-field" = "open-field" "chapter": "Four robots that cross an open field, with Iba's search",
+};

@@ -1,0 +1,80 @@
+//! `evolve` and `resume`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use evoteam_core::Result;
+
+use super::shared::{Meter, Overrides, Work};
+use crate::run::{EXPERIMENT_FILE, Folder, Status};
+use crate::text::number;
+use crate::{Control, Experiment, Interrupt, Recipe, Run};
+
+/// Search for the best design, and score it on unseen episodes.
+#[derive(Args)]
+#[command(after_help = r#"Examples:
+  evoteam evolve navigation --set world.maps=office.txt
+  evoteam evolve wumpus --set goal="0.6*time + 0.4*messages"
+  evoteam evolve navigation --set goal="fitness, messages""#)]
+pub struct Evolve {
+    /// A built-in name or a TOML file.
+    experiment: String,
+    /// One seed always gives the same result.
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// A new folder for the run. [default: runs/EXPERIMENT-N]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    overrides: Overrides,
+    #[command(flatten)]
+    work: Work,
+}
+
+impl Evolve {
+    pub fn run(self, interrupt: Interrupt) -> Result<()> {
+        let seed = self.seed.map(|seed| format!("seed={seed}"));
+        let experiment = Recipe::open(&self.experiment)?.with(self.overrides.set.iter().chain(&seed))?.build()?;
+        let control = self.work.control(interrupt)?;
+        let folder = match &self.out {
+            Some(path) => Folder::create(path)?,
+            None => Folder::create_in(Path::new("runs"), experiment.name())?,
+        };
+        finish(&experiment, folder, &control, &self.work)
+    }
+}
+
+/// Go on with a run that was stopped, or extend one that has finished.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  evoteam resume runs/navigation-1
+  evoteam resume runs/navigation-1 --set search.generations=1000")]
+pub struct Resume {
+    /// The run's folder.
+    dir: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
+    #[command(flatten)]
+    work: Work,
+}
+
+impl Resume {
+    pub fn run(self, interrupt: Interrupt) -> Result<()> {
+        let experiment = Recipe::read(&self.dir.join(EXPERIMENT_FILE))?.with(&self.overrides.set)?.build()?;
+        finish(&experiment, Folder::open(&self.dir)?, &self.work.control(interrupt)?, &self.work)
+    }
+}
+
+fn finish(experiment: &Experiment, folder: Folder, control: &Control, work: &Work) -> Result<()> {
+    let (run, meter) = (Run::in_folder(experiment, folder)?, Meter::new());
+    let outcome = run.finish(control, &|Status { latest, fraction }| {
+        let (best, mean) = (number(latest.best), number(latest.mean));
+        meter.show(
+            fraction,
+            format!("generation {}: best {best}, mean {mean}, size {}", latest.generation, latest.size),
+        );
+    })?;
+    drop(meter);
+    work.print(|| &outcome, || outcome.to_json())?;
+    control.interrupt().check()
+}

@@ -1,0 +1,75 @@
+//! The options and the output that several commands have.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use clap::Args;
+use evoteam_core::{Error, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::Value;
+
+use crate::{Control, Interrupt};
+
+#[derive(Args)]
+pub struct Overrides {
+    /// Change a setting, as in --set search.population=500. `evoteam init` shows them all.
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Work {
+    /// How many threads to use. The result is the same for any number. [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Print the result as JSON.
+    #[arg(long)]
+    json: bool,
+}
+
+impl Work {
+    pub fn control(&self, interrupt: Interrupt) -> Result<Control> {
+        Control::new(self.threads.unwrap_or(0), interrupt)
+    }
+
+    /// Prints a result in the form that was asked for.
+    pub fn print<T: Display>(&self, text: impl FnOnce() -> T, json: impl FnOnce() -> Value) -> Result<()> {
+        if self.json { print(format_args!("{}\n", json())) } else { print(text()) }
+    }
+}
+
+/// Writes to standard output. A reader that has had enough, such as `head`, is no failure.
+pub fn print(text: impl Display) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write!(out, "{text}").and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::Failure(format!("cannot print: {cause}"))),
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error.
+pub fn tell(line: impl Display) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
+/// A bar on standard error. Where that is no terminal, it prints a line at each tenth instead.
+pub struct Meter(ProgressBar);
+
+impl Meter {
+    const STEPS: u64 = 1000;
+
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {elapsed:>3}  {wide_msg}");
+        let bar = ProgressBar::new(Self::STEPS).with_style(style.expect("the template is valid"));
+        Self(bar.with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn show(&self, fraction: f64, message: String) {
+        let position = (fraction * Self::STEPS as f64) as u64;
+        if self.0.is_hidden() && position * 10 / Self::STEPS > self.0.position() * 10 / Self::STEPS {
+            tell(format_args!("{:>3}%  {message}", position * 100 / Self::STEPS));
+        }
+        self.0.set_position(position);
+        self.0.set_message(message);
+    }
+}

@@ -1,0 +1,91 @@
+//! Scores given designs, with intervals.
+
+use std::ops::Range;
+
+use evoteam_core::world::Stage;
+use evoteam_core::{Design, Episode, Error, Job, Metrics, Result};
+use indexmap::IndexMap;
+use serde_json::{Map, Value, json};
+
+use crate::statistics::Estimate;
+use crate::{Control, Experiment};
+
+/// The most episodes in one evaluation.
+const MAX_EPISODES: usize = 10_000_000;
+
+/// Every metric by name, and then every goal that is not simply a metric.
+pub type Scores = IndexMap<String, Estimate>;
+
+/// How one design did in some episodes.
+#[derive(Clone, Debug)]
+pub struct Evaluation {
+    /// The episodes, which go through their maps in turn.
+    pub episodes: Vec<Episode>,
+    /// A row for each.
+    pub metrics: Metrics,
+    /// Their means.
+    pub scores: Scores,
+}
+
+impl Experiment {
+    /// The maps of a stage in order, `repeats` times over. Episode `e` has the seed `seed + e`.
+    pub fn episodes(&self, stage: Stage, seed: u32, repeats: usize) -> Result<Vec<Episode>> {
+        let maps: Range<u32> = self.spec().maps_of(stage);
+        let count = maps.len().saturating_mul(repeats);
+        if !(1..=MAX_EPISODES).contains(&count) {
+            let message = format!("{repeats} repeats of {} maps: episodes must number 1 to {MAX_EPISODES}", maps.len());
+            return Err(Error::Input(message));
+        }
+        let seeds = (0..count as u32).map(|episode| seed.wrapping_add(episode));
+        Ok(maps.cycle().zip(seeds).map(|(map, seed)| Episode { map, layout: seed, seed }).collect())
+    }
+
+    /// The episodes in which a winner is scored. No search meets them.
+    pub fn test_episodes(&self) -> Vec<Episode> {
+        let count = self.test.episodes.next_multiple_of(self.spec().test_maps.len());
+        self.spec().draw(Stage::Test, self.seed(), 0, count)
+    }
+
+    /// Runs a design in some episodes.
+    pub fn evaluate(&self, design: &Design, episodes: &[Episode], control: &Control) -> Result<Evaluation> {
+        let metrics = control.run(self.world(), &Job::for_each([design.clone()], episodes), true)?.swap_remove(0);
+        let names = self.spec().metrics.iter().enumerate();
+        let mut scores: Scores =
+            names.map(|(place, metric)| (metric.name.clone(), estimate(metrics.column(place), episodes))).collect();
+        for goal in self.goals().iter().filter(|goal| self.spec().metric(goal.text()).is_none()) {
+            scores.insert(goal.text().to_owned(), estimate(goal.values(design, &metrics), episodes));
+        }
+        Ok(Evaluation { episodes: episodes.to_vec(), metrics, scores })
+    }
+
+    /// An evaluation as `eval --json` prints it.
+    pub fn to_json(&self, evaluation: &Evaluation) -> Value {
+        let spec = self.spec();
+        let episode = |(episode, row): (&Episode, &[f64])| {
+            let head = [("map", json!(spec.maps[episode.map as usize])), ("seed", json!(episode.seed))];
+            let metrics = spec.metrics.iter().zip(row).map(|(metric, &value)| (metric.name.as_str(), number(value)));
+            head.into_iter().chain(metrics).collect::<Value>()
+        };
+        let episodes: Value = evaluation.episodes.iter().zip(evaluation.metrics.rows()).map(episode).collect();
+        json!({ "mean": means(&evaluation.scores), "interval": intervals(&evaluation.scores), "episodes": episodes })
+    }
+}
+
+/// The mean of a value of each episode.
+pub(crate) fn estimate(values: impl Iterator<Item = f64>, episodes: &[Episode]) -> Estimate {
+    let maps = 1 + episodes.iter().skip(1).take_while(|episode| episode.map != episodes[0].map).count();
+    Estimate::in_turns(&values.collect::<Vec<_>>(), maps)
+}
+
+/// A whole number is written without a point.
+fn number(value: f64) -> Value {
+    if value.fract() == 0.0 && value.abs() < 9e15 { json!(value as i64) } else { json!(value) }
+}
+
+pub(crate) fn means(scores: &Scores) -> Map<String, Value> {
+    scores.iter().map(|(name, score)| (name.clone(), json!(score.mean))).collect()
+}
+
+pub(crate) fn intervals(scores: &Scores) -> Map<String, Value> {
+    scores.iter().map(|(name, score)| (name.clone(), json!([score.low, score.high]))).collect()
+}

@@ -1,0 +1,251 @@
+//! An experiment: a world, a goal and a search, with every setting checked.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use evoteam_core::error::unknown;
+use evoteam_core::settings::{Document, Stored, outside};
+use evoteam_core::{Design, Error, Goal, Result, Source, Spec, World, settings};
+use evoteam_search::{METHODS, Method, Problem, Search};
+use evoteam_worlds::WORLDS;
+
+use crate::built_in::EXPERIMENTS;
+use crate::designs;
+use crate::run::{EXPERIMENT_FILE, Limits};
+
+/// The version of experiment files that is written.
+const VERSION: u32 = 1;
+/// The most goals.
+const MAX_GOALS: usize = 8;
+
+settings! {
+    /// The `[validation]` table.
+    pub struct ValidationSettings {
+        /// The most episodes for choosing the winner among the search's finalists. It is never more than about a tenth
+        /// of the run. With 0 the search's own favourite wins.
+        episodes: usize = 100_000, in 0..=10_000_000;
+    }
+}
+
+settings! {
+    /// The `[test]` table.
+    pub struct TestSettings {
+        /// The unseen episodes in which the winner is scored. It is rounded up, so that each map has as many.
+        episodes: usize = 1000, in 2..=10_000_000;
+    }
+}
+
+/// An experiment's text and overrides, from which it can be built, and built again with more of them.
+#[derive(Clone)]
+pub struct Recipe {
+    name: String,
+    document: Document,
+    world: Option<WorldMaker>,
+}
+
+/// Makes a world of your own. It may read settings, such as the `[channel]` table.
+pub type WorldMaker = Arc<dyn Fn(&mut Document) -> Result<Box<dyn World>> + Send + Sync>;
+
+impl Recipe {
+    /// A built-in experiment, a TOML file, or the experiment of a run folder.
+    pub fn open(name: &str) -> Result<Self> {
+        let path = Path::new(name);
+        if let Some(built_in) = EXPERIMENTS.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name)) {
+            Self::parse(built_in.name, built_in.toml)
+        } else if path.is_dir() {
+            Ok(Self { name: designs::stem(path), ..Self::read(&path.join(EXPERIMENT_FILE))? })
+        } else if path.exists() || path.extension().is_some() {
+            Self::read(path)
+        } else {
+            Err(Error::Input(unknown("experiment", name, EXPERIMENTS.iter().map(|built_in| built_in.name))))
+        }
+    }
+
+    /// A TOML file.
+    pub fn read(path: &Path) -> Result<Self> {
+        let document = Document::parse(Source::read(path)?, path.parent().unwrap_or(Path::new("")))?;
+        Ok(Self { name: designs::stem(path), document, world: None })
+    }
+
+    /// TOML text, whose paths start from the current folder.
+    pub fn parse(name: &str, toml: &str) -> Result<Self> {
+        let document = Document::parse(Source::new(name, toml), Path::new(""))?;
+        Ok(Self { name: name.to_owned(), document, world: None })
+    }
+
+    /// The same in a world of your own, in place of the one that `world.name` names.
+    pub fn in_world(self, world: WorldMaker) -> Self {
+        Self { world: Some(world), ..self }
+    }
+
+    /// The same with each `KEY=VALUE` laid over it.
+    pub fn with(&self, assignments: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let mut recipe = self.clone();
+        assignments.into_iter().try_for_each(|assignment| recipe.document.set(assignment.as_ref()))?;
+        Ok(recipe)
+    }
+
+    /// Checks every setting, and builds the world.
+    pub fn build(&self) -> Result<Experiment> {
+        let mut document = self.document.clone();
+        let newer = |&version: &u32| (version != VERSION).then(|| format!("this evoteam reads version {VERSION}"));
+        document.take("", "version", &[" The version of this file's format."], VERSION, newer)?;
+        let note = &[" One seed always gives the same result."];
+        let seed = document.take("", "seed", note, 1, |seed| outside(seed, &(0..=i64::MAX as u64)))?;
+        let world: Arc<dyn World> = self.world(&mut document)?.into();
+        let spec = Arc::new(world.spec().clone());
+        let goals = read_goals(&mut document, &spec)?;
+        let note = &[" Whether goals see each metric divided by the largest of its means under the baselines."];
+        let normalize = document.take("", "normalize", note, false, |_| None)?;
+
+        let method = read_method(&mut document, &spec, goals.len())?;
+        let limits = Limits::read(&mut document, method.generations)?;
+        let start = designs::read_start(&mut document, &spec)?;
+        let problem = Problem { spec, goals: goals.len(), seed, start };
+        let search_document = document.clone();
+        (method.build)(&mut document, problem.clone())?;
+        let (validation, test) = (document.read("validation")?, document.read("test")?);
+        document.finish()?;
+        let recipe = self.clone();
+        Ok(Experiment {
+            recipe,
+            document,
+            search_document,
+            world,
+            goals,
+            normalize,
+            method,
+            problem,
+            limits,
+            validation,
+            test,
+        })
+    }
+
+    fn world(&self, document: &mut Document) -> Result<Box<dyn World>> {
+        if let Some(make) = &self.world {
+            return make(document);
+        }
+        let find = |name: &str| WORLDS.iter().find(|world| world.name.eq_ignore_ascii_case(name));
+        let check = |name: &String| find(name).is_none().then(|| unknown("world", name, WORLDS.iter().map(|w| w.name)));
+        let note = &[" Which world. `evoteam list` shows them."];
+        let name = document.take("world", "name", note, WORLDS[0].name.to_owned(), check)?;
+        (find(&name).expect("it was checked").build)(document)
+    }
+}
+
+fn read_method(document: &mut Document, spec: &Spec, goals: usize) -> Result<Method> {
+    let find = |name: &str| METHODS.iter().find(|method| method.name.eq_ignore_ascii_case(name));
+    let check = |name: &String| find(name).is_none().then(|| unknown("search", name, METHODS.iter().map(|m| m.name)));
+    let usual = if spec.vocabulary.is_none() && goals == 1 { "racing" } else { "evolution" };
+    let name =
+        document.take("search", "method", &[" Which search. `evoteam list` shows them."], usual.to_owned(), check)?;
+    Ok(*find(&name).expect("it was checked"))
+}
+
+fn read_goals(document: &mut Document, spec: &Spec) -> Result<Vec<Goal>> {
+    #[derive(serde::Serialize, serde::Deserialize)]
+    #[serde(untagged, expecting = "expected an expression over the world's metrics, or a list of them")]
+    enum Texts {
+        One(String),
+        Several(Vec<String>),
+    }
+    let note = &[
+        " An expression over the world's metrics, `nodes` and `rows`. It may start with maximize or minimize.",
+        " Several goals, with commas between them, give a Pareto front.",
+    ];
+    let texts = match document.take("", "goal", note, Texts::One(spec.metrics[0].name.clone()), |_| None)? {
+        Texts::One(text) => vec![text],
+        Texts::Several(texts) => texts,
+    };
+    let mut goals = Vec::new();
+    for text in &texts {
+        let alone = Source::new("goal", text);
+        let (source, text) = document.source_of("goal", text).unwrap_or((&alone, alone.text()));
+        goals.extend(Goal::parse_list(source, text, spec)?);
+    }
+    if !(1..=MAX_GOALS).contains(&goals.len()) {
+        return Err(document.error("goal", format!("there must be from 1 to {MAX_GOALS} goals")));
+    }
+    Goal::reconcile(&mut goals);
+    Ok(goals)
+}
+
+/// An experiment that is ready to run.
+#[derive(Clone)]
+pub struct Experiment {
+    recipe: Recipe,
+    document: Document,
+    /// The document as it was before the search read it, so that each run can make a search of its own.
+    search_document: Document,
+    pub(crate) world: Arc<dyn World>,
+    pub(crate) goals: Vec<Goal>,
+    pub(crate) normalize: bool,
+    pub(crate) method: Method,
+    pub(crate) problem: Problem,
+    pub(crate) limits: Limits,
+    pub(crate) validation: ValidationSettings,
+    pub(crate) test: TestSettings,
+}
+
+impl Experiment {
+    /// A built-in experiment, a TOML file or a run folder, with each `KEY=VALUE` laid over it.
+    pub fn open(name: &str, assignments: &[&str]) -> Result<Self> {
+        Recipe::open(name)?.with(assignments)?.build()
+    }
+
+    /// What it was built from.
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
+    /// Its built-in name, or the stem of its file.
+    pub fn name(&self) -> &str {
+        &self.recipe.name
+    }
+
+    /// Its world.
+    pub fn world(&self) -> &dyn World {
+        self.world.as_ref()
+    }
+
+    /// What its world declares.
+    pub fn spec(&self) -> &Spec {
+        &self.problem.spec
+    }
+
+    /// Its goals.
+    pub fn goals(&self) -> &[Goal] {
+        &self.goals
+    }
+
+    /// Its seed.
+    pub fn seed(&self) -> u64 {
+        self.problem.seed
+    }
+
+    /// The design in a file or a run folder, or the baseline of this name.
+    pub fn design(&self, name: &str) -> Result<Design> {
+        designs::open(name, self.spec())
+    }
+
+    /// Every setting, as commented TOML.
+    pub fn toml(&self) -> String {
+        self.document.text()
+    }
+
+    /// The same, with copies of the files that it names.
+    pub(crate) fn stored(&self) -> Stored {
+        self.document.stored()
+    }
+
+    /// An error that points at a setting.
+    pub(crate) fn error(&self, key: &str, message: impl std::fmt::Display) -> Error {
+        self.document.error(key, message)
+    }
+
+    /// Its search, at the start.
+    pub(crate) fn search(&self) -> Result<Box<dyn Search>> {
+        (self.method.build)(&mut self.search_document.clone(), self.problem.clone())
+    }
+}

@@ -1,0 +1,16 @@
+//! The `evoteam` command.
+
+use std::process::ExitCode;
+
+use evoteam::Interrupt;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let interrupt = Interrupt::default();
+    let switch = interrupt.clone();
+    // Without the handler Ctrl-C ends the process at once, and its last checkpoint still stands.
+    _ = ctrlc::set_handler(move || switch.trigger());
+    ExitCode::from(evoteam::cli::main(std::env::args_os(), interrupt))
+}

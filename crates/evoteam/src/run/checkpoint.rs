@@ -1,0 +1,69 @@
+//! The file from which a run goes on: a line that names its version, a CRC-32, and the rest in postcard's encoding.
+
+use evoteam_core::{Error, Result};
+use evoteam_search::State;
+use serde::{Deserialize, Serialize};
+
+use super::{Folder, Limits, Progress};
+use crate::Experiment;
+
+const FILE: &str = "checkpoint.bin";
+const MAGIC: &[u8] = b"evoteam checkpoint ";
+const VERSION: &[u8] = b"1\n";
+
+#[derive(Default, Serialize, Deserialize)]
+struct Checkpoint {
+    /// The settings that shape the search, each with its value.
+    settings: Vec<(String, String)>,
+    progress: Progress,
+    search: Vec<u8>,
+}
+
+fn shaping_settings(experiment: &Experiment) -> Vec<(String, String)> {
+    let stored = experiment.stored();
+    let is_adjustable =
+        |key: &str| Limits::ADJUSTABLE.iter().any(|&it| key == it || it.ends_with('.') && key.starts_with(it));
+    let files = stored.files.into_iter().map(|(path, text)| (path, crc32fast::hash(text.as_bytes()).to_string()));
+    stored.settings.into_iter().filter(|(key, _)| !is_adjustable(key)).chain(files).collect()
+}
+
+pub fn save(folder: &Folder, experiment: &Experiment, progress: &Progress, search: &dyn State) -> Result<()> {
+    let body =
+        Checkpoint { settings: shaping_settings(experiment), progress: progress.clone(), search: search.save()? }
+            .save()?;
+    folder.write(FILE, [MAGIC, VERSION, &crc32fast::hash(&body).to_le_bytes(), &body].concat())
+}
+
+/// Puts the search in the state that was saved, if any was.
+pub fn load(folder: &Folder, experiment: &Experiment, search: &mut dyn State) -> Result<Option<Progress>> {
+    let Some(bytes) = folder.read(FILE)? else { return Ok(None) };
+    let refuse = |cause: &dyn std::fmt::Display| {
+        let way_out = "Nothing was changed. Without that file the run starts over, and comes to the same result.";
+        Error::Input(format!("cannot resume from {}: {cause}. {way_out}", folder.path().join(FILE).display()))
+    };
+    let mut checkpoint = Checkpoint::default();
+    checkpoint.load(body(&bytes).map_err(|cause| refuse(&cause))?).map_err(|cause| refuse(&cause))?;
+
+    let (then, now) = (checkpoint.settings, shaping_settings(experiment));
+    let changed =
+        then.iter().find(|setting| !now.contains(setting)).or(now.iter().find(|setting| !then.contains(setting)));
+    if let Some((key, value)) = changed {
+        let free = "only the limits of the search, [validation] and [test] can change";
+        return Err(match key.contains('/') {
+            true => {
+                Error::Input(format!("{} has changed since the run began; {free}", folder.path().join(key).display()))
+            }
+            false => experiment.error(key, format!("the run began with {value}, and {free}")),
+        });
+    }
+    search.load(&checkpoint.search).map_err(|cause| refuse(&cause))?;
+    Ok(Some(checkpoint.progress))
+}
+
+fn body(bytes: &[u8]) -> Result<&[u8], &'static str> {
+    const DAMAGED: &str = "it is cut short or damaged";
+    let rest = bytes.strip_prefix(MAGIC).filter(|rest| rest.len() > VERSION.len()).ok_or(DAMAGED)?;
+    let rest = rest.strip_prefix(VERSION).ok_or("it comes from a later version of evoteam")?;
+    let (sum, body) = rest.split_first_chunk().ok_or(DAMAGED)?;
+    if crc32fast::hash(body) == u32::from_le_bytes(*sum) { Ok(body) } else { Err(DAMAGED) }
+}

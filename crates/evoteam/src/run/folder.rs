@@ -1,0 +1,103 @@
+//! A folder that one process writes at a time, and in which every file is whole or absent.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use evoteam_core::{Error, Result};
+
+const LOCK: &str = ".lock";
+
+/// A folder that this process holds.
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    /// The system lets go of it when the process ends, however it ends.
+    _lock: File,
+}
+
+fn failure(verb: &str, path: &Path, cause: io::Error) -> Error {
+    Error::Failure(format!("cannot {verb} {}: {cause}", path.display()))
+}
+
+/// Writes a file so that it is either as it was or complete, also after a crash.
+pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let write = || {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let mut file = AtomicWriteFile::open(path)?;
+        file.write_all(contents.as_ref())?;
+        file.commit()
+    };
+    write().map_err(|cause| failure("write", path, cause))
+}
+
+impl Folder {
+    /// Takes a folder that is new or empty.
+    pub fn create(path: &Path) -> Result<Self> {
+        let in_use =
+            || fs::read_dir(path).map_or(path.exists(), |entries| entries.flatten().any(|e| e.file_name() != LOCK));
+        let refusal = || {
+            Error::Input(format!("{} is in use; choose a new folder, or resume a run that is there", path.display()))
+        };
+        if in_use() {
+            return Err(refusal());
+        }
+        // Another run may have filled it and let go of it since.
+        Some(Self::open(path)?).filter(|_| !in_use()).ok_or_else(refusal)
+    }
+
+    /// Takes the first of `parent/NAME-1`, `parent/NAME-2`, … that does not exist.
+    pub fn create_in(parent: &Path, name: &str) -> Result<Self> {
+        fs::create_dir_all(parent).map_err(|cause| failure("create", parent, cause))?;
+        let mut number = 0;
+        loop {
+            number += 1;
+            let path = parent.join(format!("{name}-{number}"));
+            match fs::create_dir(&path) {
+                Ok(()) => return Self::open(&path),
+                Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
+                Err(cause) => return Err(failure("create", &path, cause)),
+            }
+        }
+    }
+
+    /// Takes a folder with whatever it holds, and creates it if need be.
+    pub fn open(path: &Path) -> Result<Self> {
+        fs::create_dir_all(path).map_err(|cause| failure("create", path, cause))?;
+        let lock = File::create(path.join(LOCK)).map_err(|cause| failure("write in", path, cause))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock }),
+            Err(TryLockError::WouldBlock) => Err(Error::Input(format!("another process is using {}", path.display()))),
+            Err(TryLockError::Error(cause)) => Err(failure("lock", path, cause)),
+        }
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Writes one of its files.
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
+        write_whole(&self.path.join(name), contents)
+    }
+
+    /// The bytes of one of its files, if it is there.
+    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        match fs::read(self.path.join(name)) {
+            Ok(bytes) => Ok(Some(bytes)),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            Err(cause) => Err(failure("read", &self.path.join(name), cause)),
+        }
+    }
+
+    /// Removes one of its files, and says whether it was there.
+    pub fn remove(&self, name: &str) -> Result<bool> {
+        match fs::remove_file(self.path.join(name)) {
+            Ok(()) => Ok(true),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(false),
+            Err(cause) => Err(failure("remove", &self.path.join(name), cause)),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Numbers, tables and results in words, for people.
+
+use std::fmt::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+
+use crate::run::{Outcome, Scored, Stop};
+use crate::statistics::Estimate;
+
+/// A number with about four significant digits.
+pub fn number(value: f64) -> String {
+    let decimals = if value.fract() == 0.0 || !value.is_finite() { 0.0 } else { 3.0 - value.abs().log10().floor() };
+    if value.abs() >= 1e12 { format!("{value:.3e}") } else { format!("{value:.*}", decimals.clamp(0.0, 6.0) as usize) }
+}
+
+/// A count with commas between its thousands.
+pub fn count(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&number(self.mean))?;
+        if self.low < self.high { write!(f, " ({} to {})", number(self.low), number(self.high)) } else { Ok(()) }
+    }
+}
+
+/// Rows in columns, under a header unless that is empty.
+pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).add_rows(rows);
+    if !header.is_empty() {
+        table.set_header(header);
+    }
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 3)).set_cell_alignment(CellAlignment::Left);
+    }
+    table.trim_fmt() + "\n"
+}
+
+/// A row for each score, and a column for each design.
+pub fn scores(designs: &[&Scored]) -> String {
+    let header: Vec<&str> = [""].into_iter().chain(designs.iter().map(|scored| scored.name.as_str())).collect();
+    let row =
+        |name: &String| [name.clone()].into_iter().chain(designs.iter().map(|d| d.test[name].to_string())).collect();
+    table(&header, designs[0].test.keys().map(row))
+}
+
+impl Outcome {
+    /// The scores that the goals name.
+    pub fn goal_scores(&self) -> Vec<&str> {
+        let named = |goal: &String| {
+            let text = goal.split_once(' ')?.1;
+            self.best.test.keys().find(|name| name.eq_ignore_ascii_case(text)).map(String::as_str)
+        };
+        self.goals.iter().filter_map(named).collect()
+    }
+
+    fn front_table(&self) -> String {
+        let mut columns = self.goal_scores();
+        columns
+            .extend(Some("solved").filter(|solved| self.best.test.contains_key(*solved) && !columns.contains(solved)));
+        let row = |point: &Scored| {
+            let scores = columns.iter().map(|&name| point.test[name].to_string());
+            [point.name.clone(), point.design.size().to_string()].into_iter().chain(scores).collect()
+        };
+        table(&[&["", "size"], &columns[..]].concat(), self.front.iter().map(row))
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.best.text)?;
+        if !self.remarks.is_empty() {
+            writeln!(f, "In the first test episode:\n{}\n", self.remarks.join("\n"))?;
+        }
+        if self.stopped != Stop::Interrupted {
+            writeln!(f, "Means of {} unseen episodes, with 95% intervals:", count(self.test_episodes as u64))?;
+            writeln!(f, "{}", scores(&[&self.best].into_iter().chain(&self.baselines).collect::<Vec<_>>()))?;
+        }
+        if !self.front.is_empty() {
+            writeln!(f, "The Pareto front:\n{}", self.front_table())?;
+        }
+        let (generations, episodes) = (count(self.history.len() as u64), count(self.episodes));
+        write!(f, "Goal: {}. Seed {}. ", self.goals.join(", "), self.seed)?;
+        writeln!(f, "{generations} generations and {episodes} episodes took {:.1} s; {}.", self.seconds, self.stopped)?;
+        match (&self.folder, self.stopped) {
+            (Some(folder), Stop::Interrupted) => {
+                write!(f, "That is the best so far. Go on with: evoteam resume {}", folder.display())
+            }
+            (Some(folder), _) => write!(f, "Saved in {}", folder.display()),
+            (None, _) => return Ok(()),
+        }?;
+        f.write_char('\n')
+    }
+}
