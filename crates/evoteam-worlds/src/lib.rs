@@ -2,6 +2,7 @@
 
 pub mod grid;
 pub mod navigation;
+pub mod wumpus;
 
 use evoteam_core::settings::Document;
 use evoteam_core::{Result, World};
@@ -18,4 +19,4 @@ pub struct WorldKind {
 }
 
 /// Every built-in world.
-pub const WORLDS: &[WorldKind] = &[navigation::KIND];
+pub const WORLDS: &[WorldKind] = &[navigation::KIND, wumpus::KIND];

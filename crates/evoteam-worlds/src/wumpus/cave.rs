@@ -1,0 +1,212 @@
+//! The rooms and the ways between them. Rooms stand in a lattice, so a shortest path is a formula and needs no search.
+
+/// The cells along a side of a room.
+pub const SIDE: i32 = 22;
+/// From one room to the next.
+const PITCH: i32 = 30;
+/// The top-left cell of the first lot.
+const ORIGIN: Cell = Cell { x: 14, y: 29 };
+
+/// A cell, with y down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Cell {
+    /// Its column.
+    pub x: i32,
+    /// Its row.
+    pub y: i32,
+}
+
+impl Cell {
+    pub(super) fn shifted(self, x: i32, y: i32) -> Self {
+        Self { x: self.x + x, y: self.y + y }
+    }
+
+    /// The moves to another cell, if nothing is in the way.
+    pub(super) fn moves_to(self, other: Self) -> i32 {
+        (self.x - other.x).abs() + (self.y - other.y).abs()
+    }
+
+    pub(super) fn distance2(self, other: Self) -> f64 {
+        f64::from((self.x - other.x).pow(2) + (self.y - other.y).pow(2))
+    }
+}
+
+/// The cells that a walk leads through in turn, going vertically and then horizontally to each. They may repeat.
+pub type Route = [Cell; 4];
+
+/// The walls. Room 0 is the drop-off, and the others follow in reading order.
+#[derive(Clone, Debug)]
+pub struct Cave {
+    pub width: i32,
+    pub height: i32,
+    /// The top-left cell of each room.
+    corners: Vec<Cell>,
+    /// The rooms of each column, from the top.
+    columns: Vec<Vec<usize>>,
+}
+
+/// A cell, with what lies around it.
+#[derive(Clone, Copy, Debug)]
+pub struct Spot {
+    pub cell: Cell,
+    /// The room that it is in.
+    pub room: Option<usize>,
+    /// The room that it is in, or in whose door it is.
+    behind_wall: Option<usize>,
+    /// The first cell beyond that door, or else the cell itself.
+    outside: Cell,
+    /// The first and last row that can be reached from `outside` in a straight line.
+    clear: (i32, i32),
+    /// The nearest columns to the left and right that no wall crosses.
+    lanes: (i32, i32),
+}
+
+impl Cave {
+    /// Lays rooms out in about four columns to three rows, with the drop-off in the middle.
+    pub fn new(rooms: usize) -> Self {
+        let across = (1..).find(|across| 3 * across * across >= 4 * rooms).unwrap_or(1);
+        let down = rooms.div_ceil(across);
+        let middle = (down - 1) / 2 * across + (across - 1) / 2;
+        let (mut corners, mut columns) = (vec![ORIGIN; rooms], vec![Vec::new(); across]);
+        for lot in 0..rooms {
+            let room = if lot == middle { 0 } else { lot + usize::from(lot < middle) };
+            corners[room] = ORIGIN.shifted(PITCH * (lot % across) as i32, PITCH * (lot / across) as i32);
+            columns[lot % across].push(room);
+        }
+        Self { width: PITCH * across as i32 + 20, height: PITCH * down as i32 + 50, corners, columns }
+    }
+
+    pub fn rooms(&self) -> usize {
+        self.corners.len()
+    }
+
+    /// A cell of a room, counted from its top left.
+    pub fn cell(&self, room: usize, x: i32, y: i32) -> Cell {
+        self.corners[room].shifted(x, y)
+    }
+
+    /// The cell just inside a room's door.
+    pub fn entry(&self, room: usize) -> Cell {
+        self.cell(room, SIDE / 2, SIDE - 1)
+    }
+
+    pub fn door(&self, room: usize) -> Cell {
+        self.cell(room, SIDE / 2, SIDE)
+    }
+
+    /// The cell just outside a room's door.
+    fn porch(&self, room: usize) -> Cell {
+        self.cell(room, SIDE / 2, SIDE + 1)
+    }
+
+    /// Whether a cell is a door, or outside all walls.
+    pub fn is_hallway(&self, cell: Cell) -> bool {
+        let spot = self.spot(cell);
+        spot.behind_wall.map_or(cell.y <= spot.clear.1, |room| cell == self.door(room))
+    }
+
+    #[inline]
+    pub fn spot(&self, cell: Cell) -> Spot {
+        let mut spot =
+            Spot { cell, room: None, behind_wall: None, outside: cell, clear: (0, self.height), lanes: (0, 0) };
+        // Left of the first wall this wraps, to far beyond the last column.
+        let from_wall = (cell.x - (ORIGIN.x - 1)).cast_unsigned();
+        let (column, within) = (from_wall / PITCH as u32, (from_wall % PITCH as u32) as i32);
+        let Some(rooms) = self.columns.get(column as usize).filter(|_| within < SIDE + 2) else { return spot };
+        spot.lanes = (cell.x - within - 1, cell.x - within + SIDE + 2);
+        let above = rooms.len().min(((cell.y - ORIGIN.y + PITCH) / PITCH) as usize);
+        if let Some(&below) = rooms.get(above) {
+            spot.clear.1 = self.corners[below].y - 2;
+        }
+        if let Some(&room) = rooms[..above].last() {
+            let porch = self.porch(room);
+            spot.clear.0 = porch.y;
+            if cell.y < porch.y {
+                (spot.behind_wall, spot.outside) = (Some(room), porch);
+                spot.room = (cell.y < porch.y - 1).then_some(room);
+            }
+        }
+        spot
+    }
+
+    /// The nearest wanted room by path. Ties go to the lowest number.
+    #[inline]
+    pub fn nearest(&self, from: &Spot, wanted: impl Fn(usize) -> bool) -> Option<usize> {
+        if let Some(own) = from.behind_wall.filter(|&room| wanted(room)) {
+            return Some(own);
+        }
+        (0..self.rooms()).filter(|&room| wanted(room)).min_by_key(|&room| {
+            let porch = self.porch(room);
+            let turn = from.turn_towards(porch);
+            from.outside.moves_to(turn) + turn.moves_to(porch)
+        })
+    }
+
+    /// The path to a cell of a room: the shortest to its entry, with ties going up, down, right, left, and on from there.
+    #[inline]
+    pub fn route(&self, from: &Spot, room: usize, to: Cell) -> Route {
+        if from.behind_wall == Some(room) {
+            return [to; 4];
+        }
+        let porch = self.porch(room);
+        [from.room.map_or(from.cell, |own| self.entry(own)), from.turn_towards(porch), porch, to]
+    }
+}
+
+impl Spot {
+    /// Where the path to a porch rounds the walls that are in the way. If none is, that is the porch.
+    #[inline]
+    fn turn_towards(&self, porch: Cell) -> Cell {
+        let y = porch.y.max(self.clear.0).min(self.clear.1);
+        let (left, right) = self.lanes;
+        let lane = if self.outside.x + porch.x.max(left).min(right) >= left + right { right } else { left };
+        Cell { x: if y == porch.y { porch.x } else { lane }, y }
+    }
+}
+
+/// An agent's moves, one a step, from which its cell in any step follows.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Walk {
+    from: Cell,
+    route: Route,
+    /// The step of the first move.
+    begins: u32,
+    /// The step after the last move.
+    pub ends: u32,
+}
+
+impl Walk {
+    /// Makes its first move in `step`.
+    #[inline]
+    pub fn new(from: Cell, route: Route, step: u32) -> Self {
+        let (_, moves) = route.iter().fold((from, 0), |(at, moves), &to| (to, moves + at.moves_to(to)));
+        Self { from, route, begins: step, ends: step + moves as u32 }
+    }
+
+    /// Stands still from `step` on.
+    pub fn stay(at: Cell, step: u32) -> Self {
+        Self { from: at, route: [at; 4], begins: step, ends: step }
+    }
+
+    /// The moves that are made before the turn in `step`.
+    #[inline]
+    pub fn moves_before(&self, step: u32) -> u32 {
+        step.min(self.ends) - self.begins
+    }
+
+    /// The cell before the turn in `step`.
+    #[inline]
+    pub fn cell_before(&self, step: u32) -> Cell {
+        let (mut at, mut moves) = (self.from, self.moves_before(step) as i32);
+        let mut advance = |at: &mut i32, to: i32| {
+            let change = (to - *at).max(-moves).min(moves);
+            *at += change;
+            moves -= change.abs();
+        };
+        for to in self.route {
+            advance(&mut at.y, to.y);
+            advance(&mut at.x, to.x);
+        }
+        at
+    }
+}

@@ -1,0 +1,3 @@
+//! The built-in worlds against plain references.
+
+mod wumpus;
