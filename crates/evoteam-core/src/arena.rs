@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::design::Design;
 use crate::error::{Error, Result};
-use crate::lanes::{LaneJob, Lanes, Mask};
+use crate::lanes::{LaneJob, Lanes, Mask, Scalar, SimdLevel};
 use crate::program::{Compiler, Machine, Port, Post, Surroundings, TeamCode, Value};
+use crate::stepper::play_out;
 use crate::trace::{Frame, Shape, Trace};
 use crate::world::{Episode, Job, Metrics, RunOptions, Spec, World};
 
@@ -22,8 +23,8 @@ pub struct Turn {
 
 /// The posts of the turn that is ending.
 pub struct Sent<'a, L: Lanes> {
-    machine: &'a Machine<L>,
-    posts: &'a [Post],
+    pub(crate) machine: &'a Machine<L>,
+    pub(crate) posts: &'a [Post],
 }
 
 impl<'a, L: Lanes> Sent<'a, L> {
@@ -49,8 +50,8 @@ impl<'a, L: Lanes> Sent<'a, L> {
 /// Where the metrics of a batch go.
 pub struct Results<'a> {
     /// The row of each lane.
-    rows: &'a [usize],
-    table: &'a mut Metrics,
+    pub(crate) rows: &'a [usize],
+    pub(crate) table: &'a mut Metrics,
 }
 
 impl Results<'_> {
@@ -59,6 +60,15 @@ impl Results<'_> {
     pub fn record(&mut self, lane: usize, metrics: &[f64]) {
         self.table.row_mut(self.rows[lane]).copy_from_slice(metrics);
     }
+}
+
+/// An agent's own part of the world's first metric.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Credit {
+    /// How much it has earned so far.
+    pub earned: f64,
+    /// Whether it has done its job, and will take no more turns.
+    pub done: bool,
 }
 
 /// A batch of episodes, one in each lane. Its methods run inside kernels, so mark them `#[inline(always)]`.
@@ -86,6 +96,11 @@ pub trait Arena<L: Lanes> {
 
     /// The first lane as it is now, with the messages that were sent in it since the last call.
     fn frame(&mut self) -> Frame;
+
+    /// An agent's credit in the first lane, if the world tells the agents' parts apart. Learners take rewards from it.
+    fn credit(&self, _agent: usize) -> Option<Credit> {
+        None
+    }
 
     /// What there is to say about the outcome in the first lane, beyond its metrics.
     fn remarks(&self) -> Vec<String> {
@@ -123,6 +138,9 @@ impl<W: ArenaWorld> World for InLanes<W> {
 
     fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
         let spec = self.spec();
+        if jobs.iter().any(|job| job.design.policy.is_some()) {
+            return jobs.iter().map(|job| self.run_alone(job)).collect();
+        }
         let mut compiler = Compiler::default();
         let compile = |job: &Job| match (&job.design.team, &spec.vocabulary) {
             (Some(team), Some(vocabulary)) => Ok(compiler.compile(team, vocabulary, options.costly_metrics)),
@@ -151,8 +169,28 @@ impl<W: ArenaWorld> World for InLanes<W> {
         Ok(tables)
     }
 
-    fn trace(&self, _: &Design, episode: Episode) -> Result<Trace> {
-        Ok(Trace { scenery: self.0.scenery(&episode), ..Trace::default() })
+    fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
+        Ok(Trace { scenery: self.0.scenery(&episode), ..play_out(self, design, episode, true)? })
+    }
+
+    fn remarks(&self, design: &Design, episode: Episode) -> Result<Vec<String>> {
+        Ok(play_out(self, design, episode, false)?.remarks)
+    }
+
+    fn arena(&self, episode: Episode, record: bool) -> Option<Box<dyn Arena<Scalar> + '_>> {
+        let options = RunOptions { level: SimdLevel::SCALAR, costly_metrics: true, record };
+        Some(Box::new(self.0.arena(Scalar::new(), &[episode], options)))
+    }
+}
+
+impl<W: ArenaWorld> InLanes<W> {
+    /// Runs a job an episode at a time, as a table of Q-values must.
+    fn run_alone(&self, job: &Job) -> Result<Metrics> {
+        let mut table = Metrics::new(job.episodes.len(), self.spec().metrics.len());
+        for (row, &episode) in job.episodes.iter().enumerate() {
+            table.row_mut(row).copy_from_slice(&play_out(self, &job.design, episode, false)?.metrics);
+        }
+        Ok(table)
     }
 }
 

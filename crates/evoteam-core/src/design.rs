@@ -1,8 +1,11 @@
 //! What is searched for, and its text.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, Source};
+use crate::policy::Policy;
 use crate::program::Team;
 use crate::strategy::Strategy;
 use crate::world::Spec;
@@ -17,6 +20,8 @@ pub struct Design {
     pub team: Option<Team>,
     /// The table of messages, in a world that declares facts. None is as good as one without rows.
     pub strategy: Option<Strategy>,
+    /// Tables of Q-values, in place of a team.
+    pub policy: Option<Arc<Policy>>,
 }
 
 impl Design {
@@ -34,20 +39,30 @@ impl Design {
             };
         let team = spec.vocabulary.as_ref().map(|vocabulary| Team::parse(&source.only(team), vocabulary, spec.agents));
         let strategy = spec.facts.as_ref().map(|facts| Strategy::parse(&source.only(strategy), facts));
-        Ok(Self { team: team.transpose()?, strategy: strategy.transpose()? })
+        Ok(Self { team: team.transpose()?, strategy: strategy.transpose()?, policy: None })
     }
 
-    /// The text of each part, with the extension of its file.
-    pub fn files(&self, spec: &Spec) -> Vec<(&'static str, String)> {
+    /// The contents of each part's file, with its extension.
+    pub fn files(&self, spec: &Spec) -> Result<Vec<(&'static str, Vec<u8>)>> {
+        match self.policy.as_ref().zip(spec.vocabulary.as_ref()) {
+            Some((policy, vocabulary)) => Ok(vec![("policy", policy.to_bytes(vocabulary)?)]),
+            None => Ok(self.texts(spec).into_iter().map(|(extension, text)| (extension, text.into())).collect()),
+        }
+    }
+
+    fn texts(&self, spec: &Spec) -> Vec<(&'static str, String)> {
         let team = self.team.as_ref().zip(spec.vocabulary.as_ref());
         let strategy = self.strategy.as_ref().zip(spec.facts.as_ref());
         let team = team.map(|(team, vocabulary)| ("team", team.text(vocabulary)));
         team.into_iter().chain(strategy.map(|(strategy, facts)| ("strategy", strategy.text(facts)))).collect()
     }
 
-    /// The text that [`parse`](Self::parse) reads.
+    /// The text that [`parse`](Self::parse) reads. Of a policy it is only a summary.
     pub fn text(&self, spec: &Spec) -> String {
-        let parts: Vec<String> = self.files(spec).into_iter().map(|(_, text)| text).collect();
+        if let Some((policy, vocabulary)) = self.policy.as_ref().zip(spec.vocabulary.as_ref()) {
+            return policy.summary(vocabulary);
+        }
+        let parts: Vec<String> = self.texts(spec).into_iter().map(|(_, text)| text).collect();
         parts.join(&format!("\n{DIVIDER}\n"))
     }
 

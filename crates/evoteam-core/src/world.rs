@@ -6,9 +6,10 @@ use std::sync::Arc;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use crate::arena::Arena;
 use crate::design::Design;
 use crate::error::Result;
-use crate::lanes::SimdLevel;
+use crate::lanes::{Scalar, SimdLevel};
 use crate::luck;
 use crate::program::Vocabulary;
 use crate::strategy::Facts;
@@ -28,6 +29,11 @@ pub trait World: Send + Sync {
     /// What there is to say about an episode beyond its metrics, a sentence each.
     fn remarks(&self, _design: &Design, _episode: Episode) -> Result<Vec<String>> {
         Ok(Vec::new())
+    }
+
+    /// An arena with this episode in its first lane, if the world's agents take turns. A [`Stepper`](crate::stepper::Stepper) drives it.
+    fn arena(&self, _episode: Episode, _record: bool) -> Option<Box<dyn Arena<Scalar> + '_>> {
+        None
     }
 }
 

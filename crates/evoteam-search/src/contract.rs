@@ -5,7 +5,7 @@ use std::sync::Arc;
 use evoteam_core::luck::{self, Rng};
 use evoteam_core::settings::Document;
 use evoteam_core::world::Stage;
-use evoteam_core::{Design, Episode, Error, Job, Result, Spec};
+use evoteam_core::{Design, Episode, Job, Metrics, Result, Spec, World, sealed};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -109,6 +109,52 @@ pub trait Search: Send + Sync {
     fn state(&mut self) -> &mut dyn State;
 }
 
+/// Something that learns inside episodes, and so must run them itself.
+pub trait Learner: Send + Sync {
+    /// How many episodes it will run next, unless its memory is full.
+    fn plan(&self) -> Option<u64>;
+
+    /// Runs them, and asks for their `costs`. If that ends a generation, it says how the generation did.
+    fn learn(&mut self, world: &dyn World, costs: &mut dyn FnMut(&Metrics) -> Vec<f64>) -> Result<Option<Generation>>;
+
+    /// As [`Search::finalists`].
+    fn finalists(&self) -> Vec<Design>;
+
+    /// As [`Search::state`].
+    fn state(&mut self) -> &mut dyn State;
+}
+
+/// What a run drives.
+#[expect(missing_docs, reason = "their traits describe them")]
+pub enum Engine {
+    Search(Box<dyn Search>),
+    Learner(Box<dyn Learner>),
+}
+
+impl Engine {
+    /// As [`Search::finalists`].
+    pub fn finalists(&self) -> Vec<Design> {
+        match self {
+            Self::Search(search) => search.finalists(),
+            Self::Learner(learner) => learner.finalists(),
+        }
+    }
+
+    /// As [`Search::state`].
+    pub fn state(&mut self) -> &mut dyn State {
+        match self {
+            Self::Search(search) => search.state(),
+            Self::Learner(learner) => learner.state(),
+        }
+    }
+}
+
+impl<S: Search + 'static> From<S> for Engine {
+    fn from(search: S) -> Self {
+        Self::Search(Box::new(search))
+    }
+}
+
 /// Something that a checkpoint holds.
 pub trait State {
     /// Its bytes.
@@ -119,11 +165,11 @@ pub trait State {
 
 impl<T: Serialize + DeserializeOwned> State for T {
     fn save(&self) -> Result<Vec<u8>> {
-        postcard::to_stdvec(self).map_err(|cause| Error::Failure(format!("cannot save the search: {cause}")))
+        sealed::encode(self)
     }
 
     fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        *self = postcard::from_bytes(bytes).map_err(|cause| Error::Input(format!("it is damaged: {cause}")))?;
+        *self = sealed::decode(bytes)?;
         Ok(())
     }
 }
@@ -138,5 +184,5 @@ pub struct Method {
     /// The default of `search.generations`.
     pub generations: u64,
     /// Makes it from the `[search]` table of an experiment.
-    pub build: fn(&mut Document, Problem) -> Result<Box<dyn Search>>,
+    pub build: fn(&mut Document, Problem) -> Result<Engine>,
 }

@@ -18,7 +18,7 @@ pub const EVOLUTION: Method = Method {
     name: "evolution",
     about: "Generational evolution of teams, strategies or both, under one goal or several",
     generations: 100,
-    build: |document, problem| Ok(Box::new(Evolution::read(document, problem, true)?)),
+    build: |document, problem| Ok(Evolution::read(document, problem, true)?.into()),
 };
 
 /// The control that shows what selection is worth.
@@ -26,7 +26,7 @@ pub const RANDOM: Method = Method {
     name: "random",
     about: "Random search: every generation is drawn afresh, and the best of each is kept",
     generations: 100,
-    build: |document, problem| Ok(Box::new(Evolution::read(document, problem, false)?)),
+    build: |document, problem| Ok(Evolution::read(document, problem, false)?.into()),
 };
 
 /// How the agents of a team come by their programs.

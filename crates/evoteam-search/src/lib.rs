@@ -4,16 +4,18 @@ mod contract;
 mod designer;
 mod evolution;
 pub mod pareto;
+mod q_learning;
+mod school;
 mod selection;
 pub mod strategy;
 mod syllabus;
 pub mod trees;
 pub mod validation;
 
-pub use contract::{Costs, Generation, Method, Problem, Search, State, mean};
+pub use contract::{Costs, Engine, Generation, Learner, Method, Problem, Search, State, mean};
 
 /// Every search.
-pub const METHODS: &[Method] = &[evolution::EVOLUTION, evolution::RANDOM];
+pub const METHODS: &[Method] = &[evolution::EVOLUTION, evolution::RANDOM, school::Q_LEARNING, school::QGP];
 
 /// The places of some costs, from the least cost to the greatest. Equal ones keep their order.
 pub fn ranked(costs: &[f64]) -> Vec<usize> {

@@ -27,4 +27,6 @@ pub const EXPERIMENTS: &[BuiltIn] = experiments! {
     "navigation-paper" = "navigation-paper" "chapter": "The passage with Iba's search, and commands",
     "navigation-paper-mute" = "navigation-paper" "mute" "chapter": "The same without commands",
     "open-field" = "open-field" "chapter": "Four robots that cross an open field, with Iba's search",
+    "open-field-q" = "open-field" "q": "The open field with Q-learning",
+    "open-field-qgp" = "open-field" "qgp": "The open field with QGP: Q-learning on states that evolve",
 };

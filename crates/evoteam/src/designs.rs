@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use evoteam_core::error::unknown;
+use evoteam_core::policy::Policy;
 use evoteam_core::program::Team;
 use evoteam_core::settings::Document;
 use evoteam_core::strategy::Strategy;
@@ -41,6 +42,11 @@ fn read(path: &Path, spec: &Spec) -> Result<Design> {
     let (team, strategy) = (path.with_extension("team"), path.with_extension("strategy"));
     let is_split = (path == team || path == strategy) && team.exists() && strategy.exists();
     match (&spec.vocabulary, &spec.facts) {
+        (Some(vocabulary), _) if path == path.with_extension("policy") => {
+            let name = path.display().to_string();
+            let bytes = std::fs::read(path).map_err(|cause| Error::Input(format!("cannot read {name}: {cause}")))?;
+            Ok(Design { policy: Some(Policy::from_bytes(&name, &bytes, vocabulary)?.into()), ..Design::default() })
+        }
         (Some(vocabulary), Some(facts)) if is_split => Ok(Design {
             strategy: Some(Strategy::parse(&Source::read(&strategy)?, facts)?),
             ..Team::parse(&Source::read(&team)?, vocabulary, spec.agents)?.into()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use evoteam_core::error::unknown;
 use evoteam_core::settings::{Document, Stored, outside};
 use evoteam_core::{Design, Error, Goal, Result, Source, Spec, World, settings};
-use evoteam_search::{METHODS, Method, Problem, Search};
+use evoteam_search::{Engine, METHODS, Method, Problem};
 use evoteam_worlds::WORLDS;
 
 use crate::built_in::EXPERIMENTS;
@@ -245,7 +245,7 @@ impl Experiment {
     }
 
     /// Its search, at the start.
-    pub(crate) fn search(&self) -> Result<Box<dyn Search>> {
+    pub(crate) fn search(&self) -> Result<Engine> {
         (self.method.build)(&mut self.search_document.clone(), self.problem.clone())
     }
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Fallback, Level};
 
-use super::{Lanes, MAX_LANES, Wide};
+use super::{Lanes, MAX_LANES, Scalar, Wide};
 use crate::error::{Error, Result, unknown};
 
 /// Work that is written once for all lanes. It stands in for a generic closure.
@@ -21,6 +21,9 @@ pub struct SimdLevel(Level);
 const NAMES: [(&str, u32); 5] = [("avx512", 512), ("avx2", 256), ("sse", 128), ("neon", 128), ("scalar", 0)];
 
 impl SimdLevel {
+    /// The level that every processor has.
+    pub const SCALAR: Self = Self(Level::Fallback(Fallback::new()));
+
     /// Every level of this processor, best first.
     pub fn available() -> Vec<Self> {
         let best = Level::new();
@@ -33,7 +36,7 @@ impl SimdLevel {
             best.as_sse4_2().map(Level::Sse4_2),
             #[cfg(target_arch = "aarch64")]
             best.as_neon().map(Level::Neon),
-            Some(Level::Fallback(Fallback::new())),
+            Some(Self::SCALAR.0),
         ];
         levels.into_iter().flatten().map(Self).collect()
     }
@@ -94,7 +97,7 @@ impl SimdLevel {
             (Level::Neon(simd), ..=24) => job.run(Wide::<_, 6>(simd)),
             #[cfg(target_arch = "aarch64")]
             (Level::Neon(simd), _) => job.run(Wide::<_, 8>(simd)),
-            _ => job.run(Wide::<_, 1>(Fallback::new())),
+            _ => job.run(Scalar::new()),
         }
     }
 }

@@ -10,7 +10,7 @@ mod values;
 
 use std::ops::{Index, IndexMut};
 
-use fearless_simd::{Simd, SimdBase};
+use fearless_simd::{Fallback, Simd, SimdBase};
 
 pub use level::{LaneJob, SimdLevel};
 pub use mask::Mask;
@@ -45,8 +45,20 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     }
 }
 
+/// `N` vectors of the instruction set `S`.
 #[derive(Clone, Copy)]
-struct Wide<S, const N: usize>(S);
+pub struct Wide<S, const N: usize>(S);
+
+/// The lanes that need no SIMD, for code that follows one episode.
+pub type Scalar = Wide<Fallback, 1>;
+
+impl Scalar {
+    /// They need no proof.
+    #[expect(clippy::new_without_default, reason = "it is a token, as the other levels are")]
+    pub const fn new() -> Self {
+        Self(Fallback::new())
+    }
+}
 
 impl<S: Simd, const N: usize> Lanes for Wide<S, N> {
     type Simd = S;

@@ -57,6 +57,8 @@ pub struct Code {
     /// Worked out after the last instruction, for the posts.
     pub(super) guards: Vec<Guard>,
     pub(super) posts: Vec<Post>,
+    /// In traced code, a post for each branch.
+    pub(super) marks: Vec<Post>,
     pub(super) output: Register,
     pub(super) registers: usize,
     pub(super) listens: bool,

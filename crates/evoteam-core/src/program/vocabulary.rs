@@ -215,6 +215,17 @@ impl Vocabulary {
         self.numbering = Some(reason);
     }
 
+    /// The same language, of which evolution draws no message.
+    pub fn without_messages(&self) -> Self {
+        let mut quiet = self.clone();
+        quiet
+            .primitives
+            .iter_mut()
+            .filter(|primitive| primitive.communicates())
+            .for_each(|message| message.weight = 0.0);
+        quiet
+    }
+
     /// Every primitive. A node's symbol is its place here.
     pub fn primitives(&self) -> &[Primitive] {
         &self.primitives

@@ -1,5 +1,6 @@
-//! The file from which a run goes on: a line that names its version, a CRC-32, and the rest in postcard's encoding.
+//! The file from which a run goes on.
 
+use evoteam_core::sealed::Format;
 use evoteam_core::{Error, Result};
 use evoteam_search::State;
 use serde::{Deserialize, Serialize};
@@ -8,10 +9,9 @@ use super::{Folder, Limits, Progress};
 use crate::Experiment;
 
 const FILE: &str = "checkpoint.bin";
-const MAGIC: &[u8] = b"evoteam checkpoint ";
-const VERSION: &[u8] = b"1\n";
+const FORMAT: Format = Format { kind: "checkpoint", version: 1 };
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Checkpoint {
     /// The settings that shape the search, each with its value.
     settings: Vec<(String, String)>,
@@ -28,10 +28,8 @@ fn shaping_settings(experiment: &Experiment) -> Vec<(String, String)> {
 }
 
 pub fn save(folder: &Folder, experiment: &Experiment, progress: &Progress, search: &dyn State) -> Result<()> {
-    let body =
-        Checkpoint { settings: shaping_settings(experiment), progress: progress.clone(), search: search.save()? }
-            .save()?;
-    folder.write(FILE, [MAGIC, VERSION, &crc32fast::hash(&body).to_le_bytes(), &body].concat())
+    let (settings, progress) = (shaping_settings(experiment), progress.clone());
+    folder.write(FILE, FORMAT.seal(&Checkpoint { settings, progress, search: search.save()? })?)
 }
 
 /// Puts the search in the state that was saved, if any was.
@@ -41,8 +39,7 @@ pub fn load(folder: &Folder, experiment: &Experiment, search: &mut dyn State) ->
         let way_out = "Nothing was changed. Without that file the run starts over, and comes to the same result.";
         Error::Input(format!("cannot resume from {}: {cause}. {way_out}", folder.path().join(FILE).display()))
     };
-    let mut checkpoint = Checkpoint::default();
-    checkpoint.load(body(&bytes).map_err(|cause| refuse(&cause))?).map_err(|cause| refuse(&cause))?;
+    let checkpoint: Checkpoint = FORMAT.open(&bytes).map_err(|cause| refuse(&cause))?;
 
     let (then, now) = (checkpoint.settings, shaping_settings(experiment));
     let changed =
@@ -58,12 +55,4 @@ pub fn load(folder: &Folder, experiment: &Experiment, search: &mut dyn State) ->
     }
     search.load(&checkpoint.search).map_err(|cause| refuse(&cause))?;
     Ok(Some(checkpoint.progress))
-}
-
-fn body(bytes: &[u8]) -> Result<&[u8], &'static str> {
-    const DAMAGED: &str = "it is cut short or damaged";
-    let rest = bytes.strip_prefix(MAGIC).filter(|rest| rest.len() > VERSION.len()).ok_or(DAMAGED)?;
-    let rest = rest.strip_prefix(VERSION).ok_or("it comes from a later version of evoteam")?;
-    let (sum, body) = rest.split_first_chunk().ok_or(DAMAGED)?;
-    if crc32fast::hash(body) == u32::from_le_bytes(*sum) { Ok(body) } else { Err(DAMAGED) }
 }

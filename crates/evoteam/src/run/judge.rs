@@ -1,10 +1,13 @@
 //! Turns jobs into costs, and counts what that took.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use evoteam_core::world::Stage;
-use evoteam_core::{Goal, Job, Metrics, Result};
-use evoteam_search::Costs;
+use evoteam_core::{Design, Goal, Job, Metrics, Result};
+use evoteam_search::{Costs, Engine, Generation};
 use rayon::prelude::*;
 
+use super::Stop;
 use crate::{Control, Experiment};
 
 /// The episodes in which each baseline is measured, where goals need that.
@@ -15,6 +18,13 @@ const CALIBRATION: usize = 32;
 pub struct Effort {
     pub episodes: u64,
     pub turns: u64,
+}
+
+impl Effort {
+    fn add(&mut self, table: &Metrics, turns: Option<usize>) {
+        self.episodes += table.rows().len() as u64;
+        self.turns += turns.map_or(0.0, |turns| table.column(turns).sum()) as u64;
+    }
 }
 
 pub struct Judge<'a> {
@@ -45,11 +55,36 @@ impl<'a> Judge<'a> {
 
     fn metrics(&mut self, jobs: &[Job]) -> Result<Vec<Metrics>> {
         let tables = self.control.run(self.experiment.world(), jobs, self.costly_metrics)?;
-        self.effort.episodes += episodes_of(jobs);
-        if let Some(turns) = self.experiment.spec().metric("turns") {
-            self.effort.turns += tables.iter().map(|table| table.column(turns).sum::<f64>() as u64).sum::<u64>();
-        }
+        let turns = self.experiment.spec().metric("turns");
+        tables.iter().for_each(|table| self.effort.add(table, turns));
         Ok(tables)
+    }
+
+    /// Lets a search take its next step, unless it has ended or that would take the episodes past `budget`.
+    pub fn advance(&mut self, engine: &mut Engine, budget: u64) -> Result<ControlFlow<Stop, Option<Generation>>> {
+        let left = budget.saturating_sub(self.effort.episodes);
+        Ok(match engine {
+            Engine::Search(search) => match search.ask() {
+                jobs if jobs.is_empty() => Break(Stop::Converged),
+                jobs if jobs.iter().map(|job| job.episodes.len() as u64).sum::<u64>() > left => Break(Stop::Episodes),
+                jobs => {
+                    let costs = self.costs(&jobs)?;
+                    Continue(search.tell(jobs, costs))
+                }
+            },
+            Engine::Learner(learner) => match learner.plan() {
+                None => Break(Stop::Memory),
+                Some(episodes) if episodes > left => Break(Stop::Episodes),
+                Some(_) => {
+                    self.control.interrupt().check()?;
+                    let turns = self.experiment.spec().metric("turns");
+                    Continue(learner.learn(self.experiment.world(), &mut |table| {
+                        self.effort.add(table, turns);
+                        self.goals[0].costs(&Design::default(), table).collect()
+                    })?)
+                }
+            },
+        })
     }
 
     pub fn costs(&mut self, jobs: &[Job]) -> Result<Vec<Costs>> {
@@ -61,8 +96,4 @@ impl<'a> Judge<'a> {
         };
         Ok(jobs.par_iter().zip(tables).with_min_len(64).map(costs).collect())
     }
-}
-
-pub fn episodes_of(jobs: &[Job]) -> u64 {
-    jobs.iter().map(|job| job.episodes.len() as u64).sum()
 }

@@ -24,6 +24,8 @@ pub enum Stop {
     Stagnation,
     /// A rule of its own ended it.
     Converged,
+    /// Its tables had filled `search.memory`.
+    Memory,
     /// It was asked to.
     Interrupted,
 }
@@ -37,6 +39,7 @@ impl fmt::Display for Stop {
             Self::Target => "it reached its target",
             Self::Stagnation => "it had stagnated",
             Self::Converged => "it had converged",
+            Self::Memory => "its tables had filled search.memory",
             Self::Interrupted => "it was interrupted",
         })
     }

@@ -6,16 +6,17 @@ mod judge;
 mod limits;
 mod outcome;
 
+use std::ops::ControlFlow::{Break, Continue};
 use std::time::{Duration, Instant};
 
 use evoteam_core::{Design, Error, Result};
-use evoteam_search::{Generation, Search, validation};
+use evoteam_search::{Engine, Generation, validation};
 use serde::{Deserialize, Serialize};
 
 use crate::{Control, Experiment};
 pub use folder::{Folder, write_whole};
 pub(crate) use judge::Judge;
-use judge::episodes_of;
+
 pub(crate) use limits::Limits;
 pub use limits::Stop;
 pub use outcome::{HistoryRow, Outcome, Scored};
@@ -58,7 +59,7 @@ pub struct Status {
 pub struct Run<'a> {
     experiment: &'a Experiment,
     folder: Option<Folder>,
-    search: Box<dyn Search>,
+    search: Engine,
     progress: Option<Progress>,
 }
 
@@ -116,19 +117,13 @@ impl<'a> Run<'a> {
             if let Some(stop) = limits.reached(progress, &goals[0]) {
                 return Ok(stop);
             }
-            let jobs = self.search.ask();
-            if jobs.is_empty() {
-                return Ok(Stop::Converged);
-            }
-            let needed = progress.episodes + episodes_of(&jobs);
-            if needed > budget && self.search.finalists().is_empty() {
-                let message = format!("the search needs {needed} to begin, and a tenth is kept for validation");
-                return Err(self.experiment.error("search.episodes", message));
-            } else if needed > budget {
-                return Ok(Stop::Episodes);
-            }
-            let costs = judge.costs(&jobs)?;
-            let generation = self.search.tell(jobs, costs);
+            let generation = match judge.advance(&mut self.search, budget)? {
+                Continue(generation) => generation,
+                Break(Stop::Episodes) if self.search.finalists().is_empty() => {
+                    return Err(self.experiment.error("search.episodes", "that is too few for the first generation"));
+                }
+                Break(stop) => return Ok(stop),
+            };
             (progress.episodes, progress.turns) = (judge.effort.episodes, judge.effort.turns);
             progress.seconds = earlier + started.elapsed().as_secs_f64();
             if let Some(costs) = generation {

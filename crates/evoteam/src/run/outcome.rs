@@ -140,7 +140,7 @@ impl Outcome {
     pub(super) fn write(mut self, experiment: &Experiment, folder: &Folder) -> Result<Self> {
         self.folder = Some(folder.path().to_owned());
         for scored in [&self.best].into_iter().chain(&self.front) {
-            for (extension, text) in scored.design.files(experiment.spec()) {
+            for (extension, text) in scored.design.files(experiment.spec())? {
                 folder.write(&format!("{}.{extension}", scored.name), text)?;
             }
         }

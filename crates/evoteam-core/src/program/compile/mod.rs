@@ -4,8 +4,9 @@ mod bounds;
 mod graph;
 mod lower;
 mod schedule;
+mod tracer;
 
-use super::{Code, Team, Vocabulary};
+use super::{Code, Port, Team, Vocabulary};
 use graph::Graph;
 use schedule::Scheduler;
 
@@ -18,6 +19,11 @@ pub struct TeamCode {
 }
 
 impl TeamCode {
+    /// Code that stands in for agents with one tree, where the caller chooses their moves after reading these sensors.
+    pub fn sensing(sensors: Vec<Port>) -> Self {
+        Self { codes: vec![Code { sensors, ..Code::default() }], stride: 0 }
+    }
+
     /// The code of one of an agent's trees.
     #[inline(always)]
     pub fn of(&self, agent: usize, output: usize) -> &Code {

@@ -1,0 +1,57 @@
+//! Compiles a team so that each run tells which branches it took.
+
+use super::{Compiler, TeamCode};
+use crate::lanes::{Lanes, Vec2};
+use crate::program::{Code, Machine, Meaning, Node, Port, Primitive, Team, Tree, Type, Vocabulary};
+
+/// A mark is a post that no world sees. It carries the number of the node that it stands above.
+const MARK: Port = Port { kind: u16::MAX, index: u16::MAX };
+
+impl Tree {
+    /// The first node of each branch: of each subtree that is evaluated only if a test comes out its way.
+    pub fn branches<'a>(&'a self, vocabulary: &'a Vocabulary) -> impl Iterator<Item = usize> + 'a {
+        (0..self.len()).flat_map(move |root| {
+            let eager = match vocabulary.of(self[root]).meaning {
+                Meaning::If(_) => Some(2),
+                Meaning::Ask(_) => Some(0),
+                _ => None,
+            };
+            eager.into_iter().flat_map(move |eager| self.arguments(root).skip(eager).map(|branch| branch.start))
+        })
+    }
+}
+
+impl Compiler {
+    /// Compiles a team with all of its posts, and so that [`Machine::branches`] works.
+    pub fn compile_traced(&mut self, team: &Team, vocabulary: &Vocabulary) -> TeamCode {
+        let mut marked = vocabulary.clone();
+        let marks = [Type::Vector, Type::Number].map(|gives| {
+            let mark = Primitive::new("", &[gives], gives, Meaning::Post(MARK, None));
+            marked.add(Primitive { parameter: Some(0.0..=f32::MAX), ..mark });
+            marked.node(marked.primitives().len() as u16 - 1)
+        });
+        let mark_up = |tree: &Tree| {
+            let mut starts_branch = vec![false; tree.len()];
+            tree.branches(vocabulary).for_each(|start| starts_branch[start] = true);
+            let nodes = tree.iter().enumerate().flat_map(|(place, &node)| {
+                let mark = Node { literal: Vec2 { x: place as f32, y: 0.0 }, ..marks[node.gives as usize] };
+                starts_branch[place].then_some(mark).into_iter().chain([node])
+            });
+            Tree::new(&nodes.collect::<Vec<_>>())
+        };
+        let programs = team.programs.iter().map(|program| program.iter().map(mark_up).collect()).collect();
+        let mut compiled = self.compile(&Team { programs }, &marked, true);
+        for code in &mut compiled.codes {
+            code.marks = code.posts.extract_if(.., |post| post.port == MARK).collect();
+        }
+        compiled
+    }
+}
+
+impl<L: Lanes> Machine<L> {
+    /// The first node of each branch that the [traced](Compiler::compile_traced) code that has just run took in a lane.
+    pub fn branches(&self, code: &Code, lane: usize) -> Vec<u32> {
+        let taken = code.marks.iter().filter(|mark| self.lanes_of(mark).has(lane));
+        taken.map(|mark| self.value_of(mark).x.get(lane) as u32).collect()
+    }
+}
