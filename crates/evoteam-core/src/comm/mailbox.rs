@@ -34,6 +34,14 @@ struct Ring {
     written: u8,
 }
 
+impl Ring {
+    #[inline(always)]
+    fn write(&mut self, value: Vec2<f32>) {
+        self.values[usize::from(self.written) % MAILBOX_SLOTS] = value;
+        self.written = self.written.wrapping_add(1);
+    }
+}
+
 /// The letters that one read took.
 pub struct Mail {
     /// The lanes that had one.
@@ -104,6 +112,19 @@ impl<L: Lanes> Mailboxes<L> {
         }
     }
 
+    /// Delivers one letter in one lane, unless the mailbox is full.
+    pub fn put(&mut self, agent: usize, lane: usize, letter: Letter, value: Vec2<f32>) {
+        let Mailbox { queue, rings, .. } = &mut self.boxes[agent];
+        let Some(slot) = (0..MAILBOX_SLOTS).find(|&slot| !Mask(queue.held[slot]).has(lane)) else { return };
+        queue.held[slot] |= 1 << lane;
+        for (bit, slots) in queue.sort.iter_mut().enumerate() {
+            slots[slot] |= u32::from(letter >> bit & 1) << lane;
+        }
+        if letter == 0 {
+            rings[lane].write(value);
+        }
+    }
+
     /// Takes an agent's oldest letter in those of `lanes` that have one. Follow it with [`open`](Self::open).
     #[inline(always)]
     pub fn take(&mut self, agent: usize, lanes: Mask) -> Mail {
@@ -162,9 +183,7 @@ impl<L: Lanes> Queue<L> {
             if VALUES && post.port.kind == 0 {
                 let value = sent.value(post);
                 for lane in Mask(landed[0] | landed[1] | landed[2] | landed[3]) {
-                    let ring = &mut rings[lane];
-                    ring.values[usize::from(ring.written) % MAILBOX_SLOTS] = value.get(lane);
-                    ring.written = ring.written.wrapping_add(1);
+                    rings[lane].write(value.get(lane));
                 }
             }
         }

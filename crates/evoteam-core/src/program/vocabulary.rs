@@ -139,6 +139,7 @@ pub struct Vocabulary {
     by_name: FxHashMap<String, Vec<u16>>,
     withheld: FxHashMap<String, String>,
     numbering: Option<String>,
+    pub(super) keeps_posts: bool,
 }
 
 impl Vocabulary {
@@ -146,7 +147,14 @@ impl Vocabulary {
     pub fn new(outputs: Vec<Output>) -> Self {
         let literal = |gives| Primitive::new("", &[], gives, Meaning::Literal).weighted(0.0);
         let primitives = vec![literal(Type::Vector), literal(Type::Number)];
-        Self { primitives, outputs, by_name: FxHashMap::default(), withheld: FxHashMap::default(), numbering: None }
+        Self {
+            primitives,
+            outputs,
+            by_name: FxHashMap::default(),
+            withheld: FxHashMap::default(),
+            numbering: None,
+            keeps_posts: false,
+        }
     }
 
     /// For agents with one tree that gives a vector: the pure primitives of Iba's Table 19.1.
@@ -224,6 +232,11 @@ impl Vocabulary {
             .filter(|primitive| primitive.communicates())
             .for_each(|message| message.weight = 0.0);
         quiet
+    }
+
+    /// Forbids the compiler to drop posts. On an imperfect link, one that nobody reads still spends budget and luck.
+    pub fn keep_every_post(&mut self) {
+        self.keeps_posts = true;
     }
 
     /// Every primitive. A node's symbol is its place here.

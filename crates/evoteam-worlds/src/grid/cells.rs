@@ -4,6 +4,7 @@ use std::ops::{Add, Sub};
 
 use evoteam_core::lanes::{Bools, Floats, Ints, Lanes, MAX_LANES, Vec2};
 use evoteam_core::program::Value;
+use evoteam_core::trace::{Look, Shape};
 
 /// A cell, or the way from one cell to another: x to the right, y up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,6 +27,11 @@ impl Cell {
     /// The Manhattan distance.
     pub fn distance(self, other: Self) -> i32 {
         i32::from(self.x.abs_diff(other.x)) + i32::from(self.y.abs_diff(other.y))
+    }
+
+    /// Something that fills it.
+    pub fn shape(self, look: Look) -> Shape {
+        Shape::new(look, self.x, self.y)
     }
 
     #[inline(always)]
@@ -72,15 +78,11 @@ impl<L: Lanes> Cells<L> {
         Self(Ints::select(along_x, sign & 0xffff, sign << 16))
     }
 
-    /// One step in the first of a set of directions, going counter-clockwise from the direction numbered `start`.
-    /// (0, 0) if the set is empty.
+    /// One step in the direction of a set that has one, or (0, 0) if it is empty.
     #[inline(always)]
-    pub fn first_step(directions: Ints<L>, start: Ints<L>) -> Self {
-        let turned = (directions | directions << 4) >> start;
-        let first = (turned & -turned) << start;
-        let first = (first | first >> 4) & 15;
+    pub fn step(direction: Ints<L>) -> Self {
         // Puts right and left in the low half and up and down in the high one, then takes bit 2 from bit 0 in each.
-        let spread = first | first << 15;
+        let spread = direction | direction << 15;
         Self((spread & 0x0001_0001).sub_pairs(spread >> 2 & 0x0001_0001))
     }
 
@@ -174,6 +176,14 @@ impl<L: Lanes> Sub for Cells<L> {
     fn sub(self, other: Self) -> Self {
         Self(self.0.sub_pairs(other.0))
     }
+}
+
+/// The first of a set of directions, going counter-clockwise from the one numbered `start`, as a set.
+#[inline(always)]
+pub fn first_direction<L: Lanes>(directions: Ints<L>, start: Ints<L>) -> Ints<L> {
+    let turned = (directions | directions << 4) >> start;
+    let first = (turned & -turned) << start;
+    (first | first >> 4) & 15
 }
 
 /// An integer for each lane. Lanes beyond them get 0.

@@ -1,14 +1,20 @@
 //! The agents of a grid world in lanes: whose turn it is, where they stand, what they sense of each other and how
 //! they move.
 
+use std::sync::Arc;
+
 use evoteam_core::Episode;
+use evoteam_core::arena::Turn;
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask, Vec2};
 use evoteam_core::luck::Luck;
-use evoteam_core::program::{Code, Port, Value};
+use evoteam_core::program::{Code, Port, TeamCode, Value};
+use evoteam_core::trace::{Frame, Look, Shape};
+use evoteam_core::world::RunOptions;
 
 use super::floor::{Floors, WINDOW_RADIUS, Window};
+use super::radio::Radios;
 use super::senses::{LAST, OTHER, RAND};
-use super::{Addressing, Cell, Cells, GridSettings, Map, ints};
+use super::{Addressing, Cell, Cells, Grid, GridSettings, Map, ints};
 
 /// An agent, with whatever else its world keeps about it.
 pub struct Agent<L: Lanes, T> {
@@ -26,7 +32,7 @@ pub struct Agent<L: Lanes, T> {
 }
 
 /// The agents of a batch of episodes.
-pub struct Crowd<'a, L: Lanes, T> {
+pub struct Crowd<L: Lanes, T> {
     /// The instruction set.
     pub lanes: L,
     /// The lanes that hold an episode.
@@ -38,8 +44,21 @@ pub struct Crowd<'a, L: Lanes, T> {
     /// Every agent.
     pub agents: Vec<Agent<L, T>>,
     /// The walls.
-    pub floors: Floors<'a, L>,
-    addressing: Addressing,
+    pub floors: Floors<L>,
+    /// The map of each lane in use.
+    pub maps: Vec<Arc<Map>>,
+    /// What is set.
+    pub settings: GridSettings,
+    /// The most steps.
+    pub steps: usize,
+    /// The step of the latest turn that was taken.
+    pub latest_step: usize,
+    /// The steps that a message is under way.
+    pub delay: usize,
+    /// Whether anybody asks how many messages there were.
+    pub counts_messages: bool,
+    pub(super) messages: Ints<L>,
+    pub(super) radios: Option<Radios>,
     radius2: f32,
     /// For how many steps a window serves.
     window_life: usize,
@@ -55,25 +74,26 @@ pub struct Crowd<'a, L: Lanes, T> {
     step_luck: Luck<L>,
 }
 
-impl<'a, L: Lanes, T> Crowd<'a, L, T> {
-    /// The agents of these episodes, whose maps all have the same number of them. They can ask about walls up to
-    /// `arm` cells from where they stand.
+impl<L: Lanes, T> Crowd<L, T> {
+    /// The agents of these episodes, which are all of one [shape](Grid::shape). They can ask about walls up to `arm`
+    /// cells from where they stand.
     pub fn new(
         lanes: L,
-        settings: &GridSettings,
-        maps: &[&'a Map],
+        grid: &Grid,
         episodes: &[Episode],
+        options: RunOptions,
         arm: usize,
-        own: impl Fn(usize) -> T,
+        own: impl Fn(usize, &[Arc<Map>]) -> T,
     ) -> Self {
-        let count = maps[0].starts.len();
+        let maps: Vec<_> = episodes.iter().map(|episode| grid.atlas.map(episode)).collect();
+        let (count, settings) = (maps[0].starts.len(), &grid.settings);
         let floors = Floors::new(lanes, &maps.iter().map(|map| &map.floor).collect::<Vec<_>>());
         let agent = |agent: usize| {
             let start = Cells::collect(lanes, maps.iter().map(|map| map.starts[agent]));
             Agent {
                 cell: start,
                 start,
-                own: own(agent),
+                own: own(agent, &maps),
                 window: floors.window(start),
                 last: Value::splat(lanes, Vec2::default()),
                 ranks: false,
@@ -87,7 +107,14 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
             me: 0,
             agents: (0..count).map(agent).collect(),
             floors,
-            addressing: settings.addressing,
+            maps,
+            settings: settings.clone(),
+            steps: grid.steps(&episodes[0]),
+            latest_step: 0,
+            delay: grid.link.delay as usize,
+            counts_messages: options.costly_metrics,
+            messages: Ints::splat(lanes, 0),
+            radios: Radios::new(grid.link, count, episodes, options.record),
             radius2: settings.radius as f32 * settings.radius as f32,
             window_life: WINDOW_RADIUS + 1 - arm,
             window_expiry: 0,
@@ -100,20 +127,22 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
         }
     }
 
-    /// Puts an agent back on its start, to run this code. Call it for each in order. The index of a post or an effect must be an address.
+    /// Puts the agents back on their starts, to run this code. The index of a post or an effect must be an address.
     #[inline(always)]
-    pub fn reset(&mut self, number: usize, code: &Code) -> &mut Agent<L, T> {
-        (self.step, self.me, self.window_expiry) = (0, self.agents.len() - 1, 1);
-        let sensed = code.sensors().iter().filter(|sensor| sensor.kind == OTHER).copied();
-        let ranks =
-            sensed.chain(code.posts().iter().map(|post| post.port)).chain(code.effects()).map(|port| port.index);
-        let reach = if self.addressing == Addressing::Nearness { ranks.max().map_or(0, usize::from) } else { 0 };
-        self.reach = if number == 0 { reach } else { self.reach.max(reach) };
-        let agent = &mut self.agents[number];
-        agent.ranks = reach > 0;
-        agent.cell = agent.start;
-        agent.last = self.episode_luck.of(0).of(number).vector();
-        agent
+    pub fn reset(&mut self, team: &TeamCode) {
+        (self.step, self.latest_step, self.me, self.window_expiry) = (0, 0, self.agents.len() - 1, 1);
+        (self.reach, self.messages) = (0, Ints::splat(self.lanes, 0));
+        if let Some(radios) = &mut self.radios {
+            radios.reset();
+        }
+        let (ranked, luck) = (self.settings.addressing == Addressing::Nearness, self.episode_luck.of(0));
+        for (number, agent) in self.agents.iter_mut().enumerate() {
+            let reach = if ranked { furthest_address(team.of(number, 0)) } else { 0 };
+            self.reach = self.reach.max(reach);
+            agent.ranks = reach > 0;
+            agent.cell = agent.start;
+            agent.last = luck.of(number).vector();
+        }
     }
 
     /// The agent whose turn it is.
@@ -134,12 +163,15 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
         self.me + 1 == self.agents.len()
     }
 
-    /// Passes the turn to the next agent, and after the last to the first of the next step.
+    /// Passes the turn to the next agent, and after the last to the first of the next step, if there is one.
     #[inline(always)]
-    pub fn pass(&mut self) {
+    pub fn pass(&mut self) -> Option<()> {
         if !self.step_is_over() {
             self.me += 1;
-            return;
+            return Some(());
+        }
+        if self.step == self.steps {
+            return None;
         }
         (self.step, self.me) = (self.step + 1, 0);
         self.step_luck = self.episode_luck.of(self.step);
@@ -149,11 +181,28 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
                 agent.window = self.floors.window(agent.cell);
             }
         }
+        Some(())
     }
 
-    /// Ranks the others by distance, ties to the lower number. Call it before each turn that is taken.
+    /// Lets the agent take the turn that was passed to it, in these lanes.
     #[inline(always)]
-    pub fn look_around(&mut self) {
+    pub fn start_turn(&mut self, lanes: Mask) -> Turn {
+        self.latest_step = self.step;
+        self.look_around();
+        Turn { agent: self.me, output: 0, lanes }
+    }
+
+    /// The next turn in a world where all agents take turns for as long as their episode is `running`.
+    #[inline(always)]
+    pub fn next(&mut self, running: Mask) -> Option<Turn> {
+        running.any().then_some(())?;
+        self.pass()?;
+        Some(self.start_turn(running))
+    }
+
+    /// Ranks the others by distance, ties to the lower number.
+    #[inline(always)]
+    fn look_around(&mut self) {
         let Agent { cell: here, ranks, .. } = *self.agent();
         if !ranks {
             return;
@@ -178,7 +227,7 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
         if !lanes.any() {
             return None;
         }
-        if self.addressing == Addressing::Number {
+        if self.settings.addressing == Addressing::Number {
             self.addresses.fill(Mask::NONE);
             self.addresses[number] = lanes;
             return Some(&self.addresses);
@@ -194,10 +243,19 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
     /// The number of the agent at an address.
     #[inline(always)]
     pub fn addressed(&self, address: u16) -> Ints<L> {
-        match (self.addressing, usize::from(address)) {
+        match (self.settings.addressing, usize::from(address)) {
             (Addressing::Nearness, 0) => Ints::splat(self.lanes, self.me as i32),
             (Addressing::Nearness, rank) => self.nearest[rank - 1] & ((1 << self.number_bits) - 1),
             (Addressing::Number, number) => Ints::splat(self.lanes, number as i32),
+        }
+    }
+
+    /// The same in one lane.
+    pub fn addressed_in(&self, lane: usize, address: u16) -> usize {
+        match (self.settings.addressing, usize::from(address)) {
+            (Addressing::Nearness, 0) => self.me,
+            (Addressing::Nearness, rank) => self.nearest[rank - 1].get(lane) as usize & ((1 << self.number_bits) - 1),
+            (Addressing::Number, number) => number,
         }
     }
 
@@ -225,6 +283,12 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
     #[inline(always)]
     pub fn luck(&self) -> Luck<L> {
         self.step_luck.of(self.me)
+    }
+
+    /// The luck of whatever moves after the last agent in this step.
+    #[inline(always)]
+    pub fn luck_after_all(&self) -> Luck<L> {
+        self.step_luck.of(self.agents.len())
     }
 
     /// The lanes in which a cell within arm's length holds a wall or an agent.
@@ -260,6 +324,29 @@ impl<'a, L: Lanes, T> Crowd<'a, L, T> {
         let agent = self.agent_mut();
         agent.cell = Cells::select(blocked, agent.cell, cell);
     }
+
+    /// Iba's fitness: for goals that were reached, and then for the step in which all were, or else for progress.
+    #[inline(always)]
+    pub fn fitness(&self, reached: f64, done_in: Option<f64>, progress: f64) -> f64 {
+        let GridSettings { bonus, speed_bonus, progress_bonus, .. } = self.settings;
+        bonus * reached
+            + done_in.map_or(progress_bonus * progress, |step| speed_bonus * (self.steps as f64 + 1.0 - step))
+    }
+
+    /// The first lane: the world's own shapes, and the agents above them.
+    pub fn frame(&mut self, mut shapes: Vec<Shape>) -> Frame {
+        for (number, agent) in self.agents.iter().enumerate() {
+            shapes.push(agent.cell.get(0).shape(Look::Agent).of(number).labelled(number));
+        }
+        let messages = self.radios.as_mut().map(Radios::take_log).unwrap_or_default();
+        Frame { step: self.latest_step as u32, shapes, messages, turns: Vec::new() }
+    }
+}
+
+fn furthest_address(code: &Code) -> usize {
+    let sensed = code.sensors().iter().filter(|sensor| sensor.kind == OTHER).copied();
+    let ports = sensed.chain(code.posts().iter().map(|post| post.port)).chain(code.effects());
+    ports.map(|port| usize::from(port.index)).max().unwrap_or(0)
 }
 
 /// Says why agents cannot be ranked on a map, if they cannot: a squared distance and a number must share 31 bits.

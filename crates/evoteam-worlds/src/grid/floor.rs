@@ -3,12 +3,11 @@
 //! Cell (x, y) has bit (x + 7y) mod 32, which no two cells within three steps of one centre share. A cell's *window*
 //! has the bits of the floor cells within three steps of it, so one look-up serves an agent for up to three moves.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use evoteam_core::lanes::{Bools, Ints, Lanes};
 
-use super::{Cell, Cells, ints};
+use super::{Cell, Cells, DIRECTIONS, ints};
 
 /// The longest side of a map.
 pub const MAX_SIDE: usize = 16_000;
@@ -23,12 +22,12 @@ fn bit(cell: Cell) -> u32 {
     1 << ((i32::from(cell.x * BIT.x) + i32::from(cell.y) * i32::from(BIT.y)) & 31)
 }
 
-/// Which cells of a rectangle are floor. All outside it is wall.
+/// Which cells of a rectangle are floor. All outside it is wall. Clones share their cells.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Floor {
     width: i16,
     height: i16,
-    windows: Vec<u32>,
+    windows: Arc<[u32]>,
 }
 
 impl Floor {
@@ -41,19 +40,24 @@ impl Floor {
 
     /// A floor of a size that is not [too large](Self::too_large).
     pub fn new(width: usize, height: usize, is_open: impl Fn(Cell) -> bool) -> Self {
-        let mut floor = Self { width: width as i16, height: height as i16, windows: Vec::new() };
-        floor.windows = floor.all_cells().map(|cell| if is_open(cell) { bit(cell) } else { 0 }).collect();
+        let floor = Self { width: width as i16, height: height as i16, windows: Arc::default() };
+        let mut windows: Vec<u32> = floor.all_cells().map(|cell| if is_open(cell) { bit(cell) } else { 0 }).collect();
         let spread = |to: &mut [u32], from: &[u32]| to.iter_mut().zip(from).for_each(|(to, from)| *to |= from);
         for _ in 0..WINDOW_RADIUS {
-            let before = floor.windows.clone();
-            spread(&mut floor.windows, &before[width..]);
-            spread(&mut floor.windows[width..], &before);
-            for (row, before) in floor.windows.chunks_mut(width).zip(before.chunks(width)) {
+            let before = windows.clone();
+            spread(&mut windows, &before[width..]);
+            spread(&mut windows[width..], &before);
+            for (row, before) in windows.chunks_mut(width).zip(before.chunks(width)) {
                 spread(row, &before[1..]);
                 spread(&mut row[1..], before);
             }
         }
-        floor
+        Self { windows: windows.into(), ..floor }
+    }
+
+    /// How many cells it has, walls too.
+    pub fn area(&self) -> usize {
+        self.windows.len()
     }
 
     /// Its columns and rows.
@@ -78,6 +82,49 @@ impl Floor {
         (0..self.width).contains(&cell.x)
             && (0..self.height).contains(&cell.y)
             && self.windows[self.index(cell)] & bit(cell) != 0
+    }
+
+    /// The cells of its largest connected part.
+    pub fn largest_region(&self) -> Vec<Cell> {
+        let mut seen = vec![false; self.area()];
+        self.all_cells().map(|cell| self.flood(cell, &mut seen).0).max_by_key(Vec::len).unwrap_or_default()
+    }
+
+    /// The steps between two far ends of its largest connected part. No shortest path there is over twice as long.
+    pub fn span(&self) -> usize {
+        self.largest_region().last().map_or(0, |&end| self.flood(end, &mut vec![false; self.area()]).1)
+    }
+
+    /// The cells not yet `seen` that can be reached from one, nearest first, and the steps to the last of them.
+    fn flood(&self, from: Cell, seen: &mut [bool]) -> (Vec<Cell>, usize) {
+        let mut enter = |cell: &Cell| self.is_open(*cell) && !std::mem::replace(&mut seen[self.index(*cell)], true);
+        let mut cells: Vec<Cell> = Some(from).into_iter().filter(&mut enter).collect();
+        let (mut done, mut rings) = (0, 0_usize);
+        while done < cells.len() {
+            for index in std::mem::replace(&mut done, cells.len())..done {
+                cells.extend(DIRECTIONS.map(|step| cells[index] + step).into_iter().filter(&mut enter));
+            }
+            rings += 1;
+        }
+        (cells, rings.saturating_sub(1))
+    }
+
+    /// Rectangles that cover each wall cell once, as their lower left corners and their sizes.
+    pub fn walls(&self) -> Vec<(Cell, (i16, i16))> {
+        let mut left: Vec<bool> = self.all_cells().map(|cell| !self.is_open(cell)).collect();
+        let mut rectangles = Vec::new();
+        for corner in self.all_cells() {
+            let row =
+                |y: i16, width: i16| self.index(Cell::new(corner.x, y))..self.index(Cell::new(corner.x + width, y));
+            let width = left[row(corner.y, self.width - corner.x)].iter().take_while(|&&wall| wall).count() as i16;
+            if width > 0 {
+                let height =
+                    (corner.y..self.height).take_while(|&y| !left[row(y, width)].contains(&false)).count() as i16;
+                (corner.y..corner.y + height).for_each(|y| left[row(y, width)].fill(false));
+                rectangles.push((corner, (width, height)));
+            }
+        }
+        rectangles
     }
 }
 
@@ -114,24 +161,26 @@ impl<L: Lanes> Window<L> {
 }
 
 /// The floor of each lane.
-pub struct Floors<'a, L: Lanes> {
+pub struct Floors<L: Lanes> {
     /// The windows of the distinct floors, end to end.
-    windows: Cow<'a, [u32]>,
+    windows: Arc<[u32]>,
     first: Ints<L>,
     strides: Cells<L>,
 }
 
-impl<'a, L: Lanes> Floors<'a, L> {
+impl<L: Lanes> Floors<L> {
     /// Takes a floor for each lane in use.
-    pub fn new(lanes: L, floors: &[&'a Arc<Floor>]) -> Self {
-        let (mut windows, mut firsts) = (Cow::Borrowed(&floors[0].windows[..]), vec![0]);
-        for (lane, floor) in floors.iter().enumerate().skip(1) {
-            let earlier = floors[..lane].iter().position(|earlier| Arc::ptr_eq(earlier, floor));
-            firsts.push(earlier.map_or(windows.len() as i32, |earlier| firsts[earlier]));
+    pub fn new(lanes: L, floors: &[&Floor]) -> Self {
+        let (mut distinct, mut firsts, mut end) = (Vec::new(), Vec::new(), 0);
+        for (lane, floor) in floors.iter().enumerate() {
+            let earlier = floors[..lane].iter().position(|earlier| Arc::ptr_eq(&earlier.windows, &floor.windows));
+            firsts.push(earlier.map_or(end, |earlier| firsts[earlier]));
             if earlier.is_none() {
-                windows.to_mut().extend(&floor.windows);
+                distinct.push(&floor.windows[..]);
+                end += floor.area() as i32;
             }
         }
+        let windows = if distinct.len() == 1 { floors[0].windows.clone() } else { distinct.concat().into() };
         let strides = Cells::collect(lanes, floors.iter().map(|floor| Cell::new(1, floor.width)));
         Self { windows, first: ints(lanes, firsts), strides }
     }

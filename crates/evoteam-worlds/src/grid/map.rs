@@ -1,11 +1,11 @@
 //! Maps, and their text.
 
-use std::sync::Arc;
+use std::sync::OnceLock;
 
 use evoteam_core::error::quoted;
 use evoteam_core::{Result, Source};
 
-use super::{Cell, Floor};
+use super::{Cell, Floor, Routes};
 
 /// A letter on a map, in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,13 +22,14 @@ pub struct Map {
     /// What results call it.
     pub name: String,
     /// Its walls.
-    pub floor: Arc<Floor>,
+    pub floor: Floor,
     /// Where each agent starts.
     pub starts: Vec<Cell>,
     /// The place of each agent: `a` for agent 0, `b` for agent 1, and so on. Empty if the world has none.
     pub goals: Vec<Cell>,
     /// The other letters, in the order of the text.
     pub marks: Vec<Mark>,
+    routes: OnceLock<Routes>,
 }
 
 /// The letters of the agents' own places.
@@ -55,6 +56,27 @@ impl Legend {
 }
 
 impl Map {
+    /// A map without marks.
+    pub fn new(name: String, floor: Floor, starts: Vec<Cell>, goals: Vec<Cell>) -> Self {
+        Self { name, floor, starts, goals, marks: Vec::new(), routes: OnceLock::new() }
+    }
+
+    /// Whether it has nothing but walls and floor.
+    pub fn is_bare(&self) -> bool {
+        self.starts.is_empty() && self.marks.is_empty()
+    }
+
+    /// The shortest paths to its goals. They are found on the first call.
+    #[inline]
+    pub fn routes(&self) -> &Routes {
+        self.routes.get_or_init(|| Routes::new(self))
+    }
+
+    /// The memory that it takes at most: four bytes a cell for a floor of its own, and half a byte for each goal.
+    pub(super) fn bytes(&self) -> usize {
+        self.floor.area() * (8 + self.goals.len()) / 2 + 8 * self.starts.len()
+    }
+
     /// The cells that bear a letter, in the order of the text.
     pub fn marked(&self, letter: char) -> impl Iterator<Item = Cell> {
         self.marks.iter().filter(move |mark| mark.letter == letter).map(|mark| mark.cell)
@@ -132,9 +154,9 @@ impl Map {
             }
         }
         let cells = |places: [Option<(Cell, &str)>; 10]| places.into_iter().flatten().map(|(cell, _)| cell).collect();
-        let floor = Arc::new(Floor::new(width, height, |cell| open[cell.y as usize * width + cell.x as usize]));
-        let map = Self { name, floor, starts: cells(starts), goals: cells(goals), marks };
-        match legend.fault(&map) {
+        let floor = Floor::new(width, height, |cell| open[cell.y as usize * width + cell.x as usize]);
+        let map = Self { marks, ..Self::new(name, floor, cells(starts), cells(goals)) };
+        match legend.fault(&map).filter(|_| !map.is_bare()) {
             Some(fault) => Err(source.error(rows[0], format!("{} {fault}", quoted(&map.name)))),
             None => Ok(map),
         }

@@ -1,16 +1,23 @@
-//! What the grid worlds share: maps, movement, turn order and the sensing of other agents.
+//! What the grid worlds share: maps, movement, turn order, the sensing of other agents and the radio between them.
 
 mod atlas;
 mod cells;
+mod commands;
 mod crowd;
 mod floor;
 mod map;
 mod movingai;
+mod radio;
+mod routes;
 mod senses;
+mod setup;
 
-pub use atlas::{Atlas, MapFormat};
-pub use cells::{Cell, Cells, DIRECTIONS, ints};
+pub use atlas::{Atlas, Generator, MapFormat};
+pub use cells::{Cell, Cells, DIRECTIONS, first_direction, ints};
+pub use commands::{COMMAND_TOPICS, Commands};
 pub use crowd::{Agent, Crowd};
 pub use floor::{Floor, Floors, Window};
 pub use map::{Legend, Map, Mark};
-pub use senses::{Address, Addressing, FIRST_OWN_SENSOR, GridSettings, MAX_AGENTS, spec};
+pub use routes::Routes;
+pub use senses::{Address, Addressing, FIRST_OWN_SENSOR, GridSettings, MAX_AGENTS, add_messages, offset_sensor};
+pub use setup::Grid;

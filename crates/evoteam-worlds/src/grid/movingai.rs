@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
 
 use evoteam_core::error::quoted;
 use evoteam_core::{Result, Source};
@@ -119,7 +118,7 @@ pub fn parse_scenario(source: &Source, folder: &Path, agents: usize) -> Result<(
             return Err(source.error(start_x, format!("agent {agent} starts in the same cell as agent {other}")));
         }
     }
-    Ok((Map { name: stem(source), floor: Arc::new(floor), starts, goals, marks: Vec::new() }, map_source))
+    Ok((Map::new(stem(source), floor, starts, goals), map_source))
 }
 
 pub fn stem(source: &Source) -> String {

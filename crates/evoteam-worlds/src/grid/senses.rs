@@ -1,15 +1,15 @@
 //! The settings and the primitives that all grid worlds have.
 
 use evoteam_core::program::{Meaning, Port, Primitive, Sensor, Vocabulary};
-use evoteam_core::world::Baseline;
-use evoteam_core::{Metric, Source, Spec, settings};
+use evoteam_core::settings;
 use serde::{Deserialize, Serialize};
 
-use super::Atlas;
+use super::Grid;
 use super::floor::MAX_SIDE;
 
 /// The most agents on a map.
 pub const MAX_AGENTS: usize = 10_000;
+pub(super) const MAX_STEPS: usize = 100_000;
 
 pub(super) const LAST: u16 = 0;
 pub(super) const RAND: u16 = 1;
@@ -30,8 +30,8 @@ pub enum Addressing {
 settings! {
     /// What can be set in every grid world.
     pub struct GridSettings {
-        /// The most steps in an episode.
-        steps: usize = 51, in 1..=100_000;
+        /// The most steps in an episode. 0 suits the map: 51 up to 11 by 11 cells, and more on larger ones.
+        steps: usize = 0, in 0..=MAX_STEPS;
         /// An agent stays where it is if its program's output is shorter than this.
         radius: f64 = 1.0, in 1e-9..=1e9;
         /// How programs name other agents: by "nearness" (Ag1 is the nearest) or by "number" (Ag#1 is agent 1).
@@ -59,18 +59,29 @@ pub struct Address {
     pub is_self: bool,
 }
 
-impl GridSettings {
-    /// A sensor that gives the way to a cell at least `least` away.
-    pub fn offset_sensor(port: Port, least: f32) -> Sensor {
-        Sensor::new(port, least..=2.0 * MAX_SIDE as f32)
-    }
+/// A sensor that gives the way to a cell at least `least` away.
+pub fn offset_sensor(port: Port, least: f32) -> Sensor {
+    Sensor::new(port, least..=2.0 * MAX_SIDE as f32)
+}
 
+/// Adds the primitives by which agents talk, if `world.commands` allows them.
+pub fn add_messages(vocabulary: &mut Vocabulary, primitives: Vec<Primitive>, allowed: bool) {
+    for primitive in primitives {
+        if allowed {
+            vocabulary.add(primitive);
+        } else {
+            vocabulary.withhold(&primitive.name, "world.commands is false");
+        }
+    }
+}
+
+impl Grid {
     /// The addresses that are valid on every map.
-    pub fn addresses(&self, atlas: &Atlas) -> Vec<Address> {
-        let agents = atlas.maps().iter().map(|map| map.starts.len()).min().unwrap_or(0);
-        let address = |index| match self.addressing {
+    pub fn addresses(&self) -> Vec<Address> {
+        let agents = self.atlas.maps().map(|map| map.starts.len()).min().unwrap_or(0);
+        let address = |index| match self.settings.addressing {
             Addressing::Nearness => {
-                let weight = f32::from((1..=self.nearest).contains(&index));
+                let weight = f32::from((1..=self.settings.nearest).contains(&index));
                 Address { index, text: index.to_string(), weight, is_self: index == 0 }
             }
             Addressing::Number => Address { index, text: format!("#{index}"), weight: 1.0, is_self: false },
@@ -79,20 +90,20 @@ impl GridSettings {
     }
 
     /// Table 19.1 without `Goal`. `always_seen` promises that no other agent is ever out of sight.
-    pub fn vocabulary(&self, atlas: &Atlas, always_seen: bool) -> Vocabulary {
+    pub fn vocabulary(&self, always_seen: bool) -> Vocabulary {
         let mut vocabulary = Vocabulary::steering();
         let mut sensor = |name: &str, sensor, weight| {
             vocabulary.add(Primitive::on_vectors(name, 0, Meaning::Sense(sensor)).weighted(weight))
         };
         sensor("last", Sensor::new(Port::new(LAST, 0), 0.0..=2e6), 1.0);
         sensor("Rand", Sensor::new(Port::new(RAND, 0), 0.01..=2.83), 1.0);
-        let addresses = self.addresses(atlas);
+        let addresses = self.addresses();
         for address in &addresses {
-            let apart = always_seen && self.addressing == Addressing::Nearness && !address.is_self;
+            let apart = always_seen && self.settings.addressing == Addressing::Nearness && !address.is_self;
             let port = Port::new(OTHER, address.index);
-            sensor(&format!("Ag{}", address.text), Self::offset_sensor(port, f32::from(apart)), address.weight);
+            sensor(&format!("Ag{}", address.text), offset_sensor(port, f32::from(apart)), address.weight);
         }
-        let reason = match self.addressing {
+        let reason = match self.settings.addressing {
             Addressing::Nearness => {
                 format!("ranks go up to {} here, and numbers need world.addressing", addresses.len().saturating_sub(1))
             }
@@ -102,31 +113,5 @@ impl GridSettings {
         };
         vocabulary.withhold_numbered(reason);
         vocabulary
-    }
-
-    /// The bonus for finishing in step `step`.
-    pub fn speed_bonus_at(&self, step: f64) -> f64 {
-        self.speed_bonus * (self.steps as f64 + 1.0 - step)
-    }
-}
-
-/// The spec of a grid world. Each baseline is a name and the text of a team.
-pub fn spec(atlas: &Atlas, vocabulary: Vocabulary, metrics: Vec<Metric>, baselines: &[(&str, &str)]) -> Spec {
-    let agents = atlas.maps().iter().map(|map| map.starts.len()).max().unwrap_or(0);
-    let baseline = |&(name, text): &(&str, &str)| {
-        let team = evoteam_core::program::Team::parse(&Source::new(name, text), &vocabulary, agents).ok()?;
-        Some(Baseline { name: name.to_owned(), design: team.into(), shown: true })
-    };
-    let (training_maps, test_maps) = atlas.stages();
-    Spec {
-        agents,
-        baselines: baselines.iter().filter_map(baseline).collect(),
-        vocabulary: Some(vocabulary),
-        facts: None,
-        topics: Vec::new(),
-        metrics,
-        maps: atlas.maps().iter().map(|map| map.name.clone()).collect(),
-        training_maps,
-        test_maps,
     }
 }

@@ -2,12 +2,13 @@
 
 use evoteam_core::Episode;
 use evoteam_core::arena::{Arena, Results, Sent, Turn};
-use evoteam_core::comm::Mailboxes;
-use evoteam_core::lanes::{Bools, Ints, Lanes, Mask};
+use evoteam_core::lanes::{Ints, Lanes, MAX_LANES, Mask};
 use evoteam_core::program::{Port, TeamCode, Value};
+use evoteam_core::trace::Frame;
+use evoteam_core::world::RunOptions;
 
-use super::{GOAL, Navigation, RANDOM, YIELD};
-use crate::grid::{Cells, Crowd, GridSettings};
+use super::{GOAL, WAY, WAYS};
+use crate::grid::{Cells, Commands, Crowd, Grid, Map, first_direction};
 
 struct Robot<L: Lanes> {
     goal: Cells<L>,
@@ -17,96 +18,68 @@ struct Robot<L: Lanes> {
 }
 
 /// A batch of navigation episodes.
-pub struct Robots<'a, L: Lanes> {
-    settings: &'a GridSettings,
-    crowd: Crowd<'a, L, Robot<L>>,
-    mail: Mailboxes<L>,
-    /// The agents whose programs read their mail.
-    listeners: Vec<usize>,
-    /// What RANDOM and YIELD mean in this turn, once a letter has been read.
-    commands: Option<[Cells<L>; 2]>,
-    /// `None` if nobody asks.
-    messages: Option<Ints<L>>,
+pub struct Robots<L: Lanes> {
+    crowd: Crowd<L, Robot<L>>,
+    commands: Commands<L>,
+    /// The direction of each of the [`WAYS`] in this turn, once one has been sensed.
+    ways: Option<[Ints<L>; WAYS.len()]>,
 }
 
-impl<'a, L: Lanes> Robots<'a, L> {
-    pub(super) fn new(lanes: L, world: &'a Navigation, episodes: &[Episode], count_messages: bool) -> Self {
-        let maps: Vec<_> = episodes.iter().map(|episode| world.atlas.map(episode)).collect();
-        let zero = Ints::splat(lanes, 0);
-        let robot = |agent: usize| Robot {
+impl<L: Lanes> Robots<L> {
+    pub(super) fn new(lanes: L, grid: &Grid, episodes: &[Episode], options: RunOptions) -> Self {
+        let crowd = Crowd::new(lanes, grid, episodes, options, 1, |agent, maps| Robot {
             goal: Cells::collect(lanes, maps.iter().map(|map| map.goals[agent])),
             under_way: Mask::NONE,
-            turns: zero,
-        };
-        let crowd = Crowd::new(lanes, &world.grid, &maps, episodes, 1, robot);
-        let mail = Mailboxes::new(lanes, crowd.agents.len());
-        Self {
-            settings: &world.grid,
-            crowd,
-            mail,
-            listeners: Vec::new(),
-            commands: None,
-            messages: count_messages.then_some(zero),
-        }
+            turns: Ints::splat(lanes, 0),
+        });
+        Self { commands: Commands::new(&crowd), crowd, ways: None }
     }
 
-    #[inline(always)]
-    fn deliver(&mut self, sent: &Sent<L>) {
-        if let Some(messages) = &mut self.messages {
-            for post in sent.posts() {
-                *messages = messages.count(Bools::from_mask(self.crowd.lanes, sent.lanes(post)));
-            }
+    /// Fills in `ways`.
+    #[inline(never)]
+    fn find_ways(&mut self) {
+        let (crowd, agent) = (&self.crowd, self.crowd.agent());
+        let mut onward = [0; MAX_LANES];
+        for lane in agent.own.under_way {
+            let map: &Map = &crowd.maps[lane];
+            onward[lane] = map.routes().onward(crowd.me, map.floor.index(agent.cell.get(lane))).into();
         }
-        for &listener in &self.listeners {
-            let lanes = if listener == self.crowd.me { Mask::NONE } else { self.mail.room(listener) };
-            if let Some(addressed) = self.crowd.addresses_of(listener, lanes) {
-                self.mail.deliver(listener, addressed, sent);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn random_and_yield(&mut self) -> [Cells<L>; 2] {
-        if let Some(commands) = self.commands {
-            return commands;
-        }
-        let direction = self.crowd.luck().direction();
-        let (all, free) = (direction.all(15), self.crowd.free_directions());
-        *self.commands.insert([Cells::first_step(all, direction), Cells::first_step(free, direction)])
+        self.ways = Some(crowd.lanes.kernel(
+            #[inline(always)]
+            || {
+                let (onward, free) = (Ints::load(crowd.lanes, &onward), crowd.free_directions());
+                let random = crowd.luck().direction();
+                let path = first_direction(onward, random);
+                // Shifting two copies of a set of directions turns it clockwise.
+                let twice = path | path << 4;
+                let (right, back, left) = (twice >> 1 & free, twice >> 2 & free, twice >> 3 & free);
+                [path, first_direction(onward & free, random), left, right, back, first_direction(free, random)]
+            },
+        ));
     }
 }
 
-impl<L: Lanes> Arena<L> for Robots<'_, L> {
+impl<L: Lanes> Arena<L> for Robots<L> {
     #[inline(always)]
     fn reset(&mut self, team: &TeamCode) {
         let (used, zero) = (self.crowd.used, Ints::splat(self.crowd.lanes, 0));
-        self.listeners.clear();
-        for number in 0..self.crowd.agents.len() {
-            let code = team.of(number, 0);
-            let agent = self.crowd.reset(number, code);
-            let robot = &mut agent.own;
-            robot.under_way = used & !agent.cell.equals(robot.goal).mask();
-            robot.turns = zero;
-            if code.listens() {
-                self.mail.reset(number, robot.under_way);
-                self.listeners.push(number);
-            }
+        self.crowd.reset(team);
+        for (number, agent) in self.crowd.agents.iter_mut().enumerate() {
+            agent.own.under_way = used & !agent.cell.equals(agent.own.goal).mask();
+            agent.own.turns = zero;
+            self.commands.reset(number, team.of(number, 0), agent.own.under_way);
         }
-        self.messages = self.messages.and(Some(zero));
     }
 
     #[inline(always)]
     fn next(&mut self) -> Option<Turn> {
         for _ in 0..self.crowd.agents.len() {
-            if self.crowd.step_is_over() && self.crowd.step == self.settings.steps {
-                break;
-            }
-            self.crowd.pass();
+            self.crowd.pass()?;
             let lanes = self.crowd.agent().own.under_way;
             if lanes.any() {
-                self.crowd.look_around();
-                self.commands = None;
-                return Some(Turn { agent: self.crowd.me, output: 0, lanes });
+                self.commands.start_turn(self.crowd.step);
+                self.ways = None;
+                return Some(self.crowd.start_turn(lanes));
             }
         }
         None
@@ -114,32 +87,26 @@ impl<L: Lanes> Arena<L> for Robots<'_, L> {
 
     #[inline(always)]
     fn sense(&mut self, sensor: Port) -> Value<L> {
-        let agent = self.crowd.agent();
         match sensor.kind {
-            GOAL => (agent.own.goal - agent.cell).vector(),
+            GOAL => (self.crowd.agent().own.goal - self.crowd.agent().cell).vector(),
+            WAY => loop {
+                match &self.ways {
+                    Some(ways) => break Cells::step(ways[usize::from(sensor.index)]).vector(),
+                    None => self.find_ways(),
+                }
+            },
             _ => self.crowd.sense(sensor),
         }
     }
 
-    /// `Receive`. STOP is the letter that gives no step.
     #[inline(always)]
     fn effect(&mut self, _: Port, lanes: Mask, out: &mut Value<L>) -> Mask {
-        let mail = self.mail.take(self.crowd.me, lanes);
-        if mail.lanes.any() {
-            let [random, give_way] = self.random_and_yield();
-            let yields = Bools::from_mask(self.crowd.lanes, mail.of(YIELD));
-            let wanders = Bools::from_mask(self.crowd.lanes, mail.of(RANDOM));
-            *out = Cells::select(yields, give_way, random.only(wanders)).vector();
-            self.mail.open(self.crowd.me, &mail, out);
-        }
-        mail.lanes
+        self.commands.receive(&self.crowd, lanes, out)
     }
 
     #[inline(always)]
     fn act(&mut self, output: &Value<L>, sent: &Sent<L>) {
-        if !sent.posts().is_empty() {
-            self.deliver(sent);
-        }
+        self.commands.send(&mut self.crowd, sent);
         let (here, goal) = (self.crowd.agent().cell, self.crowd.agent().own.goal);
         let turn = !here.equals(goal);
         let target = here + self.crowd.intend(output, turn);
@@ -148,36 +115,34 @@ impl<L: Lanes> Arena<L> for Robots<'_, L> {
         let (me, agent) = (self.crowd.me, self.crowd.agent_mut());
         agent.own.turns = agent.own.turns.count(turn);
         agent.own.under_way &= !agent.cell.equals(goal).mask();
-        self.mail.keep_reading(me, agent.own.under_way);
-    }
-
-    fn step(&self) -> usize {
-        self.crowd.step
-    }
-
-    fn frame(&mut self) -> evoteam_core::trace::Frame {
-        Default::default()
+        self.commands.keep_reading(me, agent.own.under_way);
     }
 
     #[inline(always)]
     fn measure(&self, results: &mut Results) {
-        let zero = Ints::splat(self.crowd.lanes, 0);
+        let (crowd, zero) = (&self.crowd, Ints::splat(self.crowd.lanes, 0));
         let (mut arrived, mut progress, mut turns, mut steps) = (zero, zero, zero, zero + 1);
-        for agent in &self.crowd.agents {
+        for agent in &crowd.agents {
             let (goal, has_arrived) = (agent.own.goal, agent.cell.equals(agent.own.goal));
             arrived = arrived.count(has_arrived);
             progress =
                 progress + ((goal - agent.start).manhattan() - (goal - agent.cell).manhattan()).only(!has_arrived);
             (turns, steps) = (turns + agent.own.turns, steps.max(agent.own.turns));
         }
-        let (settings, messages) = (self.settings, self.messages.unwrap_or(zero));
-        for lane in self.crowd.used {
-            let [arrived, progress, steps] = [arrived.get(lane), progress.get(lane), steps.get(lane)].map(f64::from);
-            let [turns, messages] = [turns.get(lane), messages.get(lane)].map(|count| f64::from(count.cast_unsigned()));
-            let solved = arrived == self.crowd.agents.len() as f64;
-            let rest = if solved { settings.speed_bonus_at(steps) } else { settings.progress_bonus * progress };
-            results
-                .record(lane, &[settings.bonus * arrived + rest, f64::from(solved), arrived, steps, turns, messages]);
+        for lane in crowd.used {
+            let [arrived, progress, steps, turns] =
+                [arrived.get(lane), progress.get(lane), steps.get(lane), turns.get(lane)].map(f64::from);
+            let solved = arrived == crowd.agents.len() as f64;
+            let fitness = crowd.fitness(arrived, solved.then_some(steps), progress);
+            results.record(lane, &[fitness, f64::from(solved), arrived, steps, turns, crowd.messages(lane)]);
         }
+    }
+
+    fn step(&self) -> usize {
+        self.crowd.latest_step
+    }
+
+    fn frame(&mut self) -> Frame {
+        self.crowd.frame(Vec::new())
     }
 }

@@ -3,15 +3,19 @@
 mod arena;
 
 use evoteam_core::arena::{ArenaWorld, InLanes};
-use evoteam_core::comm::Letter;
 use evoteam_core::lanes::Lanes;
-use evoteam_core::program::{Meaning, Port, Primitive, Vocabulary};
+use evoteam_core::program::{Meaning, Port, Primitive, Sensor, Vocabulary};
 use evoteam_core::settings::Document;
+use evoteam_core::trace::{Look, Shape};
 use evoteam_core::world::RunOptions;
-use evoteam_core::{Episode, Metric, Result, Spec, settings};
+use evoteam_core::{Episode, Metric, Result, Spec, luck, settings};
+use rand::seq::IndexedRandom;
 
 use crate::WorldKind;
-use crate::grid::{self, Atlas, FIRST_OWN_SENSOR, GridSettings, Legend, MAX_AGENTS, MapFormat};
+use crate::grid::{
+    COMMAND_TOPICS, FIRST_OWN_SENSOR, Generator, Grid, Legend, MAX_AGENTS, Map, MapFormat, Routes, add_messages,
+    offset_sensor,
+};
 
 /// Its line in the registry.
 pub const KIND: WorldKind = WorldKind {
@@ -25,17 +29,19 @@ settings! {
     pub struct NavigationSettings {
         /// Whether agents can send and receive commands.
         commands: bool = true;
-        /// How many agents to take from the top of a MovingAI scenario. 0 takes all.
+        /// Whether agents sense their shortest path and the free cells around them: Path, Ahead, Left, Right, Back, Free.
+        walls: bool = false;
+        /// How many agents to draw on a map that has none, or to take from a MovingAI scenario. 0 leaves it to the map.
         agents: usize = 0, in 0..=MAX_AGENTS;
     }
 }
 
 const GOAL: u16 = FIRST_OWN_SENSOR;
+/// Its index is the place in [`WAYS`].
+const WAY: u16 = FIRST_OWN_SENSOR + 1;
 
-const VECTOR: Letter = 0;
-const STOP: Letter = 1;
-const RANDOM: Letter = 2;
-const YIELD: Letter = 3;
+/// The sensors of `world.walls`. Each is one step or (0, 0), and all but the first lead to a free cell.
+const WAYS: [&str; 6] = ["Path", "Ahead", "Left", "Right", "Back", "Free"];
 
 const FORMAT: MapFormat = MapFormat {
     default: "passage-train",
@@ -43,83 +49,92 @@ const FORMAT: MapFormat = MapFormat {
         goals: true,
         marks: "",
         words: "`#` for walls, `.` for floor, `0` to `9` for starts and `a` to `j` for their goals",
-        check: |map| {
-            map.starts.is_empty().then(|| "has no agent: mark a start with `0` and its goal with `a`".to_owned())
-        },
+        check: |map| (map.goals.len() != map.starts.len()).then(|| "lacks its agents' goals".to_owned()),
     },
+    place,
 };
+
+/// Draws starts and goals, all distinct, from the largest connected part of a map.
+fn place(map: Map, agents: usize) -> Result<Generator, String> {
+    let region = map.floor.largest_region();
+    if agents == 0 {
+        return Err("has no agents: set world.agents to have them drawn, or mark starts and goals".to_owned());
+    }
+    if region.len() < 2 * agents {
+        return Err(format!("has {} connected cells: too few for {agents} starts and {agents} goals", region.len()));
+    }
+    Ok(Box::new(move |layout| {
+        let mut rng = luck::rng(layout.into(), "starts", [0; 2]);
+        let mut starts: Vec<_> = region.sample(&mut rng, 2 * agents).copied().collect();
+        let goals = starts.split_off(agents);
+        Map::new(map.name.clone(), map.floor.clone(), starts, goals)
+    }))
+}
 
 /// The navigation world.
 pub struct Navigation {
     spec: Spec,
-    grid: GridSettings,
-    atlas: Atlas,
+    grid: Grid,
 }
 
 impl Navigation {
-    /// Makes it from the `[world]` table of an experiment.
+    /// Makes it from the `[world]` and `[channel]` tables of an experiment.
     pub fn new(document: &mut Document) -> Result<Self> {
         let own: NavigationSettings = document.read("world")?;
-        let atlas = Atlas::read(document, &FORMAT, own.agents)?;
-        let grid: GridSettings = document.read("world")?;
+        let grid = Grid::read(document, &FORMAT, own.agents)?;
+        for (number, map) in grid.atlas.maps().enumerate().filter(|_| own.walls) {
+            if let Some(fault) = Routes::too_large(map) {
+                return Err(grid.atlas.error(document, number, &fault));
+            }
+        }
         let metrics = vec![
             Metric::progress("fitness", "Iba's score for arrivals, speed and progress"),
             Metric::progress("solved", "1 if every agent arrived"),
             Metric::progress("arrived", "agents that arrived"),
             Metric::cost("steps", "the last step that was run"),
             Metric::cost("turns", "programs evaluated"),
-            Metric::cost("messages", "commands posted, dropped ones too").costly(),
+            Metric::cost("messages", "commands posted, dropped and lost ones too").costly(),
         ];
-        let spec = grid::spec(&atlas, vocabulary(&own, &grid, &atlas), metrics, &[("greedy", "all: Goal")]);
-        Ok(Self { spec, grid, atlas })
+        let baselines = [("greedy", "all: Goal"), ("shortest-path", "all: Path")];
+        Ok(Self { spec: grid.spec(vocabulary(&own, &grid), COMMAND_TOPICS, metrics, &baselines), grid })
     }
 }
 
-/// Tables 19.1 and 19.3.
-fn vocabulary(own: &NavigationSettings, grid: &GridSettings, atlas: &Atlas) -> Vocabulary {
-    let mut vocabulary = grid.vocabulary(atlas, true);
+/// Tables 19.1 and 19.3, and the sensors for walls.
+fn vocabulary(own: &NavigationSettings, grid: &Grid) -> Vocabulary {
+    let mut vocabulary = grid.vocabulary(true);
     // An agent on its goal takes no turn, so the goal is at least a cell away.
-    vocabulary.add(Primitive::on_vectors(
-        "Goal",
-        0,
-        Meaning::Sense(GridSettings::offset_sensor(Port::new(GOAL, 0), 1.0)),
-    ));
-
-    let mut commands = vec![Primitive::on_vectors("Receive", 1, Meaning::Ask(Port::default()))];
-    for address in grid.addresses(atlas).iter().filter(|address| !address.is_self) {
-        for (suffix, arity, letter) in [("", 2, VECTOR), ("_Y", 1, YIELD), ("_S", 1, STOP), ("_R", 1, RANDOM)] {
-            let post = Meaning::Post(Port::new(letter, address.index), None);
-            commands.push(
-                Primitive::on_vectors(format!("Send{}{suffix}", address.text), arity, post).weighted(address.weight),
-            );
-        }
-    }
-    for command in commands {
-        if own.commands {
-            vocabulary.add(command);
+    vocabulary.add(Primitive::on_vectors("Goal", 0, Meaning::Sense(offset_sensor(Port::new(GOAL, 0), 1.0))));
+    add_messages(&mut vocabulary, grid.commands(), own.commands);
+    for (index, name) in WAYS.into_iter().enumerate() {
+        if own.walls {
+            let sensor = Sensor::new(Port::new(WAY, index), 0.0..=1.0);
+            vocabulary.add(Primitive::on_vectors(name, 0, Meaning::Sense(sensor)));
         } else {
-            vocabulary.withhold(&command.name, "world.commands is false");
+            vocabulary.withhold(name, "world.walls is false");
         }
     }
     vocabulary
 }
 
 impl ArenaWorld for Navigation {
-    type Arena<'a, L: Lanes> = arena::Robots<'a, L>;
+    type Arena<'a, L: Lanes> = arena::Robots<L>;
 
     fn spec(&self) -> &Spec {
         &self.spec
     }
 
     fn shape(&self, episode: &Episode) -> usize {
-        self.atlas.map(episode).starts.len()
+        self.grid.shape(episode)
     }
 
-    fn scenery(&self, _: &Episode) -> Vec<evoteam_core::trace::Shape> {
-        Vec::new()
+    fn scenery(&self, episode: &Episode) -> Vec<Shape> {
+        let map = self.grid.atlas.map(episode);
+        let goals = map.goals.iter().enumerate().map(|(agent, goal)| goal.shape(Look::Goal).of(agent));
+        self.grid.scenery(episode).into_iter().chain(goals).collect()
     }
 
     fn arena<L: Lanes>(&self, lanes: L, episodes: &[Episode], options: RunOptions) -> Self::Arena<'_, L> {
-        arena::Robots::new(lanes, self, episodes, options.costly_metrics)
+        arena::Robots::new(lanes, &self.grid, episodes, options)
     }
 }

@@ -41,6 +41,7 @@ pub struct Compiler {
 impl Compiler {
     /// Compiles a team. Posts that no agent could read are left out, unless `keep_posts` says that they are counted.
     pub fn compile(&mut self, team: &Team, vocabulary: &Vocabulary, keep_posts: bool) -> TeamCode {
+        let keep_posts = keep_posts || vocabulary.keeps_posts;
         let count = team.trees().count();
         if self.graphs.len() < count {
             self.graphs.resize_with(count, Graph::default);

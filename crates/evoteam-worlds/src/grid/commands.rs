@@ -1,0 +1,156 @@
+//! Iba's commands (Table 19.3): `Send` and `Receive`, in lanes.
+
+use std::collections::VecDeque;
+
+use evoteam_core::arena::Sent;
+use evoteam_core::comm::{Letter, Mailboxes};
+use evoteam_core::lanes::{Bools, Lanes, Mask, Vec2};
+use evoteam_core::program::{Code, Meaning, Port, Primitive, Value};
+
+use super::{Cells, Crowd, Grid, first_direction};
+
+const VECTOR: Letter = 0;
+const STOP: Letter = 1;
+const RANDOM: Letter = 2;
+const YIELD: Letter = 3;
+
+/// The topic of each sort of letter.
+pub const COMMAND_TOPICS: &[&str] = &["vector", "stop", "random", "yield"];
+
+impl Grid {
+    /// The primitives of Table 19.3.
+    pub fn commands(&self) -> Vec<Primitive> {
+        let mut commands = vec![Primitive::on_vectors("Receive", 1, Meaning::Ask(Port::default()))];
+        for address in self.addresses().iter().filter(|address| !address.is_self) {
+            for (suffix, arity, letter) in [("", 2, VECTOR), ("_Y", 1, YIELD), ("_S", 1, STOP), ("_R", 1, RANDOM)] {
+                let name = format!("Send{}{suffix}", address.text);
+                let post = Meaning::Post(Port::new(letter, address.index), None);
+                commands.push(Primitive::on_vectors(name, arity, post).weighted(address.weight));
+            }
+        }
+        commands
+    }
+}
+
+/// A letter that the link has taken.
+struct UnderWay {
+    arrives: usize,
+    lane: usize,
+    to: usize,
+    letter: Letter,
+    value: Vec2<f32>,
+}
+
+/// The commands of a batch of episodes.
+pub struct Commands<L: Lanes> {
+    mail: Mailboxes<L>,
+    /// The agents whose programs read their mail.
+    listeners: Vec<usize>,
+    /// What RANDOM and YIELD mean in this turn, once a letter has been read.
+    meanings: Option<[Cells<L>; 2]>,
+    /// In the order of arrival, since all letters take equally long.
+    under_way: VecDeque<UnderWay>,
+}
+
+impl<L: Lanes> Commands<L> {
+    /// Commands among the agents of a crowd.
+    pub fn new<T>(crowd: &Crowd<L, T>) -> Self {
+        let mail = Mailboxes::new(crowd.lanes, crowd.agents.len());
+        Self { mail, listeners: Vec::new(), meanings: None, under_way: VecDeque::new() }
+    }
+
+    /// Starts an agent afresh, to run this code in these lanes. Call it for each in order.
+    #[inline(always)]
+    pub fn reset(&mut self, agent: usize, code: &Code, lanes: Mask) {
+        if agent == 0 {
+            self.listeners.clear();
+            self.under_way.clear();
+        }
+        if code.listens() {
+            self.mail.reset(agent, lanes);
+            self.listeners.push(agent);
+        }
+    }
+
+    /// Notes that from now on an agent reads only in these lanes.
+    #[inline(always)]
+    pub fn keep_reading(&mut self, agent: usize, lanes: Mask) {
+        self.mail.keep_reading(agent, lanes);
+    }
+
+    /// Call it before each turn.
+    #[inline(always)]
+    pub fn start_turn(&mut self, step: usize) {
+        self.meanings = None;
+        if !self.under_way.is_empty() {
+            self.land(step);
+        }
+    }
+
+    /// `Receive`. STOP is the letter that gives no step.
+    #[inline(always)]
+    pub fn receive<T>(&mut self, crowd: &Crowd<L, T>, lanes: Mask, out: &mut Value<L>) -> Mask {
+        let mail = self.mail.take(crowd.me, lanes);
+        if mail.lanes.any() {
+            let [random, give_way] = self.random_and_yield(crowd);
+            let yields = Bools::from_mask(crowd.lanes, mail.of(YIELD));
+            let wanders = Bools::from_mask(crowd.lanes, mail.of(RANDOM));
+            *out = Cells::select(yields, give_way, random.only(wanders)).vector();
+            self.mail.open(crowd.me, &mail, out);
+        }
+        mail.lanes
+    }
+
+    /// Sends the posts of the turn that is ending. Call it before the agent moves.
+    #[inline(always)]
+    pub fn send<T>(&mut self, crowd: &mut Crowd<L, T>, sent: &Sent<L>) {
+        if sent.posts().is_empty() {
+            return;
+        }
+        if !crowd.link_is_plain() {
+            return self.send_by_radio(crowd, sent);
+        }
+        if crowd.counts_messages {
+            for post in sent.posts() {
+                crowd.pay(sent.lanes(post));
+            }
+        }
+        for &listener in &self.listeners {
+            let lanes = if listener == crowd.me { Mask::NONE } else { self.mail.room(listener) };
+            if let Some(addressed) = crowd.addresses_of(listener, lanes) {
+                self.mail.deliver(listener, addressed, sent);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn send_by_radio<T>(&mut self, crowd: &mut Crowd<L, T>, sent: &Sent<L>) {
+        let arrives = crowd.step + crowd.delay;
+        for post in sent.posts() {
+            let letter = post.port.kind;
+            for lane in sent.lanes(post) {
+                let to = crowd.addressed_in(lane, post.port.index);
+                if crowd.transmit_in(lane, crowd.me, to, letter) && to != crowd.me && arrives <= crowd.steps {
+                    self.under_way.push_back(UnderWay { arrives, lane, to, letter, value: sent.value(post).get(lane) });
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn land(&mut self, step: usize) {
+        while let Some(landed) = self.under_way.pop_front_if(|letter| letter.arrives <= step) {
+            self.mail.put(landed.to, landed.lane, landed.letter, landed.value);
+        }
+    }
+
+    #[inline(always)]
+    fn random_and_yield<T>(&mut self, crowd: &Crowd<L, T>) -> [Cells<L>; 2] {
+        if let Some(meanings) = self.meanings {
+            return meanings;
+        }
+        let direction = crowd.luck().direction();
+        let (random, free) = (direction.all(1) << direction, first_direction(crowd.free_directions(), direction));
+        *self.meanings.insert([Cells::step(random), Cells::step(free)])
+    }
+}
