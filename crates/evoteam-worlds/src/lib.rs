@@ -2,6 +2,9 @@
 
 pub mod grid;
 pub mod navigation;
+pub mod negotiation;
+pub mod pursuit;
+pub mod tiles;
 pub mod wumpus;
 
 use evoteam_core::settings::Document;
@@ -19,4 +22,4 @@ pub struct WorldKind {
 }
 
 /// Every built-in world.
-pub const WORLDS: &[WorldKind] = &[navigation::KIND, wumpus::KIND];
+pub const WORLDS: &[WorldKind] = &[navigation::KIND, tiles::KIND, negotiation::KIND, pursuit::KIND, wumpus::KIND];

@@ -51,14 +51,13 @@ pub struct Crowd<L: Lanes, T> {
     pub settings: GridSettings,
     /// The most steps.
     pub steps: usize,
-    /// The step of the latest turn that was taken.
-    pub latest_step: usize,
     /// The steps that a message is under way.
     pub delay: usize,
     /// Whether anybody asks how many messages there were.
     pub counts_messages: bool,
     pub(super) messages: Ints<L>,
     pub(super) radios: Option<Radios>,
+    latest_step: usize,
     radius2: f32,
     /// For how many steps a window serves.
     window_life: usize,
@@ -155,6 +154,11 @@ impl<L: Lanes, T> Crowd<L, T> {
     #[inline(always)]
     pub fn agent_mut(&mut self) -> &mut Agent<L, T> {
         &mut self.agents[self.me]
+    }
+
+    /// The step of the latest turn that was taken.
+    pub fn latest_step(&self) -> usize {
+        self.latest_step
     }
 
     /// Whether the turn that has just ended was the last of its step.
@@ -294,11 +298,17 @@ impl<L: Lanes, T> Crowd<L, T> {
     /// The lanes in which a cell within arm's length holds a wall or an agent.
     #[inline(always)]
     pub fn is_blocked(&self, cell: Cells<L>) -> Bools<L> {
-        let mut blocked = self.agent().window.is_wall(cell);
+        self.agent().window.is_wall(cell) | self.has_agent(cell)
+    }
+
+    /// The lanes in which an agent stands on a cell.
+    #[inline(always)]
+    pub fn has_agent(&self, cell: Cells<L>) -> Bools<L> {
+        let mut taken = Bools::from_mask(self.lanes, Mask::NONE);
         for agent in &self.agents {
-            blocked = blocked | agent.cell.equals(cell);
+            taken = taken | agent.cell.equals(cell);
         }
-        blocked
+        taken
     }
 
     /// The set of directions in which the next cell holds no wall and no agent.

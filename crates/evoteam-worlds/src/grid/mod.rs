@@ -19,5 +19,5 @@ pub use crowd::{Agent, Crowd};
 pub use floor::{Floor, Floors, Window};
 pub use map::{Legend, Map, Mark};
 pub use routes::Routes;
-pub use senses::{Address, Addressing, FIRST_OWN_SENSOR, GridSettings, MAX_AGENTS, add_messages, offset_sensor};
+pub use senses::{Address, Addressing, FIRST_OWN_SENSOR, GridSettings, MAX_AGENTS, OTHER, add_messages, offset_sensor};
 pub use setup::Grid;

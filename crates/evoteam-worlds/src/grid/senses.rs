@@ -13,7 +13,8 @@ pub(super) const MAX_STEPS: usize = 100_000;
 
 pub(super) const LAST: u16 = 0;
 pub(super) const RAND: u16 = 1;
-pub(super) const OTHER: u16 = 2;
+/// The kind of the sensors `Ag1`, `Ag2` and so on.
+pub const OTHER: u16 = 2;
 /// A world numbers its own kinds of sensor from here on.
 pub const FIRST_OWN_SENSOR: u16 = 3;
 

@@ -139,7 +139,7 @@ impl<L: Lanes> Arena<L> for Robots<L> {
     }
 
     fn step(&self) -> usize {
-        self.crowd.latest_step
+        self.crowd.latest_step()
     }
 
     fn frame(&mut self) -> Frame {

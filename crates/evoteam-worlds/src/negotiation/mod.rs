@@ -1,0 +1,132 @@
+//! Negotiation: each agent owns a hole, and may pay another to fill it. See `docs/worlds`.
+
+mod accounts;
+mod arena;
+mod solo;
+
+use evoteam_core::arena::{ArenaWorld, InLanes};
+use evoteam_core::lanes::Lanes;
+use evoteam_core::program::{Meaning, Port, Primitive};
+use evoteam_core::settings::Document;
+use evoteam_core::trace::Shape;
+use evoteam_core::world::RunOptions;
+use evoteam_core::{Episode, Metric, Result, Spec, settings};
+
+use crate::WorldKind;
+use crate::grid::{Grid, Legend, Map, MapFormat, add_messages};
+use crate::tiles::{self, Progress};
+
+/// Its line in the registry.
+pub const KIND: WorldKind = WorldKind {
+    name: "negotiation",
+    about: "A Tile World in which each agent owns a hole, and can pay another to fill it (Iba 19.5.2)",
+    build: |document| Ok(Box::new(InLanes(Negotiation::new(document)?))),
+};
+
+settings! {
+    /// What can be set in negotiation alone.
+    pub struct NegotiationSettings {
+        /// Whether agents can propose, accept and reject deals.
+        commands: bool = true;
+        /// What counts when time runs out: tiles brought nearer to "holes", or "agents" nearer to tiles (eq. 19.3).
+        progress: Progress = Progress::Holes;
+        /// What its filled hole is worth to each agent. If empty, the fewest moves in which it could fill it alone.
+        solo_costs: Vec<u32> = Vec::new();
+    }
+}
+
+/// The kinds of port, which are also the topics.
+const OFFER: u16 = 0;
+const ACCEPTANCE: u16 = 1;
+const REJECTION: u16 = 2;
+const TOPICS: &[&str] = &["offer", "acceptance", "rejection"];
+
+const FORMAT: MapFormat = MapFormat {
+    default: "three-holes",
+    legend: Legend {
+        goals: true,
+        marks: "t",
+        words: "`#` for walls, `.` for floor, `0` to `9` for starts, `a` to `j` for their holes and `T` for tiles",
+        check: tiles::check,
+    },
+    place: |_, _| {
+        Err("is empty: mark starts with `0` to `9`, their holes with `a` to `j` and tiles with `T`".to_owned())
+    },
+};
+
+/// The negotiation world.
+pub struct Negotiation {
+    spec: Spec,
+    grid: Grid,
+    progress: Progress,
+    /// By map and agent.
+    solo_costs: Vec<Vec<u32>>,
+}
+
+impl Negotiation {
+    /// Makes it from the `[world]` and `[channel]` tables of an experiment.
+    pub fn new(document: &mut Document) -> Result<Self> {
+        let own: NegotiationSettings = document.read("world")?;
+        let grid = Grid::read(document, &FORMAT, 0)?;
+        let costs = |(number, map): (usize, &Map)| {
+            let costs = match (own.solo_costs.len(), map.starts.len()) {
+                (0, agents) => (0..agents).map(|agent| solo::cost(map, agent)).collect(),
+                (given, agents) if given == agents => Ok(own.solo_costs.clone()),
+                (given, agents) => Err(format!("has {agents} agents, but world.solo_costs has {given} numbers")),
+            };
+            costs.map_err(|fault| grid.atlas.error(document, number, &fault))
+        };
+        let solo_costs = grid.atlas.maps().enumerate().map(costs).collect::<Result<_>>()?;
+
+        let mut vocabulary = tiles::vocabulary(&grid);
+        add_messages(&mut vocabulary, commands(&grid), own.commands);
+        let mut metrics = tiles::metrics();
+        let gain = |name: &str, about: &str| Metric { more_is_better: true, ..Metric::cost(name, about) };
+        metrics.push(gain("deals", "deals whose hole was filled"));
+        for agent in 0..grid.most_agents() {
+            metrics.push(gain(
+                &format!("utility{agent}"),
+                &format!("agent {agent}'s rewards less its moves and payments"),
+            ));
+        }
+        let spec = grid.spec(vocabulary, TOPICS, metrics, tiles::BASELINES);
+        Ok(Self { spec, grid, progress: own.progress, solo_costs })
+    }
+}
+
+/// Table 19.5. Rank 0 does nothing, and is there for Table 19.6.
+fn commands(grid: &Grid) -> Vec<Primitive> {
+    let mut commands = Vec::new();
+    for address in grid.addresses() {
+        let port = |kind| Port::new(kind, address.index);
+        for (name, meaning, parameter) in [
+            ("Propose", Meaning::Post(port(OFFER), Some(tiles::tile_sensor())), Some(0.0..=1.0)),
+            ("Accept", Meaning::Do(port(ACCEPTANCE), tiles::hole_sensor()), None),
+            ("Reject", Meaning::Do(port(REJECTION), tiles::tile_sensor()), None),
+        ] {
+            let command = Primitive::on_vectors(format!("{name}_{}", address.text), 0, meaning);
+            commands.push(Primitive { parameter, ..command.weighted(address.weight) });
+        }
+    }
+    commands
+}
+
+impl ArenaWorld for Negotiation {
+    type Arena<'a, L: Lanes> = arena::Market<'a, L>;
+
+    fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    fn shape(&self, episode: &Episode) -> usize {
+        self.grid.shape(episode)
+    }
+
+    fn scenery(&self, episode: &Episode) -> Vec<Shape> {
+        self.grid.scenery(episode)
+    }
+
+    fn arena<L: Lanes>(&self, lanes: L, episodes: &[Episode], options: RunOptions) -> Self::Arena<'_, L> {
+        arena::Market::new(lanes, self, episodes, options)
+    }
+}

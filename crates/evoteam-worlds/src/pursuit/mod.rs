@@ -1,0 +1,143 @@
+//! Pursuit: agents with limited sight must enclose a prey, and can ask each other where it is. See `docs/worlds`.
+
+mod arena;
+
+use evoteam_core::arena::{ArenaWorld, InLanes};
+use evoteam_core::lanes::Lanes;
+use evoteam_core::program::{Meaning, Port, Primitive};
+use evoteam_core::settings::Document;
+use evoteam_core::trace::Shape;
+use evoteam_core::world::RunOptions;
+use evoteam_core::{Episode, Metric, Result, Spec, luck, settings};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use crate::WorldKind;
+use crate::grid::{
+    Cell, DIRECTIONS, FIRST_OWN_SENSOR, Floor, Generator, Grid, Legend, MAX_AGENTS, Map, MapFormat, Mark, add_messages,
+    offset_sensor,
+};
+
+/// Its line in the registry.
+pub const KIND: WorldKind = WorldKind {
+    name: "pursuit",
+    about: "Pursuers with limited sight that must enclose a prey, and can ask each other for it (Iba 19.6.1)",
+    build: |document| Ok(Box::new(InLanes(Pursuit::new(document)?))),
+};
+
+settings! {
+    /// What can be set in pursuit alone.
+    pub struct PursuitSettings {
+        /// Whether pursuers can ask each other where the prey is.
+        commands: bool = true;
+        /// How far a pursuer sees, in a straight line.
+        sight: f64 = 3.0, in 0.0..=f64::INFINITY;
+        /// How many pursuers to draw on a map that has none. 0 means 4.
+        agents: usize = 0, in 0..=MAX_AGENTS;
+    }
+}
+
+const PREY: u16 = FIRST_OWN_SENSOR;
+const PREY_MARK: char = 'p';
+
+const REQUEST: u16 = 0;
+const ANSWER: u16 = 1;
+const TOPICS: &[&str] = &["request", "answer"];
+
+/// The sides of the prey, and so the fewest pursuers.
+const SIDES: usize = DIRECTIONS.len();
+
+const FORMAT: MapFormat = MapFormat {
+    default: "hunting-ground",
+    legend: Legend {
+        goals: false,
+        marks: "p",
+        words: "`#` for walls, `.` for floor, `0` to `9` for pursuers and `P` for the prey",
+        check: |map| match map.marks[..] {
+            _ if map.starts.len() < SIDES => Some(format!("has {} pursuers, but a capture takes 4", map.starts.len())),
+            [prey] => (!is_inner(&map.floor, prey.cell)).then(|| "has its prey beside a wall or the edge".to_owned()),
+            _ => Some("needs one prey, marked `P`; on a map of walls and floor alone all starts are drawn".to_owned()),
+        },
+    },
+    place,
+};
+
+/// Whether the prey may stand on a floor cell. It keeps off walls, so that they never stand in for pursuers.
+fn is_inner(floor: &Floor, cell: Cell) -> bool {
+    DIRECTIONS.iter().all(|&step| floor.is_open(cell + step))
+}
+
+/// Draws the prey and then the pursuers, uniformly from the largest connected part of a map.
+fn place(map: Map, agents: usize) -> Result<Generator, String> {
+    let (region, agents) = (map.floor.largest_region(), if agents == 0 { SIDES } else { agents });
+    let inner: Vec<Cell> = region.iter().copied().filter(|&cell| is_inner(&map.floor, cell)).collect();
+    if inner.is_empty() {
+        return Err("has no place for the prey, which needs floor on all four sides".to_owned());
+    }
+    if region.len() <= agents {
+        return Err(format!("has {} connected cells: too few for {agents} pursuers and the prey", region.len()));
+    }
+    Ok(Box::new(move |layout| {
+        let mut rng = luck::rng(layout.into(), "starts", [0; 2]);
+        let prey = inner[rng.random_range(0..inner.len())];
+        let starts = region.sample(&mut rng, agents + 1).copied().filter(|&cell| cell != prey).take(agents).collect();
+        let mut map = Map::new(map.name.clone(), map.floor.clone(), starts, Vec::new());
+        map.marks.push(Mark { letter: PREY_MARK, cell: prey });
+        map
+    }))
+}
+
+/// The pursuit world.
+pub struct Pursuit {
+    spec: Spec,
+    grid: Grid,
+    sight: f64,
+}
+
+impl Pursuit {
+    /// Makes it from the `[world]` and `[channel]` tables of an experiment.
+    pub fn new(document: &mut Document) -> Result<Self> {
+        let own: PursuitSettings = document.read("world")?;
+        let grid = Grid::read(document, &FORMAT, own.agents)?;
+        let mut vocabulary = grid.vocabulary(false);
+        vocabulary.add(Primitive::on_vectors("Prey", 0, Meaning::Sense(offset_sensor(Port::new(PREY, 0), 0.0))));
+        let requests = grid.addresses().into_iter().filter(|address| !address.is_self).map(|address| {
+            let request = Meaning::Ask(Port::new(REQUEST, address.index));
+            Primitive::on_vectors(format!("Request_{}", address.text), 1, request).weighted(address.weight)
+        });
+        add_messages(&mut vocabulary, requests.collect(), own.commands);
+        let metrics = vec![
+            Metric::progress("fitness", "the score for capture, speed and progress"),
+            Metric::progress("solved", "1 if the prey was captured"),
+            Metric { progress: true, ..Metric::cost("distance", "the pursuers' mean distance to the prey at the end") },
+            Metric::cost("steps", "the last step that was run"),
+            Metric::cost("turns", "programs evaluated"),
+            Metric::cost("messages", "requests and answers, lost ones too").costly(),
+        ];
+        let baselines = [
+            ("greedy", "all: (if>= Prey V1 Prey Rand)"),
+            ("asking", "all: (if>= Prey V1 Prey (Request_1 (Request_2 (Request_3 Rand))))"),
+        ];
+        Ok(Self { spec: grid.spec(vocabulary, TOPICS, metrics, &baselines), grid, sight: own.sight })
+    }
+}
+
+impl ArenaWorld for Pursuit {
+    type Arena<'a, L: Lanes> = arena::Hunt<L>;
+
+    fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    fn shape(&self, episode: &Episode) -> usize {
+        self.grid.shape(episode)
+    }
+
+    fn scenery(&self, episode: &Episode) -> Vec<Shape> {
+        self.grid.scenery(episode)
+    }
+
+    fn arena<L: Lanes>(&self, lanes: L, episodes: &[Episode], options: RunOptions) -> Self::Arena<'_, L> {
+        arena::Hunt::new(lanes, self, episodes, options)
+    }
+}
