@@ -69,10 +69,10 @@ fn bad_teams_are_refused_with_the_cause() {
 
 #[test]
 fn path_leads_round_walls_and_round_other_goals() {
-    let maps = "0#a\n.#.\n...\n\n0.b.a\n.###.\n.....\n##1##\n\n0#a\n";
+    let maps = "0#a\n.#.\n...\n\n0.b1a\n.###.\n.....\n\n0#a\n";
     let world = &*on_maps("navigation", "[world]\nwalls = true", maps).unwrap();
     assert_eq!(measure(world, "all: Path", "solved", 3), [1.0, 1.0, 0.0]);
-    assert_eq!(measure(world, "all: Path", "steps", 1), [6.0]);
+    assert_eq!(measure(world, "all: Path", "steps", 2), [6.0, 8.0]);
     assert_eq!(mean(world, "all: Goal", "solved", 3), 0.0);
 }
 
