@@ -62,7 +62,11 @@ fn agrees(name: &'static str, least_agents: usize, signs: impl Fn(&mut Rng, usiz
             let walls = *[0.0, 0.1, 0.3].choose(rng).unwrap();
             trial::random_map(rng, (width, height), &signs, walls)
         };
-        let maps = [map(), map(), map()];
+        let mut maps = [map(), map(), map()];
+        if (name, agents) == ("negotiation", 2) {
+            // Random teams seldom fill every hole of a random map, but they cannot get stuck on this one.
+            maps[0] = "aT.Tb\n#0.1#\n".to_owned();
+        }
         let boards = maps.each_ref().map(|map| Board::new(map));
         let world = &*trial::on_maps(name, &toml(&rules), &maps.join("\n")).unwrap();
         // Each count fills another number of lanes.

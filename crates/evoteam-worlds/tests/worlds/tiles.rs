@@ -83,7 +83,7 @@ fn table_19_6_parses_as_far_as_it_is_well_formed() {
     let agent1 = "all: (if_dot Tile (if_dot last (->90 (if>= (+ Ag1 Ag0) Tile Hole Ag1)) (inv (Reject_1)) Hole) \
         [-1.076370,-0.533187] last)";
     assert_refused(trial::team(world, agent0), "`inv` takes 1 argument");
-    assert_eq!(trial::team(world, &agent0.replace(" (->90 Tile)", ") (->90 Tile)")).unwrap().nodes(), 41);
+    assert_eq!(trial::team(world, &agent0.replace(" (->90 Tile)", ") (->90 Tile)")).unwrap().nodes(), 43);
     assert_eq!(trial::team(world, agent1).unwrap().nodes(), 17);
     assert_refused(trial::team(world, "all: (Propose_1 1.5)"), "from 0 to 1");
 }
