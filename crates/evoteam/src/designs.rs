@@ -26,15 +26,20 @@ pub(crate) fn open(name: &str, spec: &Spec) -> Result<Design> {
     if let Some(design) = baseline(name, spec) {
         Ok(design)
     } else if path.is_dir() {
-        let files = ["team", "strategy", "policy"].map(|extension| path.join("best").with_extension(extension));
-        let file = files.iter().find(|file| file.exists());
-        read(file.ok_or_else(|| Error::Input(format!("{name} holds no best.team and no best.strategy")))?, spec)
+        best_of(path, spec)
     } else if path.exists() || path.extension().is_some() {
         read(path, spec)
     } else {
         let known = spec.baselines.iter().map(|baseline| &baseline.name);
         Err(Error::Input(format!("there is no such file, and it is an {}", unknown("baseline", name, known))))
     }
+}
+
+/// The winner of the run in a folder.
+pub(crate) fn best_of(path: &Path, spec: &Spec) -> Result<Design> {
+    let files = ["team", "strategy", "policy"].map(|extension| path.join("best").with_extension(extension));
+    let file = files.iter().find(|file| file.exists());
+    read(file.ok_or_else(|| Error::Input(format!("{} holds no best.team and no best.strategy", path.display())))?, spec)
 }
 
 /// Where a design has two parts, each may lie in a file of its own: `NAME.team` and `NAME.strategy`.

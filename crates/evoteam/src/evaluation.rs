@@ -46,6 +46,12 @@ impl Experiment {
         self.spec().draw(Stage::Test, self.seed(), 0, count)
     }
 
+    /// The names of the [`Scores`] of an evaluation.
+    pub fn score_names(&self) -> Vec<&str> {
+        let goals = self.goals().iter().map(|goal| goal.text()).filter(|text| self.spec().metric(text).is_none());
+        self.spec().metrics.iter().map(|metric| metric.name.as_str()).chain(goals).collect()
+    }
+
     /// Runs a design in some episodes.
     pub fn evaluate(&self, design: &Design, episodes: &[Episode], control: &Control) -> Result<Evaluation> {
         let metrics = control.run(self.world(), &Job::for_each([design.clone()], episodes), true)?.swap_remove(0);

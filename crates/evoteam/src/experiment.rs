@@ -78,6 +78,17 @@ impl Recipe {
         Self { world: Some(world), ..self }
     }
 
+    /// Its built-in name, or the stem of its file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The same, where the settings of another search than its own are no error.
+    pub(crate) fn borrowing_search(mut self) -> Self {
+        self.document.tolerate(&["search", "trees"]);
+        self
+    }
+
     /// The same with each `KEY=VALUE` laid over it.
     pub fn with(&self, assignments: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let mut recipe = self.clone();

@@ -11,6 +11,7 @@
 
 mod built_in;
 pub mod cli;
+pub mod compare;
 mod control;
 mod designs;
 mod evaluation;

@@ -1,25 +1,19 @@
-//! Means with intervals.
+//! Means with intervals, and tests of differences.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::stats_tests::Alternative;
+use statrs::stats_tests::mannwhitneyu::{MannWhitneyUMethod, mannwhitneyu};
 
 /// A mean with its 95% interval.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Estimate {
     /// The mean of the sample.
-    #[serde(deserialize_with = "null_as_nan")]
     pub mean: f64,
     /// Where the interval starts. One value alone has none, so then it is NaN.
-    #[serde(deserialize_with = "null_as_nan")]
     pub low: f64,
     /// Where it ends.
-    #[serde(deserialize_with = "null_as_nan")]
     pub high: f64,
-}
-
-/// JSON has only `null` for a number that is not finite.
-pub(crate) fn null_as_nan<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
-    Ok(Option::deserialize(deserializer)?.unwrap_or(f64::NAN))
 }
 
 /// The mean.
@@ -60,4 +54,52 @@ impl Estimate {
     pub fn is_clear_of_zero(&self) -> bool {
         self.low > 0.0 || self.high < 0.0
     }
+}
+
+/// The median.
+pub fn median(values: &[f64]) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    mean(&sorted[(sorted.len() - 1) / 2..=sorted.len() / 2])
+}
+
+/// Vargha and Delaney's A: the chance that a value of `a` is above one of `b`, with ties counting half.
+pub fn superiority(a: &[f64], b: &[f64]) -> f64 {
+    let wins = |a: &f64| b.iter().map(|b| f64::from(a.total_cmp(b) as i8 + 1) / 2.0).sum::<f64>();
+    a.iter().map(wins).sum::<f64>() / (a.len() * b.len()) as f64
+}
+
+/// The two-sided p-value of Mann and Whitney's rank test. Up to 100 values in all it is exact, also with ties.
+pub fn rank_test(a: &[f64], b: &[f64]) -> f64 {
+    let all = [a, b].concat();
+    if all.len() > 100 {
+        let method = MannWhitneyUMethod::AsymptoticInclContinuityCorrection;
+        return mannwhitneyu(a, b, method, Alternative::TwoSided).map_or(1.0, |(_, p)| p);
+    }
+    // Twice the number of values below it, with equal ones counting half: its mean over all values is `all.len()`.
+    let rank = |value: &f64| all.iter().map(|other| (value.total_cmp(other) as i8 + 1) as usize).sum::<usize>();
+    let ranks: Vec<usize> = all.iter().map(rank).collect();
+    // ways[k][s] is the number of ways to pick k values whose ranks add up to s.
+    let mut ways = vec![vec![0.0; all.len() * all.len() + 1]; a.len() + 1];
+    ways[0][0] = 1.0;
+    for &rank in &ranks {
+        for picked in (1..=a.len()).rev() {
+            let (fewer, more) = ways.split_at_mut(picked);
+            more[0][rank..].iter_mut().zip(&fewer[picked - 1]).for_each(|(ways, before)| *ways += before);
+        }
+    }
+    let distance = |sum: usize| sum.abs_diff(a.len() * all.len());
+    let observed = distance(ranks[..a.len()].iter().sum());
+    let extreme = ways[a.len()].iter().enumerate().filter(|&(sum, _)| distance(sum) >= observed);
+    extreme.map(|(_, ways)| ways).sum::<f64>() / ways[a.len()].iter().sum::<f64>()
+}
+
+/// Holm's correction of p-values for being one of several.
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let (mut corrected, mut least) = (p_values.to_vec(), 0.0_f64);
+    for (rank, place) in evoteam_search::ranked(p_values).into_iter().enumerate() {
+        least = least.max(p_values[place] * (p_values.len() - rank) as f64).min(1.0);
+        corrected[place] = least;
+    }
+    corrected
 }

@@ -3,6 +3,8 @@
 use std::fmt::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
+use evoteam_core::{Error, Result};
+use serde::Serialize;
 
 use crate::run::{Outcome, Scored, Stop};
 use crate::statistics::Estimate;
@@ -36,6 +38,20 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> St
         column.set_padding((0, 3)).set_cell_alignment(CellAlignment::Left);
     }
     table.trim_fmt() + "\n"
+}
+
+/// Rows as CSV. Rows that are structs get a header.
+pub(crate) fn csv(rows: &[impl Serialize]) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    rows.iter().try_for_each(|row| writer.serialize(row)).map_err(|cause| Error::Failure(cause.to_string()))?;
+    writer.into_inner().map_err(|cause| Error::Failure(cause.to_string()))
+}
+
+/// A user's text for a CSV file. Where a spreadsheet would take it for a formula, an apostrophe keeps it text.
+pub(crate) fn cell(text: &str) -> String {
+    let is_formula =
+        text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !text.parse::<f64>().is_ok_and(f64::is_finite);
+    if is_formula { format!("'{text}") } else { text.to_owned() }
 }
 
 /// A row for each score, and a column for each design.

@@ -42,6 +42,8 @@ pub struct Document {
     /// Each `KEY=VALUE` that was laid over it.
     overrides: Vec<Source>,
     read: Vec<Entry>,
+    /// The tables in which an unknown key is no error.
+    tolerated: &'static [&'static str],
 }
 
 fn join(table: &str, name: &str) -> String {
@@ -57,7 +59,7 @@ impl Document {
     pub fn parse(source: Source, folder: &Path) -> Result<Self> {
         let broken = |error: toml::de::Error| source.error_at(error.span().unwrap_or(0..0), error.message());
         let given = source.text().parse().map_err(broken)?;
-        Ok(Self { source, folder: folder.to_owned(), given, overrides: Vec::new(), read: Vec::new() })
+        Ok(Self { source, folder: folder.to_owned(), given, overrides: Vec::new(), read: Vec::new(), tolerated: &[] })
     }
 
     /// Lays `KEY=VALUE` over it. A value that is not valid TOML is a string. Its paths start from the current folder.
@@ -111,10 +113,15 @@ impl Document {
         }
     }
 
+    /// Lets unknown keys in these tables pass.
+    pub fn tolerate(&mut self, tables: &'static [&'static str]) {
+        self.tolerated = tables;
+    }
+
     /// Refuses any key that nothing has read.
     pub fn finish(&self) -> Result<()> {
         let known = || self.read.iter().map(|entry| entry.key.as_str());
-        for (name, value) in &self.given {
+        for (name, value) in self.given.iter().filter(|(name, _)| !self.tolerated.contains(&name.as_str())) {
             let is_table = known().any(|key| split(key).0 == name);
             let keys = match value.as_table() {
                 Some(table) if is_table || !table.is_empty() => table.keys().map(|key| join(name, key)).collect(),

@@ -1,5 +1,6 @@
 //! The command line. Results go to standard output, and progress and errors to standard error.
 
+mod compare;
 mod eval;
 mod evolve;
 mod list;
@@ -34,6 +35,7 @@ enum Command {
     Evolve(evolve::Evolve),
     Resume(evolve::Resume),
     Eval(eval::Eval),
+    Compare(compare::Compare),
 }
 
 impl Command {
@@ -44,6 +46,7 @@ impl Command {
             Self::Evolve(command) => command.run(interrupt),
             Self::Resume(command) => command.run(interrupt),
             Self::Eval(command) => command.run(interrupt),
+            Self::Compare(command) => command.run(interrupt),
         }
     }
 }

@@ -47,6 +47,14 @@ impl Folder {
         Some(Self::open(path)?).filter(|_| !in_use()).ok_or_else(refusal)
     }
 
+    /// Takes a folder that is new, empty, or was taken for the same purpose before.
+    pub fn open_for(purpose: &str, path: &Path) -> Result<Self> {
+        let mark = format!(".{purpose}");
+        let folder = if path.join(&mark).exists() { Self::open(path)? } else { Self::create(path)? };
+        File::create(path.join(&mark)).map_err(|cause| failure("write in", path, cause))?;
+        Ok(folder)
+    }
+
     /// Takes the first of `parent/NAME-1`, `parent/NAME-2`, … that does not exist.
     pub fn create_in(parent: &Path, name: &str) -> Result<Self> {
         fs::create_dir_all(parent).map_err(|cause| failure("create", parent, cause))?;

@@ -1,14 +1,17 @@
 //! What a run found, and the files that hold it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use evoteam_core::{Design, Error, Goal, Result, Spec};
+use evoteam_core::{Design, Error, Goal, Result, Source, Spec};
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Folder, Progress, Stop};
 use crate::Experiment;
 use crate::evaluation::{Scores, intervals, means};
+use crate::statistics::Estimate;
+use crate::text::csv;
 
 /// The version of `result.json`, and with it of the run folder.
 const VERSION: u32 = 1;
@@ -137,6 +140,37 @@ impl Outcome {
         })
     }
 
+    /// Reads the outcome that a run folder holds.
+    pub fn read(path: &Path, experiment: &Experiment) -> Result<Self> {
+        let source = Source::read(&path.join("result.json"))?;
+        let stored: Stored =
+            serde_json::from_str(source.text()).map_err(|cause| Error::Input(format!("{}: {cause}", source.name())))?;
+        if stored.version != VERSION {
+            return Err(Error::Input(format!("{}: this evoteam reads version {VERSION}", source.name())));
+        }
+        let source = Source::read(&path.join("history.csv"))?;
+        let history = csv::Reader::from_reader(source.text().as_bytes()).deserialize().collect::<Result<_, _>>();
+        let spec = experiment.spec();
+        let scored = |StoredDesign { name, design, scores }: StoredDesign| {
+            Ok(Scored::new(&name, &Design::parse(&Source::new(&name, &design), spec)?, spec, scores.into()))
+        };
+        Ok(Self {
+            best: Scored::new("best", &crate::designs::best_of(path, spec)?, spec, stored.scores.into()),
+            front: stored.front.into_iter().map(scored).collect::<Result<_>>()?,
+            baselines: stored.baselines.into_iter().map(scored).collect::<Result<_>>()?,
+            remarks: stored.remarks,
+            goals: stored.goals,
+            seed: stored.seed,
+            history: history.map_err(|cause| Error::Input(format!("{}: {cause}", source.name())))?,
+            stopped: stored.stopped,
+            episodes: stored.episodes,
+            turns: stored.turns,
+            test_episodes: stored.test_episodes,
+            seconds: stored.seconds,
+            folder: Some(path.to_owned()),
+        })
+    }
+
     pub(super) fn write(mut self, experiment: &Experiment, folder: &Folder) -> Result<Self> {
         self.folder = Some(folder.path().to_owned());
         for scored in [&self.best].into_iter().chain(&self.front) {
@@ -150,15 +184,52 @@ impl Outcome {
         while remove(point, "team")? | remove(point, "strategy")? {
             point += 1;
         }
-        folder.write("history.csv", to_csv(&self.history)?)?;
+        folder.write("history.csv", csv(&self.history)?)?;
         folder.write("result.json", format!("{:#}\n", self.to_json()))?;
         Ok(self)
     }
 }
 
-/// Rows as CSV, under a header.
-pub(crate) fn to_csv(rows: &[impl Serialize]) -> Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.iter().try_for_each(|row| writer.serialize(row)).map_err(|cause| Error::Failure(cause.to_string()))?;
-    writer.into_inner().map_err(|cause| Error::Failure(cause.to_string()))
+/// What is read back of `result.json`.
+#[derive(Deserialize)]
+struct Stored {
+    version: u32,
+    #[serde(flatten)]
+    scores: StoredScores,
+    front: Vec<StoredDesign>,
+    baselines: Vec<StoredDesign>,
+    remarks: Vec<String>,
+    goals: Vec<String>,
+    seed: u64,
+    stopped: Stop,
+    episodes: u64,
+    turns: u64,
+    test_episodes: usize,
+    seconds: f64,
+}
+
+#[derive(Deserialize)]
+struct StoredDesign {
+    name: String,
+    design: String,
+    #[serde(flatten)]
+    scores: StoredScores,
+}
+
+/// JSON has only `null` for a number that is not finite.
+#[derive(Deserialize)]
+struct StoredScores {
+    test: IndexMap<String, Option<f64>>,
+    interval: IndexMap<String, [Option<f64>; 2]>,
+}
+
+impl From<StoredScores> for Scores {
+    fn from(StoredScores { test, interval }: StoredScores) -> Self {
+        let score = |(name, mean): (String, Option<f64>)| {
+            let [low, high] = interval.get(&name).copied().unwrap_or_default();
+            let [mean, low, high] = [mean, low, high].map(|number| number.unwrap_or(f64::NAN));
+            (name, Estimate { mean, low, high })
+        };
+        test.into_iter().map(score).collect()
+    }
 }

@@ -1,0 +1,197 @@
+//! Runs several experiments over many seeds, and picks up where it was stopped.
+
+mod study;
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use evoteam_core::{Error, Result, Source};
+
+use crate::run::{EXPERIMENT_FILE, Folder, Stop};
+use crate::{Control, Experiment, Outcome, Recipe, Run};
+pub use study::{Contrast, Sample, Study};
+
+/// The most runs in a comparison.
+const MAX_RUNS: usize = 100_000;
+
+/// One of the things that are compared.
+#[derive(Clone)]
+pub struct Arm {
+    /// What tables call it.
+    pub label: String,
+    /// The settings that were swept, each with its value here.
+    pub varied: Vec<(String, String)>,
+    /// Its experiment.
+    pub recipe: Recipe,
+    /// Whether it is random search with as many episodes as the first arm took.
+    is_control: bool,
+}
+
+impl Arm {
+    /// An arm that sweeps nothing.
+    pub fn new(label: &str, recipe: Recipe) -> Self {
+        Self { label: label.to_owned(), varied: Vec::new(), recipe, is_control: false }
+    }
+}
+
+/// Arms, each to be run with the same seeds. The others are measured against the first.
+#[derive(Clone)]
+pub struct Comparison {
+    /// The arms.
+    pub arms: Vec<Arm>,
+    /// How many seeds, counted from each experiment's own.
+    pub seeds: usize,
+}
+
+impl Comparison {
+    /// An arm for each experiment with each combination of the `sweeps`, which are written `KEY=A,B,C`.
+    pub fn new(experiments: Vec<Recipe>, sweeps: &[String], seeds: usize) -> Result<Self> {
+        let named = experiments.len() > 1 || sweeps.is_empty();
+        let arm = |recipe: Recipe| Arm::new(&if named { recipe.name().to_owned() } else { String::new() }, recipe);
+        let mut arms: Vec<Arm> = experiments.into_iter().map(arm).collect();
+        let check = |arms: usize| match arms.saturating_mul(seeds) {
+            1..=MAX_RUNS => Ok(()),
+            _ => Err(Error::Input(format!("a comparison has from 1 to {MAX_RUNS} runs"))),
+        };
+        check(arms.len())?;
+        for sweep in sweeps {
+            let (key, values) = parse_sweep(sweep)?;
+            check(arms.len() * values.len())?;
+            let vary = |(arm, value): (&Arm, &String)| {
+                Ok(Arm {
+                    label: format!("{} {key}={value}", arm.label).trim().to_owned(),
+                    varied: [&arm.varied[..], &[(key.clone(), value.clone())]].concat(),
+                    recipe: arm.recipe.with([format!("{key}={value}")])?,
+                    is_control: false,
+                })
+            };
+            let pairs = arms.iter().flat_map(|arm| values.iter().map(move |value| (arm, value)));
+            arms = pairs.map(vary).collect::<Result<_>>()?;
+        }
+        Ok(Self { arms, seeds })
+    }
+
+    /// The same with one more arm: random search in the first arm's world, with as many episodes as that arm takes.
+    pub fn with_control(mut self) -> Result<Self> {
+        let settings = ["method=random", "generations=1000000000", "seconds=inf", "target=nan", "stagnation=0"];
+        let recipe = self.arms[0].recipe.with(settings.map(|setting| format!("search.{setting}")))?.borrowing_search();
+        self.arms.push(Arm { is_control: true, ..Arm::new("random search", recipe) });
+        Ok(self)
+    }
+
+    /// Checks every arm, and gives its experiment.
+    pub fn experiments(&self) -> Result<Vec<Experiment>> {
+        self.arms.iter().map(|arm| arm.recipe.build()).collect()
+    }
+
+    /// The folder in `parent` that this comparison, with any number of seeds, always gets.
+    pub fn usual_folder(&self, parent: &Path) -> Result<PathBuf> {
+        let mut sum = crc32fast::Hasher::new();
+        for stored in self.experiments()?.iter().map(Experiment::stored) {
+            sum.update(stored.toml.as_bytes());
+            stored.files.iter().for_each(|(_, text)| sum.update(text.as_bytes()));
+        }
+        Ok(parent.join(format!("compare-{:08x}", sum.finalize())))
+    }
+
+    /// Runs it, each run on threads of its own. Runs that `folder` holds are not run again. `watch` is told how many are
+    /// done.
+    pub fn run(&self, folder: Option<&Folder>, control: &Control, watch: &(dyn Fn(usize) + Sync)) -> Result<Study> {
+        let experiments = self.experiments()?;
+        let done = AtomicUsize::new(0);
+        let mut outcomes: Vec<Outcome> = Vec::new();
+        for arms in (0..self.arms.len()).collect::<Vec<_>>().chunk_by(|_, &next| !self.arms[next].is_control) {
+            let run = |task: usize, control: &Control| {
+                let (place, offset) = (arms[task / self.seeds], task % self.seeds);
+                let (arm, seed) = (&self.arms[place], experiments[place].seed() + offset as u64);
+                let budget = arm.is_control.then(|| format!("search.episodes={}", outcomes[offset].episodes));
+                let experiment = arm.recipe.with(budget.into_iter().chain([format!("seed={seed}")]))?.build()?;
+                let path =
+                    folder.map(|folder| folder.path().join(slug(place, &arm.label)).join(format!("seed-{seed}")));
+                let outcome = run_once(&experiment, path.as_deref(), control)?;
+                watch(done.fetch_add(1, Ordering::Relaxed) + 1);
+                Ok(outcome)
+            };
+            outcomes.extend(side_by_side(arms.len() * self.seeds, control, run)?);
+        }
+        let sample = |(arm, runs): (&Arm, &[Outcome])| Sample {
+            label: arm.label.clone(),
+            experiment: arm.recipe.name().to_owned(),
+            varied: arm.varied.clone(),
+            runs: runs.to_vec(),
+        };
+        Study::new(self.arms.iter().zip(outcomes.chunks(self.seeds)).map(sample).collect())
+    }
+}
+
+/// Runs tasks on as many pools as there are threads or tasks, since whole runs share cores better than generations do.
+fn side_by_side<T: Send>(
+    tasks: usize,
+    control: &Control,
+    work: impl Fn(usize, &Control) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let (workers, next, results) = (control.threads().min(tasks), AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let pools = (0..workers).map(|_| Control::new(control.threads() / workers, control.interrupt().clone()));
+    let pools: Vec<Control> = pools.collect::<Result<_>>()?;
+    std::thread::scope(|scope| {
+        for pool in &pools {
+            scope.spawn(|| {
+                while let task = next.fetch_add(1, Ordering::Relaxed)
+                    && task < tasks
+                {
+                    let result = work(task, pool);
+                    if result.is_err() {
+                        next.store(tasks, Ordering::Relaxed);
+                    }
+                    results.lock().expect("nothing panics while it is held").push((task, result));
+                }
+            });
+        }
+    });
+    let mut results = results.into_inner().expect("nothing panics while it is held");
+    results.sort_by_key(|(task, _)| *task);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+fn run_once(experiment: &Experiment, path: Option<&Path>, control: &Control) -> Result<Outcome> {
+    let run = match path {
+        None => Run::new(experiment)?,
+        Some(path) if path.join(EXPERIMENT_FILE).exists() => {
+            let stored = experiment.stored();
+            let same = |name: &str, text: &str| Source::read(&path.join(name)).is_ok_and(|file| file.text() == text);
+            if !same(EXPERIMENT_FILE, &stored.toml) || !stored.files.iter().all(|(name, text)| same(name, text)) {
+                let path = path.display();
+                return Err(Error::Input(format!("{path} holds a run with other settings; choose another folder")));
+            }
+            match Outcome::read(path, experiment) {
+                Ok(outcome) if outcome.stopped != Stop::Interrupted => return Ok(outcome),
+                _ => Run::in_folder(experiment, Folder::open(path)?)?,
+            }
+        }
+        Some(path) => Run::in_folder(experiment, Folder::open(path)?)?,
+    };
+    let outcome = run.finish(control, &|_| {})?;
+    if outcome.stopped == Stop::Interrupted { Err(Error::Interrupted) } else { Ok(outcome) }
+}
+
+/// A folder's name for an arm.
+fn slug(place: usize, label: &str) -> String {
+    let words: Vec<&str> =
+        label.split(|sign: char| !sign.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    format!("{}-{:.60}", place + 1, words.join("-"))
+}
+
+/// Splits `KEY=A,B,C`. A comma inside brackets or quotes belongs to its value.
+fn parse_sweep(sweep: &str) -> Result<(String, Vec<String>)> {
+    let source = Source::new("--vary", sweep);
+    let example = || source.error(source.text(), "expected KEY=A,B,C, such as search.population=100,500");
+    let (key, values) = source.text().split_once('=').ok_or_else(example)?;
+    let (mut depth, mut quoted) = (0, false);
+    let values = values.split(|sign: char| {
+        quoted ^= sign == '"';
+        depth += i32::from("([".contains(sign)) - i32::from(")]".contains(sign));
+        sign == ',' && depth == 0 && !quoted
+    });
+    Ok((key.trim().to_owned(), values.map(|value| value.trim().to_owned()).collect()))
+}
