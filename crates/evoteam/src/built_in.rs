@@ -24,9 +24,19 @@ macro_rules! experiments {
 /// Every built-in experiment.
 pub const EXPERIMENTS: &[BuiltIn] = experiments! {
     "navigation" = "navigation": "Four robots that must share a narrow passage, with the default search",
-    "navigation-paper" = "navigation-paper" "chapter": "The passage with Iba's search, and commands",
-    "navigation-paper-mute" = "navigation-paper" "mute" "chapter": "The same without commands",
-    "open-field" = "open-field" "chapter": "Four robots that cross an open field, with Iba's search",
+    "navigation-paper" = "navigation-paper" "each-map" "chapter": "The passage with Iba's search, and commands",
+    "navigation-paper-mute" = "navigation-paper" "mute" "each-map" "chapter": "The same without commands",
+    "tiles" = "tiles": "Two agents that push a tile into a hole, with the default search",
+    "tiles-paper" = "tiles-paper" "each-map" "chapter": "The Tile World with Iba's search",
+    "negotiation" = "negotiation": "Three agents that can pay each other to fill holes, with the default search",
+    "negotiation-mute" = "negotiation" "mute": "The same without deals",
+    "negotiation-paper" = "negotiation-paper" "each-map" "chapter": "Negotiation with Iba's search",
+    "negotiation-paper-mute" = "negotiation-paper" "mute" "each-map" "chapter": "The same without deals",
+    "pursuit" = "pursuit": "Four pursuers with limited sight that enclose a prey, with the default search",
+    "pursuit-mute" = "pursuit" "mute": "The same without requests",
+    "pursuit-paper" = "pursuit-paper" "chapter": "Pursuit with Iba's search",
+    "pursuit-paper-mute" = "pursuit-paper" "mute" "chapter": "The same without requests",
+    "open-field" =  "open-field" "each-map" "chapter": "Four robots that cross an open field, with Iba's search",
     "open-field-q" = "open-field" "q": "The open field with Q-learning",
     "open-field-qgp" = "open-field" "qgp": "The open field with QGP: Q-learning on states that evolve",
 };

@@ -20,12 +20,12 @@ pub type Generator = Box<dyn Fn(u32) -> Map + Send + Sync>;
 enum Origin {
     Text(&'static str),
     /// See [`Generator`].
-    #[allow(dead_code, reason = "for built-in generators")]
     Drawn(fn(u32) -> Map),
 }
 
 /// Maps that go by a name, each with the name of its test maps if it has its own.
 const BUILT_IN: &[(&str, Origin, &str)] = &[
+    ("passages", Origin::Drawn(super::passages::passage), "passage-test"),
     ("passage-train", Origin::Text(include_str!("../../maps/passage-train.txt")), "passage-test"),
     ("passage-test", Origin::Text(include_str!("../../maps/passage-test.txt")), ""),
     ("open-field", Origin::Text(include_str!("../../maps/open-field.txt")), ""),

@@ -7,6 +7,7 @@ mod crowd;
 mod floor;
 mod map;
 mod movingai;
+mod passages;
 mod radio;
 mod routes;
 mod senses;

@@ -1,14 +1,14 @@
 //! The rules of navigation, in lanes.
 
 use evoteam_core::Episode;
-use evoteam_core::arena::{Arena, Results, Sent, Turn};
+use evoteam_core::arena::{Arena, Credit, Results, Sent, Turn};
 use evoteam_core::lanes::{Ints, Lanes, MAX_LANES, Mask};
 use evoteam_core::program::{Port, TeamCode, Value};
 use evoteam_core::trace::Frame;
 use evoteam_core::world::RunOptions;
 
 use super::{GOAL, WAY, WAYS};
-use crate::grid::{Cells, Commands, Crowd, Grid, Map, first_direction};
+use crate::grid::{Agent, Cells, Commands, Crowd, Grid, Map, first_direction};
 
 struct Robot<L: Lanes> {
     goal: Cells<L>,
@@ -136,6 +136,17 @@ impl<L: Lanes> Arena<L> for Robots<L> {
             let fitness = crowd.fitness(arrived, solved.then_some(steps), progress);
             results.record(lane, &[fitness, f64::from(solved), arrived, steps, turns, crowd.messages(lane)]);
         }
+    }
+
+    /// An agent keeps what it earned by coming closer when it arrives, and gets the whole of the team's bonus for speed.
+    fn credit(&self, agent: usize) -> Option<Credit> {
+        let agents = &self.crowd.agents;
+        let Agent { cell, start, ref own, .. } = *agents.get(agent)?;
+        let (goal, done) = (own.goal.get(0), !own.under_way.has(0));
+        let progress = start.get(0).distance(goal) - cell.get(0).distance(goal);
+        let solved = done && agents.iter().all(|agent| !agent.own.under_way.has(0));
+        let speed = if solved { self.crowd.fitness(0.0, Some(self.step() as f64), 0.0) } else { 0.0 };
+        Some(Credit { earned: self.crowd.fitness(done.into(), None, progress.into()) + speed, done })
     }
 
     fn step(&self) -> usize {

@@ -158,6 +158,7 @@ fn negotiation() {
 
 #[test]
 fn pursuit() {
-    let shapes = ["@", "(+ Prey Rand)", "(+ (Request_$ @) Rand)", "(if>= Prey V1 (+ Prey Rand) (Request_$ (Request_$ @)))"];
+    let shapes =
+        ["@", "(+ Prey Rand)", "(+ (Request_$ @) Rand)", "(if>= Prey V1 (+ Prey Rand) (Request_$ (Request_$ @)))"];
     agrees("pursuit", 4, |_, agents| format!("{}P", starts(agents)), &shapes);
 }

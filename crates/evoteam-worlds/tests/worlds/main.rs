@@ -4,8 +4,8 @@ mod exactness;
 mod maps;
 mod navigation;
 mod pursuit;
-mod tiles;
 mod reference;
+mod tiles;
 mod trial;
 mod wumpus;
 

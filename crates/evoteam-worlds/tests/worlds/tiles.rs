@@ -21,7 +21,8 @@ fn program(moves: &str) -> String {
     }
     outputs.push("Ag0".to_owned());
     lengths.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let test = |shorter, &(length, next): &(f64, usize)| format!("(if>= last [{length},0] {} {shorter})", outputs[next]);
+    let test =
+        |shorter, &(length, next): &(f64, usize)| format!("(if>= last [{length},0] {} {shorter})", outputs[next]);
     lengths.iter().fold("Ag0".to_owned(), test)
 }
 
