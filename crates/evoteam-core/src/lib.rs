@@ -1,5 +1,6 @@
 //! The language, the SIMD engine and the contracts of evoteam. It knows no particular world and no search.
 
+pub mod ablation;
 pub mod arena;
 pub mod comm;
 pub mod design;

@@ -4,6 +4,7 @@ mod contract;
 mod designer;
 mod evolution;
 pub mod pareto;
+pub mod pruning;
 mod q_learning;
 mod school;
 mod selection;

@@ -1,7 +1,5 @@
 //! Scores given designs, with intervals.
 
-use std::ops::Range;
-
 use evoteam_core::world::Stage;
 use evoteam_core::{Design, Episode, Error, Job, Metrics, Result};
 use indexmap::IndexMap;
@@ -28,9 +26,9 @@ pub struct Evaluation {
 }
 
 impl Experiment {
-    /// The maps of a stage in order, `repeats` times over. Episode `e` has the seed `seed + e`.
-    pub fn episodes(&self, stage: Stage, seed: u32, repeats: usize) -> Result<Vec<Episode>> {
-        let maps: Range<u32> = self.spec().maps_of(stage);
+    /// The test maps in order, `repeats` times over. Episode `e` has the seed `seed + e`.
+    pub fn episodes(&self, seed: u32, repeats: usize) -> Result<Vec<Episode>> {
+        let maps = self.spec().test_maps.clone();
         let count = maps.len().saturating_mul(repeats);
         if !(1..=MAX_EPISODES).contains(&count) {
             let message = format!("{repeats} repeats of {} maps: episodes must number 1 to {MAX_EPISODES}", maps.len());

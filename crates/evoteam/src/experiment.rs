@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use evoteam_core::comm::Link;
 use evoteam_core::error::unknown;
 use evoteam_core::settings::{Document, Stored, outside};
 use evoteam_core::{Design, Error, Goal, Result, Source, Spec, World, settings};
@@ -23,7 +24,9 @@ settings! {
     pub struct ValidationSettings {
         /// The most episodes for choosing the winner among the search's finalists. It is never more than about a tenth
         /// of the run. With 0 the search's own favourite wins.
-        episodes: usize = 100_000, in 0..=10_000_000;
+        episodes: usize = 400_000, in 0..=1_000_000_000;
+        /// Whether two thirds of them go to cutting from the winning team whatever it does as well without.
+        prune: bool = true;
     }
 }
 
@@ -248,6 +251,11 @@ impl Experiment {
     /// The same, with copies of the files that it names.
     pub(crate) fn stored(&self) -> Stored {
         self.document.stored()
+    }
+
+    /// The link, if its world has one.
+    pub(crate) fn link(&self) -> Option<Link> {
+        self.document.has_read("channel.loss").then(|| self.document.clone().read("channel").ok())?
     }
 
     /// An error that points at a setting.

@@ -16,6 +16,7 @@ mod control;
 mod designs;
 mod evaluation;
 mod experiment;
+pub mod explain;
 pub mod run;
 pub mod statistics;
 pub mod text;

@@ -40,6 +40,39 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> St
     table.trim_fmt() + "\n"
 }
 
+/// A table with a title.
+#[derive(Clone, Debug)]
+pub struct Section {
+    /// Its title.
+    pub title: String,
+    /// The heads of its columns, if they have any.
+    pub header: Vec<String>,
+    /// Its cells.
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Section {
+    /// A section.
+    pub fn new<'a>(
+        title: &str,
+        header: impl IntoIterator<Item = &'a str>,
+        rows: impl IntoIterator<Item = Vec<String>>,
+    ) -> Self {
+        Self {
+            title: title.to_owned(),
+            header: header.into_iter().map(str::to_owned).collect(),
+            rows: rows.into_iter().collect(),
+        }
+    }
+}
+
+impl fmt::Display for Section {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let header: Vec<&str> = self.header.iter().map(String::as_str).collect();
+        write!(f, "{}:\n{}", self.title, table(&header, self.rows.clone()))
+    }
+}
+
 /// Rows as CSV. Rows that are structs get a header.
 pub(crate) fn csv(rows: &[impl Serialize]) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());

@@ -6,11 +6,12 @@ mod interpret;
 mod op;
 mod parse;
 mod print;
+mod simplify;
 mod tree;
 mod vocabulary;
 
 pub use code::{Code, Post};
-pub use compile::{Compiler, TeamCode};
+pub use compile::{Compiler, Insight, TeamCode};
 pub use interpret::{Machine, Surroundings, Value};
 pub use op::{Op, Outcome, Real};
 pub use tree::{MAX_DEPTH, MAX_NODES, Node, Program, Team, Tree, depths, subtree_len};

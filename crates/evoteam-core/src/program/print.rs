@@ -7,12 +7,17 @@ use super::{Meaning, Node, Team, Tree, Type, Vocabulary};
 const WIDTH: usize = 100;
 
 impl Team {
+    /// What stands before one of its trees in its file.
+    pub fn label(&self, program: usize, output: usize, vocabulary: &Vocabulary) -> String {
+        label((self.programs.len() > 1).then_some(program), vocabulary, output)
+    }
+
     /// The team file.
     pub fn text(&self, vocabulary: &Vocabulary) -> String {
         let mut text = String::new();
         for (agent, program) in self.programs.iter().enumerate() {
             for (output, tree) in program.iter().enumerate() {
-                let label = label((self.programs.len() > 1).then_some(agent), vocabulary, output);
+                let label = self.label(agent, output, vocabulary);
                 text += &label;
                 text.push(' ');
                 Printer::new(tree, vocabulary, &mut text).write(0, Some(label.len() + 1));

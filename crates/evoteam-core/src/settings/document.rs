@@ -113,6 +113,11 @@ impl Document {
         }
     }
 
+    /// Whether something has read this setting.
+    pub fn has_read(&self, key: &str) -> bool {
+        self.read.iter().any(|entry| entry.key == key)
+    }
+
     /// Lets unknown keys in these tables pass.
     pub fn tolerate(&mut self, tables: &'static [&'static str]) {
         self.tolerated = tables;

@@ -107,6 +107,9 @@ impl Atlas {
         }
 
         let mut entries = load(document, "world.maps", &training, format, agents)?;
+        if test == training {
+            test.clear();
+        }
         let training = 0..entries.len() as u32;
         if !test.is_empty() {
             entries.extend(load(document, "world.test_maps", &test, format, agents)?);

@@ -1,8 +1,8 @@
 //! `eval`.
 
 use clap::Args;
-use evoteam_core::world::Stage;
-use evoteam_core::{Design, Episode, Result};
+
+use evoteam_core::{Design, Result};
 
 use super::shared::{Overrides, Work};
 use crate::text::{count, table};
@@ -26,8 +26,8 @@ impl Subject {
     pub fn open(&self) -> Result<(Experiment, Design)> {
         let mut recipe = Recipe::open(&self.experiment)?.with(&self.overrides.set)?;
         if let Some(maps) = &self.maps {
-            recipe = recipe
-                .with([format!("world.maps={}", toml::Value::from(maps.as_str())), "world.test_maps=".to_owned()])?;
+            let file = toml::Value::from(maps.as_str());
+            recipe = recipe.with([format!("world.maps={file}"), format!("world.test_maps={file}")])?;
         }
         let experiment = recipe.build()?;
         if self.design.is_none() && !std::path::Path::new(&self.experiment).is_dir() {
@@ -36,11 +36,6 @@ impl Subject {
         }
         let design = experiment.design(self.design.as_ref().unwrap_or(&self.experiment))?;
         Ok((experiment, design))
-    }
-
-    /// The maps in order, `repeats` times over.
-    pub fn episodes(&self, experiment: &Experiment, seed: u32, repeats: usize) -> Result<Vec<Episode>> {
-        experiment.episodes(if self.maps.is_some() { Stage::Training } else { Stage::Test }, seed, repeats)
     }
 }
 
@@ -65,7 +60,7 @@ pub struct Eval {
 impl Eval {
     pub fn run(self, interrupt: Interrupt) -> Result<()> {
         let (experiment, design) = self.subject.open()?;
-        let episodes = self.subject.episodes(&experiment, self.seed, self.repeats)?;
+        let episodes = experiment.episodes(self.seed, self.repeats)?;
         let evaluation = experiment.evaluate(&design, &episodes, &self.work.control(interrupt)?)?;
         let text = || -> String {
             let rows = evaluation.scores.iter().map(|(name, score)| vec![name.clone(), score.to_string()]);

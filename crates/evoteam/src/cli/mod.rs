@@ -3,6 +3,7 @@
 mod compare;
 mod eval;
 mod evolve;
+mod explain;
 mod list;
 mod shared;
 
@@ -36,6 +37,7 @@ enum Command {
     Resume(evolve::Resume),
     Eval(eval::Eval),
     Compare(compare::Compare),
+    Explain(explain::Explain),
 }
 
 impl Command {
@@ -47,6 +49,7 @@ impl Command {
             Self::Resume(command) => command.run(interrupt),
             Self::Eval(command) => command.run(interrupt),
             Self::Compare(command) => command.run(interrupt),
+            Self::Explain(command) => command.run(interrupt),
         }
     }
 }

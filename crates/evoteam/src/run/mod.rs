@@ -10,7 +10,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::{Duration, Instant};
 
 use evoteam_core::{Design, Error, Result};
-use evoteam_search::{Engine, Generation, validation};
+use evoteam_search::{Engine, Generation, pruning, validation};
 use serde::{Deserialize, Serialize};
 
 use crate::{Control, Experiment};
@@ -157,8 +157,16 @@ impl<'a> Run<'a> {
     /// Chooses the winners on validation episodes, and scores them and the baselines on test episodes.
     fn conclude(&self, judge: &mut Judge, progress: &Progress, stop: Stop, control: &Control) -> Result<Outcome> {
         let (experiment, started) = (self.experiment, Instant::now());
-        let (finalists, allowance) = (self.search.finalists(), self.allowance(progress));
-        let winners = validation::choose(&experiment.problem, finalists, allowance, |jobs| judge.costs(jobs))?;
+        let (problem, allowance) = (&experiment.problem, self.allowance(progress));
+        let finalists: Vec<Design> =
+            self.search.finalists().iter().map(|design| design.simplified(&problem.spec)).collect();
+        let prunes = experiment.validation.prune && finalists[0].team.is_some();
+        let for_pruning = if prunes { allowance * 2 / 3 } else { 0 };
+        let mut winners = validation::choose(problem, finalists, allowance - for_pruning, |jobs| judge.costs(jobs))?;
+        let share = for_pruning / winners.len();
+        for winner in &mut winners {
+            *winner = pruning::prune(problem, winner, share, |jobs| judge.costs(jobs))?;
+        }
 
         let episodes = experiment.test_episodes();
         let score = |name: &str, design: &Design| -> Result<Scored> {

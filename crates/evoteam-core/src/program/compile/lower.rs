@@ -4,9 +4,10 @@ use super::graph::{BranchId, Graph, Id, Test};
 use crate::comm::MAILBOX_SLOTS;
 use crate::program::{Meaning, Node, Vocabulary, subtree_len};
 
-pub(super) fn lower(tree: &[Node], vocabulary: &Vocabulary, graph: &mut Graph) {
+/// `note` is given the value of each node that can be evaluated, and how many nodes there are from that one on.
+pub(super) fn lower(tree: &[Node], vocabulary: &Vocabulary, graph: &mut Graph, note: impl FnMut(usize, Id)) {
     graph.clear();
-    graph.output = Lowering { rest: tree, vocabulary, graph, filled: Filled::default() }.value();
+    graph.output = Lowering { rest: tree, vocabulary, graph, filled: Filled::default(), note }.value();
 }
 
 /// How many slots of its mailbox this turn's posts are sure to have filled for each of the first 16 addresses, as a
@@ -25,16 +26,24 @@ impl Filled {
     }
 }
 
-struct Lowering<'a> {
+struct Lowering<'a, F> {
+    note: F,
     filled: Filled,
     rest: &'a [Node],
     vocabulary: &'a Vocabulary,
     graph: &'a mut Graph,
 }
 
-impl Lowering<'_> {
+impl<F: FnMut(usize, Id)> Lowering<'_, F> {
     /// Lowers the next subtree.
     fn value(&mut self) -> Id {
+        let (rest, value) = (self.rest.len(), self.primitive());
+        (self.note)(rest, value);
+        value
+    }
+
+    #[inline(always)]
+    fn primitive(&mut self) -> Id {
         let node = self.rest[0];
         self.rest = &self.rest[1..];
         let primitive = self.vocabulary.of(node);

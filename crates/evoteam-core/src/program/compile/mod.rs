@@ -6,8 +6,9 @@ mod lower;
 mod schedule;
 mod tracer;
 
-use super::{Code, Port, Team, Vocabulary};
-use graph::Graph;
+use super::{Code, Port, Team, Tree, Vocabulary};
+use crate::lanes::Vec2;
+use graph::{Expr, Graph};
 use schedule::Scheduler;
 
 /// The code of every tree of a team.
@@ -48,7 +49,7 @@ impl Compiler {
         }
         let graphs = &mut self.graphs[..count];
         for (graph, tree) in graphs.iter_mut().zip(team.trees()) {
-            lower::lower(tree, vocabulary, graph);
+            lower::lower(tree, vocabulary, graph, |_, _| {});
         }
 
         let (outputs, shared) = (vocabulary.outputs().len(), team.programs.len() == 1);
@@ -64,5 +65,27 @@ impl Compiler {
             );
         }
         TeamCode { codes, stride: if shared { 0 } else { outputs } }
+    }
+}
+
+/// What the compiler knows of a node's value.
+#[derive(Clone, Copy, Debug)]
+pub struct Insight {
+    /// The same for nodes whose values are sure to be equal.
+    pub value: u32,
+    /// The value, if it never varies.
+    pub constant: Option<Vec2<f32>>,
+}
+
+impl Tree {
+    /// What the compiler knows of each node. `None` for one that is never evaluated.
+    pub fn insights(&self, vocabulary: &Vocabulary) -> Vec<Option<Insight>> {
+        let (mut graph, mut values) = (Graph::default(), vec![None; self.len()]);
+        lower::lower(self, vocabulary, &mut graph, |rest, value| values[self.len() - rest] = Some(value));
+        let constant = |value: u32| match graph.values[value as usize].expr {
+            Expr::Constant(x, y) => Some(Vec2 { x: f32::from_bits(x), y: f32::from_bits(y) }),
+            _ => None,
+        };
+        values.into_iter().map(|value| value.map(|value| Insight { value, constant: constant(value) })).collect()
     }
 }

@@ -1,0 +1,150 @@
+//! Rewrites that keep every value and every message of a tree. What is equal or decided is the compiler's finding.
+
+use rustc_hash::FxHashMap;
+
+use super::compile::Insight;
+use super::{MAX_DEPTH, Meaning, Node, Op, Team, Tree, Type, Vocabulary, subtree_len};
+use crate::lanes::Vec2;
+
+/// One round can open the way for the next. This many are ample, and bound the time.
+const ROUNDS: usize = 16;
+
+impl Team {
+    /// A team that moves and sends exactly as this one does. Agents whose programs turn out equal share one.
+    pub fn simplified(&self, vocabulary: &Vocabulary) -> Self {
+        let simplify = |program: &Vec<Tree>| program.iter().map(|tree| tree.simplified(vocabulary)).collect();
+        let mut programs: Vec<Vec<Tree>> = self.programs.iter().map(simplify).collect();
+        if programs.iter().all(|program| *program == programs[0]) {
+            programs.truncate(1);
+        }
+        Self { programs }
+    }
+}
+
+impl Tree {
+    /// A tree with the same values and effects, and no more nodes.
+    pub fn simplified(&self, vocabulary: &Vocabulary) -> Self {
+        let mut tree = self.clone();
+        for _ in 0..ROUNDS {
+            let next = Tree::new(&Rewriter::new(&tree, vocabulary).rewrite(0));
+            if next == tree || next.depth() > MAX_DEPTH {
+                break;
+            }
+            tree = next;
+        }
+        tree
+    }
+
+    /// For each node, the first node of the innermost [branch](Self::branches) that holds it, or 0 if none does.
+    pub fn branch_of_each(&self, vocabulary: &Vocabulary) -> Vec<usize> {
+        let mut owners = vec![0; self.len()];
+        self.branches(vocabulary).for_each(|start| owners[start] = start);
+        for parent in 0..self.len() {
+            for child in self.arguments(parent).map(|argument| argument.start) {
+                owners[child] = owners[child].max(owners[parent]);
+            }
+        }
+        owners
+    }
+}
+
+struct Rewriter<'a> {
+    tree: &'a Tree,
+    vocabulary: &'a Vocabulary,
+    /// `None` for a node that is never evaluated.
+    insights: Vec<Option<Insight>>,
+    branches: Vec<usize>,
+    /// For each node, the next one with the same value.
+    twins: Vec<Option<usize>>,
+    /// How many effects come before each node, and before the end.
+    effects: Vec<usize>,
+}
+
+impl<'a> Rewriter<'a> {
+    fn new(tree: &'a Tree, vocabulary: &'a Vocabulary) -> Self {
+        let (insights, mut later) = (tree.insights(vocabulary), FxHashMap::default());
+        let twin = |(node, insight): (usize, &Option<Insight>)| later.insert(insight.as_ref()?.value, node);
+        let mut twins: Vec<_> = insights.iter().enumerate().rev().map(twin).collect();
+        twins.reverse();
+        let mut effects = vec![0];
+        for (node, insight) in tree.iter().zip(&insights) {
+            effects.push(
+                effects[effects.len() - 1] + usize::from(insight.is_some() && vocabulary.of(*node).communicates()),
+            );
+        }
+        Self { tree, vocabulary, insights, branches: tree.branch_of_each(vocabulary), twins, effects }
+    }
+
+    fn effects_in(&self, root: usize) -> usize {
+        self.effects[self.tree.subtree(root).end] - self.effects[root]
+    }
+
+    fn rewrite(&self, root: usize) -> Vec<Node> {
+        let (node, effects) = (self.tree[root], self.effects_in(root));
+        let Some(insight) = self.insights[root] else { return vec![self.constant(node.gives, Vec2::default())] };
+        if let Some(value) = insight.constant.filter(|it| node.arity > 0 && effects == 0 && it.dot(*it).is_finite()) {
+            return vec![self.constant(node.gives, value)];
+        }
+        // A part with the value of the whole can stand for it, if the whole has no effect but those of that part.
+        if let Some(part) = self.twins[root].filter(|part| self.tree.subtree(root).contains(part))
+            && self.tree[part].gives == node.gives
+            && self.effects_in(part) == effects
+            && (effects == 0 || self.is_sure(root, part))
+        {
+            return self.rewrite(part);
+        }
+        let arguments = self.tree.arguments(root).map(|argument| self.rewrite(argument.start)).collect();
+        self.join(node, arguments)
+    }
+
+    /// Whether `part` is evaluated whenever `root` is.
+    fn is_sure(&self, root: usize, part: usize) -> bool {
+        let is_decided = |arguments: Vec<usize>| {
+            arguments[2..].contains(&part) && arguments.iter().any(|&argument| self.insights[argument].is_none())
+        };
+        let arguments = || self.tree.arguments(root).map(|argument| argument.start).collect();
+        self.branches[part] == self.branches[root] || self.tree[root].arity == 4 && is_decided(arguments())
+    }
+
+    fn constant(&self, gives: Type, value: Vec2<f32>) -> Node {
+        let value = Vec2 { x: value.x + 0.0, y: if gives == Type::Vector { value.y + 0.0 } else { 0.0 } };
+        let mut primitives = self.vocabulary.primitives().iter();
+        let named = primitives.position(|it| it.gives == gives && it.meaning == Meaning::Constant(value));
+        named.map_or(self.vocabulary.literal(gives, value), |symbol| self.vocabulary.node(symbol as u16))
+    }
+
+    /// A node with its arguments. Posts that they start with move in front of it, which leaves more of them pure.
+    fn join(&self, node: Node, mut arguments: Vec<Vec<Node>>) -> Vec<Node> {
+        let meaning = |node: Node| self.vocabulary.of(node).meaning;
+        let is_pure = |nodes: &[Node]| !nodes.iter().any(|&node| self.vocabulary.of(node).communicates());
+        let eager = match meaning(node) {
+            Meaning::Apply(_) => arguments.len(),
+            Meaning::If(_) => 2,
+            Meaning::Post(..) => arguments.len().saturating_sub(1),
+            _ => 0,
+        };
+        let mut nodes = Vec::new();
+        for argument in &mut arguments[..eager] {
+            let mut start = 0;
+            while matches!(meaning(argument[start]), Meaning::Post(_, None)) && argument[start].gives == node.gives {
+                start += 1 + if argument[start].arity == 2 { subtree_len(&argument[start + 1..]) } else { 0 };
+            }
+            nodes.extend(argument.drain(..start));
+            if !is_pure(argument) {
+                break;
+            }
+        }
+        if meaning(node) == Meaning::If(Op::NoShorter) {
+            for argument in &mut arguments[..2] {
+                let turns =
+                    argument.iter().take_while(|&&it| matches!(meaning(it), Meaning::Apply(Op::Turn | Op::Invert)));
+                argument.drain(..turns.count());
+            }
+        }
+        match &arguments[..] {
+            [a, b, then, otherwise] if then == otherwise && is_pure(a) && is_pure(b) => nodes.extend(then),
+            _ => nodes.extend([node].iter().chain(arguments.iter().flatten())),
+        }
+        nodes
+    }
+}

@@ -1,0 +1,122 @@
+//! Cuts from a design whatever it does as well without, judged on validation episodes.
+
+use std::sync::Arc;
+
+use evoteam_core::ablation::Site;
+use evoteam_core::world::Stage;
+use evoteam_core::{Design, Episode, Job, Result};
+
+use crate::{Costs, Problem, mean};
+
+/// The most episodes in which a cut is confirmed, and the fewest.
+const CONFIRMATION: (usize, usize) = (3072, 64);
+/// Each pass goes over the whole design, in new episodes.
+const PASSES: u64 = 4;
+/// Keeps these episodes apart from those that chose the winner.
+const FIRST_ROUND: u64 = 1 << 20;
+
+/// A design that is no larger, and that costs no more under any goal in the episodes of each pass. It spends at most
+/// `allowance` episodes.
+pub fn prune(
+    problem: &Problem,
+    design: &Design,
+    allowance: usize,
+    mut run: impl FnMut(&[Job]) -> Result<Vec<Costs>>,
+) -> Result<Design> {
+    let (mut design, mut left) = (design.simplified(&problem.spec), allowance);
+    for pass in 0..PASSES {
+        let parts =
+            design.rows() + design.team.iter().flat_map(|team| team.trees()).map(|tree| tree.len()).sum::<usize>();
+        let count = (left / (2 * parts + 2)).min(CONFIRMATION.0);
+        if count < CONFIRMATION.1 {
+            break;
+        }
+        let episodes = problem.spec.draw(Stage::Validation, problem.seed, FIRST_ROUND + pass, count);
+        let stages = [&episodes[..count / 16], &episodes[..count / 4], &episodes].map(Arc::from);
+        let costs = run(&Job::for_each([design.clone()], episodes))?.swap_remove(0);
+        let mut pruner =
+            Pruner { goals: problem.goals, design: design.clone(), costs, stages, left: left - count, run: &mut run };
+        pruner.pass()?;
+        left = pruner.left;
+        if pruner.design == design {
+            break;
+        }
+        design = pruner.design.simplified(&problem.spec);
+    }
+    Ok(design)
+}
+
+struct Pruner<F> {
+    goals: usize,
+    design: Design,
+    /// Its costs in the last of the stages.
+    costs: Costs,
+    /// Ever longer starts of one list of episodes. Most cuts are plainly bad, and go no further than the first.
+    stages: [Arc<[Episode]>; 3],
+    left: usize,
+    run: F,
+}
+
+impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<F> {
+    /// Goes from the roots down, so that no time is spent inside a subtree that can go as a whole.
+    fn pass(&mut self) -> Result<()> {
+        for row in (0..self.design.rows()).rev() {
+            self.adopt_best(vec![self.design.without_row(row)])?;
+        }
+        for mut site in self.design.roots() {
+            while site.node < self.design.tree(site).len() {
+                if !self.adopt_best(self.cuts(site))? {
+                    site.node += 1;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The design with each argument of a node in its place, and with each of a few of its terminals.
+    fn cuts(&self, site: Site) -> Vec<Design> {
+        let tree = self.design.tree(site);
+        let terminals =
+            tree.subtree(site.node).skip(1).filter(|&node| tree[node].arity == 0).map(|node| node..node + 1);
+        let mut grafts = Vec::new();
+        for graft in tree.arguments(site.node).chain(terminals).map(|part| &tree[part]) {
+            if grafts.len() < 6 && graft[0].gives == tree[site.node].gives && !grafts.contains(&graft) {
+                grafts.push(graft);
+            }
+        }
+        grafts.sort_by_key(|graft| graft.len());
+        grafts.into_iter().map(|graft| self.design.grafted(site, graft)).collect()
+    }
+
+    /// Takes the first of the candidates that is no worse, and says whether there was one.
+    fn adopt_best(&mut self, mut candidates: Vec<Design>) -> Result<bool> {
+        for stage in 0..self.stages.len() {
+            let (episodes, is_last) = (self.stages[stage].clone(), stage + 1 == self.stages.len());
+            candidates.truncate(self.left / episodes.len());
+            if candidates.is_empty() {
+                break;
+            }
+            self.left -= candidates.len() * episodes.len();
+            let costs = (self.run)(&Job::for_each(candidates.clone(), episodes))?;
+            let passes = |costs: &Costs| {
+                (0..self.goals).all(|goal| self.is_no_worse(costs, goal, if is_last { 0.0 } else { 1.0 }))
+            };
+            let mut survivors: Vec<_> = candidates.into_iter().zip(costs).filter(|(_, costs)| passes(costs)).collect();
+            if is_last && !survivors.is_empty() {
+                (self.design, self.costs) = survivors.swap_remove(0);
+                return Ok(true);
+            }
+            candidates = survivors.into_iter().map(|(design, _)| design).collect();
+        }
+        Ok(false)
+    }
+
+    /// Whether these costs are at most so many standard errors above the design's, episode for episode.
+    fn is_no_worse(&self, costs: &Costs, goal: usize, errors: f64) -> bool {
+        let excess = |(new, old): (&f64, &f64)| if new == old { 0.0 } else { new - old };
+        let excesses: Vec<f64> = costs.of(goal).iter().zip(self.costs.of(goal)).map(excess).collect();
+        let centre = mean(&excesses);
+        let error = excesses.iter().map(|excess| (excess - centre).powi(2)).sum::<f64>().sqrt() / excesses.len() as f64;
+        centre <= 0.0 || centre <= errors * error
+    }
+}

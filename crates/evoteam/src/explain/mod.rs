@@ -1,0 +1,256 @@
+//! Finds out which messages earn their cost, by running a design without each in the same episodes.
+
+mod usage;
+mod words;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use evoteam_core::ablation::Site;
+use evoteam_core::comm::Link;
+use evoteam_core::program::{Meaning, Vocabulary};
+use evoteam_core::{Design, Episode, Job, Result};
+use serde::Serialize;
+
+use crate::evaluation::estimate;
+use crate::run::Judge;
+use crate::statistics::Estimate;
+use crate::{Control, Experiment};
+use usage::Usage;
+
+/// What taking something away did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// The goal is clearly worse without it.
+    Helps,
+    /// The goal is clearly better without it.
+    Harms,
+    /// The interval includes 0.
+    Unclear,
+    /// No episode's score changed.
+    Useless,
+}
+
+/// What the first goal loses without something.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Loss {
+    /// In the goal's units, with its penalty for unfinished episodes. It is positive if the goal gets worse.
+    pub loss: Estimate,
+    /// What that comes to.
+    pub verdict: Verdict,
+}
+
+/// A row of the strategy, or a message primitive of a program.
+#[derive(Clone, Debug, Serialize)]
+pub struct Part {
+    /// What it is and where.
+    pub name: String,
+    /// The messages that it sends in an episode, or for a primitive how often it runs.
+    pub per_episode: f64,
+    /// What the goal loses without it.
+    #[serde(flatten)]
+    pub without: Loss,
+}
+
+/// The messages from one agent to another, or in a large team from one role to another.
+#[derive(Clone, Debug, Serialize)]
+pub struct Traffic {
+    /// The sender.
+    pub from: String,
+    /// The recipient.
+    pub to: String,
+    /// In an episode.
+    pub messages: f64,
+}
+
+/// What a team's programs make use of.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Coverage {
+    /// The sensors that were read.
+    pub sensors: Vec<String>,
+    /// The world's other sensors.
+    pub unused_sensors: Vec<String>,
+    /// How many branches the programs have.
+    pub branches: usize,
+    /// Those that were never taken.
+    pub unused_branches: Vec<String>,
+}
+
+/// The score over a worse link.
+#[derive(Clone, Debug, Serialize)]
+pub struct Strain {
+    /// Such as `channel.loss`.
+    pub setting: &'static str,
+    /// Its value.
+    pub value: f64,
+    /// The first goal.
+    pub score: Estimate,
+    /// The share of episodes that were solved, where the world has a job to finish.
+    pub solved: Option<f64>,
+}
+
+/// What a design's communication is good for.
+#[derive(Clone, Debug, Serialize)]
+pub struct Explanation {
+    /// The first goal.
+    pub goal: String,
+    /// The episodes behind each score.
+    pub episodes: usize,
+    /// The episodes in which messages and branches were counted.
+    pub recorded: usize,
+    /// The design's own score.
+    pub score: Estimate,
+    /// Its messages in an episode.
+    pub messages: f64,
+    /// Each row and message primitive.
+    pub parts: Vec<Part>,
+    /// Who talks to whom.
+    pub traffic: Vec<Traffic>,
+    /// `None` without programs, or in a world that records no turns.
+    pub coverage: Option<Coverage>,
+    /// The score as the link gets worse.
+    pub link: Vec<Strain>,
+    /// What the goal loses without all communication.
+    pub silence: Loss,
+    /// Whether communication helps here at all.
+    pub conclusion: String,
+}
+
+/// Agents are listed one by one up to this many.
+const MOST_LISTED: usize = 10;
+
+impl Experiment {
+    /// Explains a design by these episodes.
+    pub fn explain(&self, design: &Design, episodes: &[Episode], control: &Control) -> Result<Explanation> {
+        let usage = Usage::record(self, design, episodes, control)?;
+        let (mut judge, shared): (_, Arc<[Episode]>) = (Judge::new(self, control)?, episodes.into());
+        let costs = |judge: &mut Judge, design: Design| -> Result<Vec<f64>> {
+            Ok(control.install(|| judge.costs(&[Job { design, episodes: shared.clone() }]))?[0].of(0).to_vec())
+        };
+        let own = costs(&mut judge, design.clone())?;
+        let loss = |without: Vec<f64>| {
+            let loss = estimate(without.iter().zip(&own).map(|(a, b)| if a == b { 0.0 } else { a - b }), episodes);
+            let verdict = match loss {
+                _ if without == own => Verdict::Useless,
+                Estimate { low, .. } if low > 0.0 => Verdict::Helps,
+                Estimate { high, .. } if high < 0.0 => Verdict::Harms,
+                _ => Verdict::Unclear,
+            };
+            Loss { loss, verdict }
+        };
+        let part =
+            |(name, per_episode, without)| Ok(Part { name, per_episode, without: loss(costs(&mut judge, without)?) });
+        let parts = self.ablations(design, &usage).into_iter().map(part).collect::<Result<Vec<_>>>()?;
+
+        // Where messages are the world's own doing, only a dead link takes them away.
+        let (messages, muted) = (usage.sent(|_, _, _| true), design.muted(self.spec()));
+        let silence = loss(match self.with_link("channel.loss", 1.0) {
+            Ok(dead) if muted == *design && self.spec().facts.is_none() => {
+                costs(&mut Judge::new(&dead, control)?, muted)?
+            }
+            _ => costs(&mut judge, muted)?,
+        });
+        let mut explanation = Explanation {
+            goal: self.goals()[0].to_string(),
+            episodes: episodes.len(),
+            recorded: usage.episodes,
+            score: self.strain(design, episodes, control)?.0,
+            messages,
+            parts,
+            traffic: self.traffic(&usage),
+            coverage: self.spec().vocabulary.as_ref().and_then(|vocabulary| coverage(design, vocabulary, &usage)),
+            link: if messages > 0.0 { self.strains(design, episodes, usage.span, control)? } else { Vec::new() },
+            silence,
+            conclusion: String::new(),
+        };
+        explanation.conclusion = explanation.conclude();
+        Ok(explanation)
+    }
+
+    /// Each row and message primitive: its name, how busy it is, and the design without it.
+    fn ablations(&self, design: &Design, usage: &Usage) -> Vec<(String, f64, Design)> {
+        let (spec, mut ablations) = (self.spec(), Vec::new());
+        if let Some((strategy, facts)) = design.strategy.as_ref().zip(spec.facts.as_ref()) {
+            for (place, row) in strategy.rows().iter().enumerate() {
+                let sent = usage.sent(|_, to, topic| (topic, facts.agents[to]) == row.pair());
+                ablations.push((row.text(facts), sent, design.without_row(place)));
+            }
+        }
+        if let Some(vocabulary) = &spec.vocabulary {
+            for site in design.message_sites(vocabulary) {
+                let branch = Site { node: design.tree(site).branch_of_each(vocabulary)[site.node], ..site };
+                ablations.push((
+                    words::site(design, site, vocabulary),
+                    usage.rate(branch),
+                    design.muted_at(site, vocabulary),
+                ));
+            }
+        }
+        ablations
+    }
+
+    fn traffic(&self, usage: &Usage) -> Vec<Traffic> {
+        let spec = self.spec();
+        let name = |agent: u32| {
+            let role = spec.facts.as_ref().map_or("agent", |facts| &facts.roles[facts.agents[agent as usize]].name);
+            if spec.agents <= MOST_LISTED { format!("{role} {agent}") } else { format!("any {role}") }
+        };
+        let mut pairs = indexmap::IndexMap::<_, u64>::new();
+        for (&(from, to, _), count) in &usage.messages {
+            *pairs.entry((name(from), name(to))).or_default() += count;
+        }
+        let traffic = |((from, to), count)| Traffic { from, to, messages: count as f64 / usage.episodes as f64 };
+        pairs.into_iter().map(traffic).collect()
+    }
+
+    fn with_link(&self, setting: &str, value: f64) -> Result<Self> {
+        self.recipe().with([format!("{setting}={value}")])?.build()
+    }
+
+    /// The first goal's score, and the share that was solved.
+    fn strain(&self, design: &Design, episodes: &[Episode], control: &Control) -> Result<(Estimate, Option<f64>)> {
+        let metrics = self.evaluate(design, episodes, control)?.metrics;
+        let solved = self.spec().metric("solved").map(|solved| metrics.mean(solved));
+        Ok((estimate(self.goals()[0].values(design, &metrics), episodes), solved))
+    }
+
+    fn strains(&self, design: &Design, episodes: &[Episode], span: f32, control: &Control) -> Result<Vec<Strain>> {
+        let Some(Link { loss, delay, range, .. }) = self.link() else { return Ok(Vec::new()) };
+        let losses = [0.1, 0.3, 0.6, 1.0].into_iter().filter(|&worse| worse > loss).map(|it| ("channel.loss", it));
+        let delays = [1, 3, 10].map(|more| ("channel.delay", f64::from(delay + more)));
+        let ranges = [2.0, 4.0, 8.0].map(|share| (f64::from(span).min(range) / share * 10.0).round() / 10.0);
+        let ranges = ranges.into_iter().filter(|&range| range > 0.0).map(|it| ("channel.range", it));
+        let strain = |(setting, value)| {
+            let (score, solved) = self.with_link(setting, value)?.strain(design, episodes, control)?;
+            Ok(Strain { setting, value, score, solved })
+        };
+        losses.chain(delays).chain(ranges).map(strain).collect()
+    }
+}
+
+fn coverage(design: &Design, vocabulary: &Vocabulary, usage: &Usage) -> Option<Coverage> {
+    let (mut coverage, mut read) = (Coverage::default(), BTreeSet::new());
+    for root in Some(design.roots()).filter(|roots| roots.iter().any(|&root| usage.covers(root)))? {
+        let tree = design.tree(root);
+        let is_taken = |node: usize| usage.rate(Site { node, ..root }) > 0.0;
+        let owners = tree.branch_of_each(vocabulary);
+        read.extend(tree.iter().zip(&owners).filter(|&(_, &branch)| is_taken(branch)).map(|(node, _)| node.symbol));
+        for node in tree.branches(vocabulary) {
+            coverage.branches += 1;
+            coverage
+                .unused_branches
+                .extend((!is_taken(node)).then(|| words::site(design, Site { node, ..root }, vocabulary)));
+        }
+    }
+    for (symbol, primitive) in
+        (0..).zip(vocabulary.primitives()).filter(|(_, it)| matches!(it.meaning, Meaning::Sense(_)))
+    {
+        if read.contains(&symbol) {
+            coverage.sensors.push(primitive.name.clone());
+        } else if primitive.weight > 0.0 {
+            coverage.unused_sensors.push(primitive.name.clone());
+        }
+    }
+    Some(coverage)
+}

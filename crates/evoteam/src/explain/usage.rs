@@ -1,0 +1,80 @@
+//! What a design does in recorded episodes: which of its nodes run, and who sends what to whom.
+
+use std::collections::BTreeMap;
+
+use evoteam_core::ablation::Site;
+use evoteam_core::trace::Trace;
+use evoteam_core::{Design, Episode, Result};
+use rayon::prelude::*;
+
+use crate::{Control, Experiment};
+
+/// The most episodes that are recorded, and about the most agent-steps in them.
+const RECORDED: (usize, usize) = (200, 2_000_000);
+
+/// Counts over the recorded episodes.
+#[derive(Default)]
+pub struct Usage {
+    pub episodes: usize,
+    /// By sender, recipient and topic.
+    pub messages: BTreeMap<(u32, u32, u16), u64>,
+    /// How often each branch was taken, by its program, tree and first node. Node 0 counts the tree's turns.
+    branches: BTreeMap<(usize, usize, usize), u64>,
+    /// The greatest distance between two agents at the start of an episode.
+    pub span: f32,
+}
+
+impl Usage {
+    pub fn record(experiment: &Experiment, design: &Design, episodes: &[Episode], control: &Control) -> Result<Self> {
+        let (mut usage, mut agent_steps) = (Self::default(), 0);
+        let trace =
+            |&episode: &Episode| control.interrupt().check().and_then(|()| experiment.world().trace(design, episode));
+        for batch in episodes[..episodes.len().min(RECORDED.0)].chunks(4) {
+            for trace in control.install(|| batch.par_iter().map(trace).collect::<Result<Vec<_>>>())? {
+                agent_steps += trace.frames.len() * experiment.spec().agents;
+                usage.add(design, &trace);
+            }
+            if agent_steps > RECORDED.1 {
+                break;
+            }
+        }
+        Ok(usage)
+    }
+
+    fn add(&mut self, design: &Design, trace: &Trace) {
+        self.episodes += 1;
+        for message in trace.frames.iter().flat_map(|frame| &frame.messages) {
+            *self.messages.entry((message.from, message.to, message.topic)).or_default() += 1;
+        }
+        for (team, turn) in
+            trace.frames.iter().flat_map(|frame| &frame.turns).flat_map(|turn| design.team.as_ref().zip(Some(turn)))
+        {
+            for &node in [0].iter().chain(&turn.branches) {
+                let place = (team.index_of(turn.agent as usize), turn.output as usize, node as usize);
+                *self.branches.entry(place).or_default() += 1;
+            }
+        }
+        let agents =
+            || trace.frames.iter().take(1).flat_map(|frame| &frame.shapes).filter(|shape| shape.agent.is_some());
+        let distances = agents().take(100).flat_map(|a| agents().map(move |b| (a.x - b.x).hypot(a.y - b.y)));
+        self.span = distances.fold(self.span, f32::max);
+    }
+
+    /// Whether any turn of the tree at this site was recorded.
+    pub fn covers(&self, site: Site) -> bool {
+        self.branches.contains_key(&(site.program, site.output, 0))
+    }
+
+    /// How often, in an episode, the branch that starts at this site is taken.
+    pub fn rate(&self, branch: Site) -> f64 {
+        let count = self.branches.get(&(branch.program, branch.output, branch.node));
+        count.map_or(0.0, |&count| count as f64 / self.episodes as f64)
+    }
+
+    /// How many of the messages that are `wanted`, by sender, recipient and topic, are sent in an episode.
+    pub fn sent(&self, wanted: impl Fn(usize, usize, usize) -> bool) -> f64 {
+        let chosen =
+            self.messages.iter().filter(|&(&(from, to, topic), _)| wanted(from as usize, to as usize, topic.into()));
+        chosen.map(|(_, &count)| count).sum::<u64>() as f64 / self.episodes as f64
+    }
+}

@@ -1,0 +1,120 @@
+//! An explanation in words and tables.
+
+use std::fmt;
+
+use evoteam_core::Design;
+use evoteam_core::ablation::Site;
+use evoteam_core::program::Vocabulary;
+
+use super::{Explanation, Verdict};
+use crate::text::{Section, count, number};
+
+/// The most unused branches that are shown.
+const SHOWN: usize = 12;
+
+/// The start of the subtree at a site, and where it stands.
+pub(super) fn site(design: &Design, site: Site, vocabulary: &Vocabulary) -> String {
+    let text = design.tree(site).text(site.node, vocabulary);
+    let start = &text[..text.floor_char_boundary(36)];
+    let label = design.team.as_ref().map(|team| team.label(site.program, site.output, vocabulary)).unwrap_or_default();
+    format!("{label} node {}, {start}{}", site.node, if start.len() < text.len() { "…" } else { "" })
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Helps => "helps",
+            Self::Harms => "harms",
+            Self::Unclear => "no clear effect",
+            Self::Useless => "changes nothing",
+        })
+    }
+}
+
+impl Explanation {
+    fn goal_name(&self) -> &str {
+        self.goal.split_once(' ').map_or(&self.goal, |(_, name)| name)
+    }
+
+    pub(super) fn conclude(&self) -> String {
+        let (goal, loss) = (self.goal_name(), self.silence.loss);
+        let [mean, low, high] = [loss.mean, loss.low, loss.high].map(|value| number(value.abs()));
+        match self.silence.verdict {
+            Verdict::Useless if self.messages == 0.0 => {
+                "Communication does not help here: this design sends nothing.".to_owned()
+            }
+            Verdict::Useless => {
+                format!("Communication does not help here: without it, {goal} is the same in every episode.")
+            }
+            Verdict::Helps => {
+                format!("Communication helps here: without it, {goal} is worse by {mean} ({low} to {high}).")
+            }
+            Verdict::Harms => {
+                format!("Communication harms here: without it, {goal} is better by {mean} ({high} to {low}).")
+            }
+            Verdict::Unclear => {
+                format!("Communication does not clearly help here: what {goal} loses without it is {loss}.")
+            }
+        }
+    }
+
+    /// Its tables. Those that would be empty are left out.
+    pub fn sections(&self) -> Vec<Section> {
+        let lost = format!("{} lost without it", self.goal_name());
+        let parts = self.parts.iter().map(|part| {
+            vec![
+                part.name.clone(),
+                number(part.per_episode),
+                part.without.loss.to_string(),
+                part.without.verdict.to_string(),
+            ]
+        });
+
+        let mut names: Vec<&str> = self.traffic.iter().flat_map(|pair| [pair.from.as_str(), &pair.to]).collect();
+        names.sort_by_key(|name| (name.rsplit(' ').next().and_then(|number| number.parse::<u32>().ok()), *name));
+        names.dedup();
+        let sender = |from: &&str| {
+            let find = |to: &&str| self.traffic.iter().find(|pair| pair.from == *from && pair.to == *to);
+            let counts = names.iter().map(|to| find(to).map_or("-".to_owned(), |pair| number(pair.messages)));
+            [from.to_string()].into_iter().chain(counts).collect()
+        };
+
+        let coverage = self.coverage.iter().flat_map(|coverage| {
+            let (all, unused) = (coverage.branches, &coverage.unused_branches);
+            let lists = [("Sensors read", &coverage.sensors), ("Never read", &coverage.unused_sensors)];
+            let lists =
+                lists.into_iter().filter(|(_, list)| !list.is_empty()).map(|(title, list)| (title, list.join(", ")));
+            let taken = ("Branches taken", format!("{} of {all}", all - unused.len()));
+            let rows =
+                lists.chain([taken]).chain(unused.iter().take(SHOWN).map(|branch| ("Never taken", branch.clone())));
+            rows.map(|(title, text)| vec![title.to_owned(), text])
+        });
+
+        let link = self.link.iter().map(|strain| {
+            let setting = format!("{} = {}", strain.setting, strain.value);
+            [setting, strain.score.to_string()].into_iter().chain(strain.solved.map(number)).collect()
+        });
+        let solved = self.link.first().and_then(|strain| strain.solved).map(|_| "solved");
+        let sections = [
+            Section::new("What each message is worth", ["", "per episode", &lost, ""], parts),
+            Section::new(
+                "Who talks to whom, in messages per episode",
+                ["from \\ to"].iter().chain(&names).copied(),
+                names.iter().map(sender),
+            ),
+            Section::new(&format!("What the programs use, in {} episodes", self.recorded), [], coverage),
+            Section::new("As the link gets worse", ["", self.goal_name()].into_iter().chain(solved), link),
+        ];
+        sections.into_iter().filter(|section| !section.rows.is_empty()).collect()
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (episodes, messages) = (count(self.episodes as u64), number(self.messages));
+        writeln!(f, "Goal: {}. The design scores {}, with {messages} messages an episode.", self.goal, self.score)?;
+        writeln!(f, "Every figure comes from the same {episodes} episodes, with its 95% interval.\n")?;
+        self.sections().iter().try_for_each(|section| writeln!(f, "{section}"))?;
+        writeln!(f, "{}", self.conclusion)
+    }
+}
