@@ -81,6 +81,11 @@ impl Design {
         self.nodes() + self.rows()
     }
 
+    /// The nodes of all of its programs, and its rows.
+    pub fn parts(&self) -> usize {
+        self.rows() + self.team.iter().flat_map(Team::trees).map(|tree| tree.len()).sum::<usize>()
+    }
+
     /// The same, with all agents running the program of this one.
     pub fn part(&self, agent: usize) -> Self {
         let team = self.team.as_ref().map(|team| Team { programs: vec![team.program(agent).clone()] });

@@ -6,21 +6,33 @@ use crate::error::{Error, Result};
 use crate::lanes::{Mask, Scalar, Vec2};
 use crate::policy::Player;
 use crate::program::{Code, Compiler, Machine, Port, Surroundings, TeamCode, Value};
-use crate::trace::{Frame, Trace, TurnRecord};
+use crate::trace::{EffectRecord, Frame, Trace, TurnRecord};
 use crate::world::{Episode, Metrics, Spec, World};
 
 /// The lane that holds the episode.
 const ONE: Mask = Mask(1);
 
-struct Boxed<'a>(Box<dyn Arena<Scalar> + 'a>);
+/// An arena, and if it is being recorded, what the turn at hand has learnt from it since it began.
+struct Boxed<'a>(Box<dyn Arena<Scalar> + 'a>, Option<TurnRecord>);
 
 impl Surroundings<Scalar> for Boxed<'_> {
     fn sense(&mut self, sensor: Port, out: &mut Value<Scalar>) {
         *out = self.0.sense(sensor);
+        if let Some(TurnRecord { senses, effects, .. }) = &mut self.1 {
+            effects.last_mut().map_or(senses, |effect| &mut effect.changes).push((sensor, out.get(0)));
+        }
     }
 
     fn effect(&mut self, effect: Port, lanes: Mask, out: &mut Value<Scalar>) -> Mask {
-        self.0.effect(effect, lanes, out)
+        let answered = self.0.effect(effect, lanes, out);
+        if let Some(turn) = self.1.as_mut().filter(|_| lanes.any()) {
+            turn.effects.push(EffectRecord {
+                port: effect,
+                answer: answered.any().then(|| out.get(0)),
+                changes: Vec::new(),
+            });
+        }
+        answered
     }
 }
 
@@ -37,7 +49,11 @@ impl<'a> Stepper<'a> {
         let no_arena = || Error::Input("the agents of this world do not take turns to choose moves".to_owned());
         let mut arena = world.arena(episode, record).ok_or_else(no_arena)?;
         arena.reset(code);
-        Ok(Self { spec: world.spec(), arena: Boxed(arena), machine: Machine::new(Scalar::new()) })
+        Ok(Self {
+            spec: world.spec(),
+            arena: Boxed(arena, record.then(TurnRecord::default)),
+            machine: Machine::new(Scalar::new()),
+        })
     }
 
     /// Moves on to the next turn, unless the episode is over. [`act`](Self::act) or [`play`](Self::play) ends a turn.
@@ -124,13 +140,17 @@ pub(crate) fn play_out(world: &dyn World, design: &Design, episode: Episode, rec
             step = stepper.step();
         }
         let Some(Turn { agent, output, .. }) = turn else { break };
-        let (value, branches) = match &mut pilot {
+        let mut turn = match &mut pilot {
             Pilot::Team(code) => {
-                (stepper.play(code.of(agent, output)), stepper.machine.branches(code.of(agent, output), 0))
+                stepper.play(code.of(agent, output));
+                stepper.machine.record(code.of(agent, output), 0)
             }
-            Pilot::Policy(player) => (player.play(&mut stepper, agent), Vec::new()),
+            Pilot::Policy(player) => TurnRecord { value: player.play(&mut stepper, agent), ..TurnRecord::default() },
         };
-        turns.extend(record.then_some(TurnRecord { agent: agent as u32, output: output as u32, branches, value }));
+        if let Some(TurnRecord { senses, effects, .. }) = stepper.arena.1.as_mut().map(std::mem::take) {
+            turn.senses.extend(senses);
+            turns.push(TurnRecord { agent: agent as u32, output: output as u32, effects, ..turn });
+        }
     }
     let metrics = stepper.metrics().rows().flatten().copied().collect();
     Ok(Trace { scenery: Vec::new(), frames, metrics, remarks: stepper.arena.0.remarks() })

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::Vec2;
+use crate::program::Port;
 
 /// What a shape is. It decides the colour and the outline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,6 +100,26 @@ pub struct TurnRecord {
     pub branches: Vec<u32>,
     /// The value of the tree.
     pub value: Vec2<f32>,
+    /// The sensors that were read, as they were at the start.
+    #[serde(skip)]
+    pub senses: Vec<(Port, Vec2<f32>)>,
+    /// The posts that were made, each with what it carried.
+    #[serde(skip)]
+    pub posts: Vec<(Port, Vec2<f32>)>,
+    /// The other effects.
+    #[serde(skip)]
+    pub effects: Vec<EffectRecord>,
+}
+
+/// An effect that took place within a turn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EffectRecord {
+    /// Which.
+    pub port: Port,
+    /// Its answer.
+    pub answer: Option<Vec2<f32>>,
+    /// The sensors that were read again before the next effect.
+    pub changes: Vec<(Port, Vec2<f32>)>,
 }
 
 /// The state at the end of a step, and what happened since the frame before.

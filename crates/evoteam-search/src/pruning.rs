@@ -25,9 +25,7 @@ pub fn prune(
 ) -> Result<Design> {
     let (mut design, mut left) = (design.simplified(&problem.spec), allowance);
     for pass in 0..PASSES {
-        let parts =
-            design.rows() + design.team.iter().flat_map(|team| team.trees()).map(|tree| tree.len()).sum::<usize>();
-        let count = (left / (2 * parts + 2)).min(CONFIRMATION.0);
+        let count = (left / (2 * design.parts() + 2)).min(CONFIRMATION.0);
         if count < CONFIRMATION.1 {
             break;
         }

@@ -17,6 +17,7 @@ mod designs;
 mod evaluation;
 mod experiment;
 pub mod explain;
+pub mod export;
 pub mod run;
 pub mod statistics;
 pub mod text;

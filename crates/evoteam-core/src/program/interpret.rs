@@ -70,6 +70,11 @@ impl<L: Lanes> Machine<L> {
         self.masks.resize(count, Mask::NONE);
     }
 
+    /// The [inputs](Self::inputs) of the code that has just run.
+    pub(super) fn sensed(&self) -> &[Value<L>] {
+        &self.values[1..]
+    }
+
     /// The value of the code that has just run.
     #[inline(always)]
     pub fn output(&self, code: &Code) -> &Value<L> {

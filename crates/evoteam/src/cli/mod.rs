@@ -6,6 +6,7 @@ mod evolve;
 mod explain;
 mod list;
 mod shared;
+mod ship;
 
 use std::ffi::OsString;
 
@@ -38,6 +39,9 @@ enum Command {
     Eval(eval::Eval),
     Compare(compare::Compare),
     Explain(explain::Explain),
+    Simplify(ship::Simplify),
+    Export(ship::Export),
+    Completions(ship::Completions),
 }
 
 impl Command {
@@ -50,6 +54,9 @@ impl Command {
             Self::Eval(command) => command.run(interrupt),
             Self::Compare(command) => command.run(interrupt),
             Self::Explain(command) => command.run(interrupt),
+            Self::Simplify(command) => command.run(interrupt),
+            Self::Export(command) => command.run(),
+            Self::Completions(command) => command.run(),
         }
     }
 }

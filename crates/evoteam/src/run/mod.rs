@@ -27,6 +27,9 @@ pub(crate) const EXPERIMENT_FILE: &str = "experiment.toml";
 /// The least time between two checkpoints. If they are slow to write, it is as long as keeps them to a fiftieth of the run.
 const CHECKPOINT_PAUSE: Duration = Duration::from_secs(2);
 
+/// The most episodes that [`Experiment::prune`] spends for each node and row.
+const PRUNING_PER_PART: usize = 8000;
+
 /// A generation in the history.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Entry {
@@ -194,5 +197,13 @@ impl Experiment {
     /// Runs it on all cores, and writes nothing. [`Run`] has the other ways.
     pub fn evolve(&self) -> Result<Outcome> {
         Run::new(self)?.finish(&Control::all_cores()?, &|_| {})
+    }
+
+    /// A design without whatever it does as well without in validation episodes.
+    pub fn prune(&self, design: &Design, control: &Control) -> Result<Design> {
+        control.install(|| {
+            let mut judge = Judge::new(self, control)?;
+            pruning::prune(&self.problem, design, PRUNING_PER_PART * design.parts(), |jobs| judge.costs(jobs))
+        })
     }
 }

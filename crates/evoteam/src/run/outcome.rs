@@ -55,11 +55,11 @@ pub struct Scored {
 }
 
 impl Scored {
-    pub(super) fn new(name: &str, design: &Design, spec: &Spec, test: Scores) -> Self {
+    pub(crate) fn new(name: &str, design: &Design, spec: &Spec, test: Scores) -> Self {
         Self { name: name.to_owned(), design: design.clone(), text: design.text(spec), test }
     }
 
-    fn to_json(&self) -> Value {
+    pub(crate) fn to_json(&self) -> Value {
         let (test, interval) = (means(&self.test), intervals(&self.test));
         json!({ "name": self.name, "design": self.text, "nodes": self.design.nodes(), "test": test, "interval": interval })
     }

@@ -3,6 +3,7 @@
 use super::{Compiler, TeamCode};
 use crate::lanes::{Lanes, Vec2};
 use crate::program::{Code, Machine, Meaning, Node, Port, Primitive, Team, Tree, Type, Vocabulary};
+use crate::trace::TurnRecord;
 
 /// A mark is a post that no world sees. It carries the number of the node that it stands above.
 const MARK: Port = Port { kind: u16::MAX, index: u16::MAX };
@@ -53,5 +54,17 @@ impl<L: Lanes> Machine<L> {
     pub fn branches(&self, code: &Code, lane: usize) -> Vec<u32> {
         let taken = code.marks.iter().filter(|mark| self.lanes_of(mark).has(lane));
         taken.map(|mark| self.value_of(mark).x.get(lane) as u32).collect()
+    }
+
+    /// All that traced code has just done in a lane, but for whose turn it was and its effects, which the world knows.
+    pub fn record(&self, code: &Code, lane: usize) -> TurnRecord {
+        let made = code.posts.iter().filter(|post| self.lanes_of(post).has(lane));
+        TurnRecord {
+            branches: self.branches(code, lane),
+            value: self.output(code).get(lane),
+            senses: code.sensors.iter().copied().zip(self.sensed().iter().map(|value| value.get(lane))).collect(),
+            posts: made.map(|post| (post.port, self.value_of(post).get(lane))).collect(),
+            ..TurnRecord::default()
+        }
     }
 }

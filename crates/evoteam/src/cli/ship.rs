@@ -1,0 +1,115 @@
+//! `simplify`, `export` and `completions`.
+
+use std::path::PathBuf;
+
+use clap::{Args, CommandFactory};
+use evoteam_core::{Design, Error, Result};
+use serde_json::json;
+
+use super::eval::Subject;
+use super::shared::{Work, print};
+use crate::export::{Language, pseudocode};
+use crate::run::{Scored, write_whole};
+use crate::{Interrupt, text};
+
+/// Rewrite a team so that it is shorter, and keeps every move and message.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  evoteam simplify runs/navigation-1 --pseudocode
+  evoteam simplify runs/navigation-paper-1 --prune > short.team")]
+pub struct Simplify {
+    #[command(flatten)]
+    subject: Subject,
+    /// Also cut whatever it does as well without in validation episodes. That can change its moves.
+    #[arg(long)]
+    prune: bool,
+    /// Print indented if/else pseudocode in place of the chapter's notation.
+    #[arg(long)]
+    pseudocode: bool,
+    #[command(flatten)]
+    work: Work,
+}
+
+impl Simplify {
+    pub fn run(self, interrupt: Interrupt) -> Result<()> {
+        let (experiment, given) = self.subject.open()?;
+        let (spec, control) = (experiment.spec(), self.work.control(interrupt)?);
+        if given.policy.is_some() {
+            return Err(Error::Input("a table of Q-values cannot be simplified".to_owned()));
+        }
+        let mut design = given.simplified(spec);
+        let mut notes = format!(
+            "Simplified from {} to {} nodes and rows, keeping every move and message.\n",
+            given.parts(),
+            design.parts()
+        );
+        let mut report = json!({ "given": given.parts(), "simplified": design.parts() });
+        if self.prune {
+            let pruned = experiment.prune(&design, &control)?;
+            let episodes = experiment.test_episodes();
+            let score = |name, design| {
+                Ok(Scored::new(name, design, spec, experiment.evaluate(design, &episodes, &control)?.scores))
+            };
+            let (before, after): (Scored, Scored) = (score("before", &design)?, score("after", &pruned)?);
+            notes +=
+                &format!("Pruned to {} on validation episodes, which can change moves. Test scores:\n", pruned.parts());
+            notes += &text::scores(&[&before, &after]);
+            (report["pruned"], report["before"], report["after"]) =
+                (json!(pruned.parts()), before.to_json(), after.to_json());
+            design = pruned;
+        }
+        let text = match design.team.as_ref().zip(spec.vocabulary.as_ref()).filter(|_| self.pseudocode) {
+            Some((team, vocabulary)) => {
+                let listings: String = pseudocode(team, vocabulary).iter().map(ToString::to_string).collect();
+                listings + &Design { team: None, ..design.clone() }.text(spec)
+            }
+            None => design.text(spec),
+        };
+        (report["design"], report["nodes"]) = (json!(text), json!(design.nodes()));
+        let comments: String = notes.lines().map(|line| format!("; {line}\n")).collect();
+        self.work.print(|| comments + &text, || report)
+    }
+}
+
+/// Write a team or a strategy as one source file with no dependencies, and with a self-test.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  evoteam export runs/navigation-1 --to c > robot.c
+  evoteam export wumpus min-energy --to python --out strategy.py")]
+pub struct Export {
+    #[command(flatten)]
+    subject: Subject,
+    /// The language.
+    #[arg(long, value_name = "LANGUAGE", ignore_case = true)]
+    to: Language,
+    /// The most recorded turns in the self-test.
+    #[arg(long, value_name = "N", default_value_t = 16)]
+    turns: usize,
+    /// The file to write. [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Export {
+    pub fn run(self) -> Result<()> {
+        let (experiment, design) = self.subject.open()?;
+        let code = experiment.export(&design, self.to, self.turns)?;
+        self.out.map_or_else(|| print(&code), |path| write_whole(&path, &code))
+    }
+}
+
+/// Print the completions for a shell.
+#[derive(Args)]
+#[command(after_help = "Example:\n  evoteam completions bash > ~/.local/share/bash-completion/completions/evoteam")]
+pub struct Completions {
+    /// The shell.
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn run(self) -> Result<()> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut super::Arguments::command(), "evoteam", &mut script);
+        print(String::from_utf8_lossy(&script))
+    }
+}

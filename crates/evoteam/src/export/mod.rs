@@ -1,0 +1,137 @@
+//! A design as source code with no dependencies, or as pseudocode.
+
+mod algebra;
+mod dialect;
+mod listing;
+mod strategy;
+mod team;
+
+use std::collections::HashSet;
+use std::fmt;
+
+use askama::Template;
+use evoteam_core::program::{Team, Vocabulary};
+use evoteam_core::trace::TurnRecord;
+use evoteam_core::{Design, Error, Result};
+use serde::Serialize;
+
+use crate::Experiment;
+pub use listing::Line;
+use listing::{Names, Writer};
+use strategy::StrategyParts;
+use team::TeamParts;
+
+/// The episodes from which turns are taken for the self-test.
+const EPISODES: usize = 8;
+/// Python's limit is 100.
+const DEEPEST: usize = 90;
+
+/// A language to export to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Language {
+    /// C99, without allocation.
+    C,
+    /// Rust, for `no_std` too.
+    Rust,
+    /// Python, with the standard library alone.
+    Python,
+}
+
+struct Parts {
+    /// The design's own text, safe for line comments.
+    text: Vec<String>,
+    team: Option<TeamParts>,
+    strategy: Option<StrategyParts>,
+}
+
+#[derive(Template)]
+#[template(path = "export/design.c.jinja", escape = "none")]
+struct CFile<'a>(&'a Parts);
+
+#[derive(Template)]
+#[template(path = "export/design.rs.jinja", escape = "none")]
+struct RustFile<'a>(&'a Parts);
+
+#[derive(Template)]
+#[template(path = "export/design.py.jinja", escape = "none")]
+struct PythonFile<'a>(&'a Parts);
+
+impl Experiment {
+    /// One source file that does what a design does. Its self-test replays up to `turns` turns of the engine.
+    pub fn export(&self, design: &Design, language: Language, turns: usize) -> Result<String> {
+        if design.policy.is_some() {
+            return Err(Error::Input("a table of Q-values cannot be exported; teams and strategies can".to_owned()));
+        }
+        let (spec, dialect) = (self.spec(), [&dialect::C, &dialect::RUST, &dialect::PYTHON][language as usize]);
+        let design = design.simplified(spec);
+        let team = design.team.as_ref().zip(spec.vocabulary.as_ref()).map(|(team, vocabulary)| {
+            let names = Names::new(dialect, vocabulary, &team.trees().collect::<Vec<_>>());
+            let on_grid = self.world().arena(self.test_episodes()[0], false).is_some();
+            Ok(TeamParts::new(team, &names, &self.recorded_turns(&design, team, turns)?, on_grid))
+        });
+        let parts = Parts {
+            text: design.text(spec).lines().map(dialect::comment).collect(),
+            team: team.transpose()?,
+            strategy: design
+                .strategy
+                .as_ref()
+                .zip(spec.facts.as_ref())
+                .map(|(it, facts)| StrategyParts::new(it, facts)),
+        };
+        if parts.team.as_ref().is_some_and(|team| team.depth > DEEPEST) {
+            return Err(Error::Input(format!("tests are nested more than {DEEPEST} deep, which compilers refuse")));
+        }
+        let text = match language {
+            Language::C => CFile(&parts).render(),
+            Language::Rust => RustFile(&parts).render(),
+            Language::Python => PythonFile(&parts).render(),
+        };
+        text.map(|text| text + "\n").map_err(|cause| Error::Failure(format!("cannot write the code: {cause}")))
+    }
+
+    /// Turns of test episodes. Those that take a new way through a program come first.
+    fn recorded_turns(&self, design: &Design, team: &Team, most: usize) -> Result<Vec<TurnRecord>> {
+        let (mut ways, mut new, mut repeated) = (HashSet::new(), Vec::new(), Vec::new());
+        for episode in self.test_episodes().into_iter().take(if most == 0 { 0 } else { EPISODES }) {
+            for turn in self.world().trace(design, episode)?.frames.into_iter().flat_map(|frame| frame.turns) {
+                let is_new = ways.insert((team.index_of(turn.agent as usize), turn.output, turn.branches.clone()));
+                let list = if is_new { &mut new } else { &mut repeated };
+                list.extend((list.len() < most).then_some(turn));
+            }
+        }
+        Ok(new.into_iter().chain(repeated).take(most).collect())
+    }
+}
+
+/// One tree as pseudocode.
+#[derive(Clone, Debug, Serialize)]
+pub struct Listing {
+    /// Its program's place in the team.
+    pub program: usize,
+    /// Its place in that program.
+    pub output: usize,
+    /// Such as `Agent0:`.
+    pub label: String,
+    /// Its statements.
+    pub lines: Vec<Line>,
+}
+
+/// Each tree of a team as indented if/else pseudocode.
+pub fn pseudocode(team: &Team, vocabulary: &Vocabulary) -> Vec<Listing> {
+    let names = Names::new(&dialect::PSEUDOCODE, vocabulary, &team.trees().collect::<Vec<_>>());
+    let listing = |(program, output): (usize, usize)| Listing {
+        program,
+        output,
+        label: team.label(program, output, vocabulary),
+        lines: Writer::body(&names, &team.programs[program][output]),
+    };
+    let outputs = vocabulary.outputs().len();
+    (0..team.programs.len() * outputs).map(|tree| (tree / outputs, tree % outputs)).map(listing).collect()
+}
+
+impl fmt::Display for Listing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.label)?;
+        self.lines.iter().try_for_each(|line| writeln!(f, "{}{}", "    ".repeat(line.indent + 1), line.text))
+    }
+}

@@ -1,0 +1,171 @@
+//! The parts of an exported team: its functions, its sensors and messages, and recorded turns to test it by.
+
+use std::collections::HashSet;
+
+use evoteam_core::lanes::Vec2;
+use evoteam_core::program::{Meaning, Port, Primitive, Team, Tree, Type};
+use evoteam_core::trace::TurnRecord;
+
+use super::algebra::{operation, step, tidy};
+use super::dialect::{fill, identifiers};
+use super::listing::{Line, Names, Writer};
+
+/// A sensor or a message.
+pub struct Word {
+    pub name: String,
+    /// The type of a sensor.
+    pub kind: &'static str,
+}
+
+/// A message of a recorded turn.
+pub struct Call {
+    pub message: String,
+    pub answered: bool,
+    /// What it carried, or its answer.
+    pub value: String,
+    /// Each sensor afterwards.
+    pub senses: Vec<String>,
+}
+
+pub struct Turn {
+    pub agent: u32,
+    pub output: u32,
+    pub senses: Vec<String>,
+    pub posts: Vec<Call>,
+    pub effects: Vec<Call>,
+    /// As a vector, whatever its type.
+    pub value: String,
+}
+
+pub struct TeamParts {
+    pub sensors: Vec<Word>,
+    pub messages: Vec<Word>,
+    pub sends: bool,
+    pub asks: bool,
+    pub performs: bool,
+    /// The operations, and the programs after them.
+    pub functions: Vec<String>,
+    /// The function for each output, and whether it gives a vector.
+    pub entries: Vec<(String, bool)>,
+    /// For a team that steers on a grid: the functions `step` and `tidy`.
+    pub steering: Option<[String; 2]>,
+    pub turns: Vec<Turn>,
+    /// How many blocks the deepest line lies in.
+    pub depth: usize,
+}
+
+impl TeamParts {
+    pub fn new(team: &Team, names: &Names, turns: &[TurnRecord], on_grid: bool) -> Self {
+        let (dialect, vocabulary) = (names.dialect, names.vocabulary);
+        let mut seen = HashSet::new();
+        let operations = team.trees().flat_map(|tree| tree.iter()).filter_map(|&node| match vocabulary.of(node) {
+            Primitive { meaning: Meaning::Apply(op) | Meaning::If(op), takes, .. } if seen.insert(*op) => {
+                Some(operation(dialect, *op, &takes[..takes.len().min(2)]))
+            }
+            _ => None,
+        });
+        let (mut functions, mut entries, mut depth): (Vec<String>, _, _) = (operations.collect(), Vec::new(), 0);
+        let outputs = vocabulary.outputs();
+        for (place, (output, word)) in
+            outputs.iter().zip(identifiers(outputs.iter().map(|it| it.name.as_str()))).enumerate()
+        {
+            let (gives, [parameters, arguments]) = (dialect.type_of(output.gives), dialect.program);
+            let suffix = if outputs.len() == 1 { String::new() } else { format!("_{}", word.trim_end_matches('_')) };
+            let suffix = if entries.iter().any(|(it, _)| *it == format!("act{suffix}")) {
+                format!("{suffix}{place}")
+            } else {
+                suffix
+            };
+            let mut dispatch = Vec::new();
+            for (agent, program) in team.programs.iter().enumerate() {
+                let (name, body) = (format!("program{agent}{suffix}"), Writer::body(names, &program[place]));
+                depth = body.iter().map(|line| line.indent).fold(depth, usize::max);
+                functions.push(function(&fill(dialect.function, &[&name, parameters, gives]), &body, dialect.end));
+                let call = fill(dialect.give, &[&format!("{name}({arguments})")]);
+                let test = fill(dialect.when, &[&format!("agent == {agent}")]);
+                let is_last = agent + 1 == team.programs.len();
+                dispatch.extend(if is_last {
+                    vec![(0, call)]
+                } else {
+                    vec![(0, test), (1, call), (0, dialect.end.to_owned())]
+                });
+            }
+            let dispatch: Vec<Line> =
+                dispatch.into_iter().map(|(indent, text)| Line { indent, text, branch: 0 }).collect();
+            let parameters = format!("{}, {parameters}", fill(dialect.parameter, &["agent", dialect.types[3]]));
+            let entry = format!("act{suffix}");
+            functions.push(function(
+                &fill(dialect.public_function, &[&entry, &parameters, gives]),
+                &dispatch,
+                dialect.end,
+            ));
+            entries.push((entry, output.gives == Type::Vector));
+        }
+
+        let words = |messages: bool| {
+            let chosen = names.used().filter(|(_, primitive)| primitive.communicates() == messages);
+            chosen
+                .map(|(name, primitive)| Word { name: name.to_owned(), kind: dialect.type_of(primitive.gives) })
+                .collect()
+        };
+        let any = |wanted: fn(Meaning) -> bool| names.used().any(|(_, primitive)| wanted(primitive.meaning));
+        Self {
+            sensors: words(false),
+            messages: words(true),
+            sends: any(|meaning| matches!(meaning, Meaning::Post(..))),
+            asks: any(|meaning| matches!(meaning, Meaning::Ask(_))),
+            performs: any(|meaning| matches!(meaning, Meaning::Do(..))),
+            functions,
+            entries,
+            steering: on_grid.then(|| [step(dialect), tidy(dialect)]),
+            turns: turns.iter().map(|turn| recorded(turn, team.program(turn.agent as usize), names)).collect(),
+            depth,
+        }
+    }
+}
+
+fn function(head: &str, body: &[Line], end: &str) -> String {
+    let lines = body.iter().filter(|line| !line.text.is_empty());
+    let body: String = lines.map(|line| format!("{}{}\n", "    ".repeat(line.indent + 1), line.text)).collect();
+    format!("{head}\n{body}{end}").trim_end().to_owned()
+}
+
+fn recorded(turn: &TurnRecord, program: &[Tree], names: &Names) -> Turn {
+    let vector = |of: Type, value: Vec2<f32>| {
+        names.value(Type::Vector, if of == Type::Vector { value } else { Vec2 { y: 0.0, ..value } })
+    };
+    // A sensor that the engine never read cannot matter.
+    let senses = |readings: &[(Port, Vec2<f32>)]| -> Vec<String> {
+        let reading = |(_, primitive): (&str, &Primitive)| {
+            let Meaning::Sense(sensor) = primitive.meaning else { return None };
+            let latest = readings.iter().rfind(|(port, _)| *port == sensor.port);
+            Some(names.value(primitive.gives, latest.map_or_else(Vec2::default, |reading| reading.1)))
+        };
+        names.used().filter_map(reading).collect()
+    };
+    let post = |&(port, value): &(Port, Vec2<f32>)| {
+        let (name, primitive) =
+            names.used().find(|(_, it)| matches!(it.meaning, Meaning::Post(own, _) if own == port))?;
+        let value = match (&primitive.takes[..], &primitive.parameter) {
+            (&[carried, _], _) => vector(carried, value),
+            (_, parameter) => vector(Type::Number, parameter.as_ref().map_or_else(Vec2::default, |_| value)),
+        };
+        Some(Call { message: name.to_owned(), answered: false, value, senses: Vec::new() })
+    };
+    let mut readings = turn.senses.clone();
+    let effects = turn.effects.iter().filter_map(|effect| {
+        let is_it = |meaning| matches!(meaning, Meaning::Ask(port) | Meaning::Do(port, _) if port == effect.port);
+        let (name, primitive) = names.used().find(|(_, primitive)| is_it(primitive.meaning))?;
+        readings.extend(&effect.changes);
+        let value = vector(primitive.gives, effect.answer.unwrap_or_default());
+        Some(Call { message: name.to_owned(), answered: effect.answer.is_some(), value, senses: senses(&readings) })
+    });
+    Turn {
+        agent: turn.agent,
+        output: turn.output,
+        senses: senses(&turn.senses),
+        posts: turn.posts.iter().filter_map(post).collect(),
+        effects: effects.collect(),
+        value: vector(program[turn.output as usize][0].gives, turn.value),
+    }
+}
