@@ -22,7 +22,7 @@ pub fn evaluate(world: &dyn World, jobs: &[Job], options: RunOptions) -> Result<
 
     let episodes: usize = pieces.iter().map(|piece| piece.episodes.len()).sum();
     let per_task = TASK.min(episodes / (4 * rayon::current_num_threads()));
-    let task_len = (per_task * pieces.len() / episodes.max(1)).max(1);
+    let task_len = if world.spreads_itself() { pieces.len() } else { per_task * pieces.len() / episodes.max(1) }.max(1);
     let tasks = pieces.par_chunks(task_len).with_max_len(1).map(|task| world.run(task, options));
     // Collecting every result first makes the error that is reported the same on any number of threads.
     let done = tasks.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::arena::Arena;
 use crate::design::Design;
 use crate::error::Result;
+use crate::interrupt::Interrupt;
 use crate::lanes::{Scalar, SimdLevel};
 use crate::luck;
 use crate::program::Vocabulary;
@@ -22,6 +23,16 @@ pub trait World: Send + Sync {
 
     /// Runs every job, and gives a table for each. An episode's metrics depend on its design and itself alone.
     fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>>;
+
+    /// The same, for a world so slow that it should look at the switch while it runs.
+    fn run_until(&self, jobs: &[Job], options: RunOptions, _interrupt: &Interrupt) -> Result<Vec<Metrics>> {
+        self.run(jobs, options)
+    }
+
+    /// Whether it wants all jobs in one call, since it spreads them itself or cannot use threads.
+    fn spreads_itself(&self) -> bool {
+        false
+    }
 
     /// Runs one episode, and records all that happens.
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace>;

@@ -1,32 +1,13 @@
 //! How work is run: on how many threads, and until when. None of it changes a result.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use evoteam_core::lanes::SimdLevel;
 use evoteam_core::trace::Trace;
 use evoteam_core::world::RunOptions;
-use evoteam_core::{Design, Episode, Error, Job, Metrics, Result, Spec, World, evaluator};
+use evoteam_core::{Design, Episode, Error, Interrupt, Job, Metrics, Result, Spec, World, evaluator};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// The most threads.
 pub const MAX_THREADS: usize = 1024;
-
-/// A switch that stops work from any thread. Clones share it.
-#[derive(Clone, Debug, Default)]
-pub struct Interrupt(Arc<AtomicBool>);
-
-impl Interrupt {
-    /// Asks all work that watches this switch to stop.
-    pub fn trigger(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    /// [`Error::Interrupted`] once it has been triggered.
-    pub fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
-    }
-}
 
 /// A pool of threads, an instruction set and an [`Interrupt`].
 pub struct Control {
@@ -86,7 +67,11 @@ impl World for Watched<'_> {
 
     fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
         self.interrupt.check()?;
-        self.world.run(jobs, options)
+        self.world.run_until(jobs, options, self.interrupt)
+    }
+
+    fn spreads_itself(&self) -> bool {
+        self.world.spreads_itself()
     }
 
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {

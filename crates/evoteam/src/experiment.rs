@@ -223,6 +223,11 @@ impl Experiment {
         self.world.as_ref()
     }
 
+    /// The same with its world inside another, such as one that sends its jobs to a cluster.
+    pub fn wrapped(self, wrap: impl FnOnce(Arc<dyn World>) -> Arc<dyn World>) -> Self {
+        Self { world: wrap(self.world), ..self }
+    }
+
     /// What its world declares.
     pub fn spec(&self) -> &Spec {
         &self.problem.spec

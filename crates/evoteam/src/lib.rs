@@ -23,10 +23,10 @@ pub mod statistics;
 pub mod text;
 
 pub use built_in::{BuiltIn, EXPERIMENTS};
-pub use control::{Control, Interrupt};
+pub use control::Control;
 pub use evaluation::{Evaluation, Scores};
 pub use evoteam_core as core;
-pub use evoteam_core::{Design, Error, Result};
+pub use evoteam_core::{Design, Error, Interrupt, Result};
 pub use evoteam_search as search;
 pub use evoteam_worlds as worlds;
 pub use experiment::{Experiment, Recipe, WorldMaker};

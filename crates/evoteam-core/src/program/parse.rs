@@ -8,7 +8,7 @@ impl Team {
     /// Reads a team of `agents` agents.
     pub fn parse(source: &Source, vocabulary: &Vocabulary, agents: usize) -> Result<Self> {
         let outputs = vocabulary.outputs();
-        let mut parser = Parser { source, vocabulary, rest: source.text(), nodes: Vec::new() };
+        let mut parser = Parser { source, vocabulary, rest: source.text(), output: 0, nodes: Vec::new() };
         // A row for each agent, and a last one for `all`.
         let mut trees: Vec<Vec<Option<Tree>>> = vec![vec![None; outputs.len()]; agents + 1];
         while let Some(label) = parser.next() {
@@ -16,6 +16,7 @@ impl Team {
             if trees[agent][output].is_some() {
                 return Err(source.error(label, format!("{} is given twice", quoted(label))));
             }
+            parser.output = output;
             parser.nodes.clear();
             parser.expression(outputs[output].gives, 0)?;
             trees[agent][output] = Some(Tree::new(&parser.nodes));
@@ -49,6 +50,8 @@ struct Parser<'a> {
     source: &'a Source,
     vocabulary: &'a Vocabulary,
     rest: &'a str,
+    /// The output whose tree is being read.
+    output: usize,
     nodes: Vec<Node>,
 }
 
@@ -182,8 +185,11 @@ impl<'a> Parser<'a> {
     fn primitive(&self, name: &str, wanted: Type) -> Result<Node> {
         let vocabulary = self.vocabulary;
         let mut nodes = vocabulary.named(name).iter().map(|&symbol| vocabulary.node(symbol));
-        nodes.clone().find(|node| node.gives == wanted).ok_or_else(|| {
-            let message = if let Some(other) = nodes.next() {
+        let allowed = |node: &Node| vocabulary.allows(self.output, node.symbol);
+        nodes.clone().find(|node| node.gives == wanted && allowed(node)).ok_or_else(|| {
+            let message = if nodes.clone().any(|node| !allowed(&node)) {
+                format!("`{name}` is not available in the tree `{}`", vocabulary.outputs()[self.output].name)
+            } else if let Some(other) = nodes.next() {
                 format!("`{name}` gives a {}, but a {wanted} is needed here", other.gives)
             } else if let Some(reason) = vocabulary.why_withheld(name) {
                 format!("`{name}` is not available: {reason}")

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Node, Op};
@@ -139,6 +139,8 @@ pub struct Vocabulary {
     by_name: FxHashMap<String, Vec<u16>>,
     withheld: FxHashMap<String, String>,
     numbering: Option<String>,
+    /// Each output with a symbol that its tree must not use.
+    barred: FxHashSet<(usize, u16)>,
     pub(super) keeps_posts: bool,
 }
 
@@ -153,6 +155,7 @@ impl Vocabulary {
             by_name: FxHashMap::default(),
             withheld: FxHashMap::default(),
             numbering: None,
+            barred: FxHashSet::default(),
             keeps_posts: false,
         }
     }
@@ -211,6 +214,18 @@ impl Vocabulary {
         let symbol = u16::try_from(self.primitives.len()).expect("a vocabulary holds at most 65,536 primitives");
         self.by_name.entry(primitive.name.to_lowercase()).or_default().push(symbol);
         self.primitives.push(primitive);
+    }
+
+    /// Adds a primitive that only the trees of some outputs may use, such as a sensor that only one role has.
+    pub fn add_for(&mut self, primitive: Primitive, allowed: impl Fn(usize) -> bool) {
+        let symbol = self.primitives.len() as u16;
+        self.barred.extend((0..self.outputs.len()).filter(|&output| !allowed(output)).map(|output| (output, symbol)));
+        self.add(primitive);
+    }
+
+    /// Whether the tree of an output may use a symbol.
+    pub fn allows(&self, output: usize, symbol: u16) -> bool {
+        !self.barred.contains(&(output, symbol))
     }
 
     /// Notes why a name that users may well write is not available, for the error that they get.

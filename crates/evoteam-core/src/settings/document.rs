@@ -42,6 +42,8 @@ pub struct Document {
     /// Each `KEY=VALUE` that was laid over it.
     overrides: Vec<Source>,
     read: Vec<Entry>,
+    /// Defaults that the world has put in place of the usual ones, by key.
+    suggested: Table,
     /// The tables in which an unknown key is no error.
     tolerated: &'static [&'static str],
 }
@@ -59,7 +61,8 @@ impl Document {
     pub fn parse(source: Source, folder: &Path) -> Result<Self> {
         let broken = |error: toml::de::Error| source.error_at(error.span().unwrap_or(0..0), error.message());
         let given = source.text().parse().map_err(broken)?;
-        Ok(Self { source, folder: folder.to_owned(), given, overrides: Vec::new(), read: Vec::new(), tolerated: &[] })
+        let (folder, suggested) = (folder.to_owned(), Table::new());
+        Ok(Self { source, folder, given, overrides: Vec::new(), read: Vec::new(), suggested, tolerated: &[] })
     }
 
     /// Lays `KEY=VALUE` over it. A value that is not valid TOML is a string. Its paths start from the current folder.
@@ -79,6 +82,11 @@ impl Document {
         Ok(())
     }
 
+    /// Gives a setting that has yet to be read another default.
+    pub fn suggest(&mut self, key: &str, value: impl Into<Value>) {
+        self.suggested.insert(key.to_owned(), value.into());
+    }
+
     /// Reads a group of settings.
     pub fn read<S: Settings>(&mut self, table: &str) -> Result<S> {
         S::read(self, table)
@@ -94,7 +102,7 @@ impl Document {
         check: impl FnOnce(&T) -> Option<String>,
     ) -> Result<T> {
         let key = join(table, name);
-        let value = match self.value(&key) {
+        let value = match self.value(&key).or(self.suggested.get(&key)) {
             Some(given) => T::deserialize(given.clone()).map_err(|error| self.error(&key, plainly(error.message())))?,
             None => default,
         };
@@ -190,8 +198,21 @@ impl Document {
 
     /// Reads the file that a setting names, and gives its path too.
     pub fn open(&self, key: &str, path: &str) -> Result<(Source, PathBuf)> {
-        let path = if self.overridden(key).is_some() { PathBuf::from(path) } else { self.folder.join(path) };
+        let path = self.path(key, path);
         Ok((Source::read(&path).map_err(|error| self.error(key, error))?, path))
+    }
+
+    fn path(&self, key: &str, path: &str) -> PathBuf {
+        if self.overridden(key).is_some() { PathBuf::from(path) } else { self.folder.join(path) }
+    }
+
+    /// Makes the path in a setting absolute, so that it means the same in a run folder.
+    pub fn anchor(&mut self, key: &str, path: &str) -> Result<PathBuf> {
+        let path = std::path::absolute(self.path(key, path).join(".")).map_err(|cause| self.error(key, cause))?;
+        if let Some(entry) = self.read.iter_mut().find(|entry| entry.key == key) {
+            entry.value = path.to_string_lossy().into_owned().into();
+        }
+        Ok(path)
     }
 
     /// Notes a file that a setting stands for, so that a run can keep a copy. The first is the one that it names.

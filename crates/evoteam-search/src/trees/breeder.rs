@@ -51,7 +51,8 @@ const TRIES: usize = 16;
 #[derive(Clone, Debug)]
 pub struct Breeder {
     settings: TreeSettings,
-    grammar: Grammar,
+    /// One for each output.
+    grammars: Vec<Grammar>,
     operators: [Operator; 8],
     weights: WeightedIndex<f64>,
     has_parameters: bool,
@@ -79,7 +80,9 @@ impl Breeder {
             operators: weighted.map(|(operator, _)| operator),
             weights: WeightedIndex::new(weighted.map(|(_, weight)| weight))
                 .map_err(|_| document.error("trees.crossover", "some operator must have a weight above 0"))?,
-            grammar: Grammar::new(vocabulary, settings.constants),
+            grammars: (0..vocabulary.outputs().len())
+                .map(|output| Grammar::new(vocabulary, output, settings.constants))
+                .collect(),
             has_parameters: vocabulary.primitives().iter().any(|primitive| primitive.parameter.is_some()),
             settings,
         })
@@ -92,19 +95,19 @@ impl Breeder {
 
     fn random_program(&self, rng: &mut Rng) -> Program {
         let TreeSettings { first_depth, max_depth, max_nodes, .. } = self.settings;
-        let (outputs, mut nodes) = (self.grammar.vocabulary().outputs(), Vec::new());
-        let mut tree = |gives| {
+        let (outputs, mut nodes) = (self.grammars[0].vocabulary().outputs(), Vec::new());
+        let mut tree = |gives, grammar: &Grammar| {
             // A tree that is too large is drawn again, in the end as a lone terminal.
             for depth in (0..=first_depth.min(max_depth)).rev().flat_map(|depth| [depth; 4]) {
                 nodes.clear();
-                self.grammar.grow(gives, depth, rng, &mut nodes);
+                grammar.grow(gives, depth, rng, &mut nodes);
                 if nodes.len() <= max_nodes / outputs.len() {
                     break;
                 }
             }
             Tree::new(&nodes)
         };
-        outputs.iter().map(|output| tree(output.gives)).collect()
+        outputs.iter().zip(&self.grammars).map(|(output, grammar)| tree(output.gives, grammar)).collect()
     }
 
     /// A child with its mother's shape. `father` is only called if one is needed.
@@ -119,7 +122,7 @@ impl Breeder {
             if operator == Operator::Copy {
                 if self.has_parameters {
                     let tree = &mut child.programs[agent][output];
-                    *tree = shift_parameters(tree, &self.grammar, rng);
+                    *tree = shift_parameters(tree, &self.grammars[output], rng);
                 }
                 break;
             }
@@ -142,7 +145,7 @@ impl Breeder {
     fn vary(&self, program: &mut Program, output: usize, operator: Operator, father: &Tree, rng: &mut Rng) -> bool {
         let TreeSettings { max_nodes, max_depth, mutation_depth, .. } = self.settings;
         let (nodes, tree) = (program.iter().map(|tree| tree.len()).sum::<usize>(), &mut program[output]);
-        let Some(edit) = operator.edit(tree, father, &self.grammar, mutation_depth, rng) else { return false };
+        let Some(edit) = operator.edit(tree, father, &self.grammars[output], mutation_depth, rng) else { return false };
         // A team that seeded the search may be over a limit, and must still be able to change.
         let depth = edit.depth_in(tree);
         let fits = nodes + edit.graft.len() - edit.cut.len() <= max_nodes.max(nodes)

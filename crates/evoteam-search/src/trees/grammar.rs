@@ -13,12 +13,13 @@ const MOST_GROWN: usize = 10_000;
 struct Urn(Vec<(u16, f32)>);
 
 impl Urn {
-    fn of(vocabulary: &Vocabulary, wanted: impl Fn(&[Type], Type) -> bool) -> Self {
+    fn of(vocabulary: &Vocabulary, output: usize, wanted: impl Fn(&[Type], Type) -> bool) -> Self {
         let symbols = (0..).zip(vocabulary.primitives()).filter(|(_, p)| p.weight > 0.0 && wanted(&p.takes, p.gives));
-        let running = symbols.scan(0.0, |sum, (symbol, primitive)| {
-            *sum += primitive.weight;
-            Some((symbol, *sum))
-        });
+        let running =
+            symbols.filter(|&(symbol, _)| vocabulary.allows(output, symbol)).scan(0.0, |sum, (symbol, primitive)| {
+                *sum += primitive.weight;
+                Some((symbol, *sum))
+            });
         Self(running.collect())
     }
 
@@ -39,11 +40,13 @@ pub struct Grammar {
 }
 
 impl Grammar {
-    /// A terminal is a random constant with the chance `constants`, and always if its type has no other.
-    pub fn new(vocabulary: &Vocabulary, constants: f64) -> Self {
+    /// For the tree of one output. A terminal is a random constant with the chance `constants`, and always if its type
+    /// has no other.
+    pub fn new(vocabulary: &Vocabulary, output: usize, constants: f64) -> Self {
         let urns = |terminal: bool| {
-            [Type::Vector, Type::Number]
-                .map(|wanted| Urn::of(vocabulary, |takes, gives| gives == wanted && takes.is_empty() == terminal))
+            [Type::Vector, Type::Number].map(|wanted| {
+                Urn::of(vocabulary, output, |takes, gives| gives == wanted && takes.is_empty() == terminal)
+            })
         };
         Self { vocabulary: vocabulary.clone(), terminals: urns(true), functions: urns(false), constants }
     }

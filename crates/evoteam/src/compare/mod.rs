@@ -35,6 +35,16 @@ impl Arm {
     }
 }
 
+/// A run that has not begun.
+pub struct Pending {
+    /// A place in [`Comparison::arms`].
+    pub arm: usize,
+    /// What to lay over that arm's recipe.
+    pub settings: Vec<String>,
+    /// Where its run folder belongs.
+    pub path: PathBuf,
+}
+
 /// Arms, each to be run with the same seeds. The others are measured against the first.
 #[derive(Clone)]
 pub struct Comparison {
@@ -98,17 +108,37 @@ impl Comparison {
     /// Runs it, each run on threads of its own. Runs that `folder` holds are not run again. `watch` is told how many are
     /// done.
     pub fn run(&self, folder: Option<&Folder>, control: &Control, watch: &(dyn Fn(usize) + Sync)) -> Result<Study> {
+        self.run_after(folder, control, watch, &|_| Ok(()))
+    }
+
+    /// The same, but runs that could begin are first offered to `elsewhere`, which may fill their folders.
+    pub fn run_after(
+        &self,
+        folder: Option<&Folder>,
+        control: &Control,
+        watch: &(dyn Fn(usize) + Sync),
+        elsewhere: &dyn Fn(Vec<Pending>) -> Result<()>,
+    ) -> Result<Study> {
         let experiments = self.experiments()?;
         let done = AtomicUsize::new(0);
         let mut outcomes: Vec<Outcome> = Vec::new();
         for arms in (0..self.arms.len()).collect::<Vec<_>>().chunk_by(|_, &next| !self.arms[next].is_control) {
-            let run = |task: usize, control: &Control| {
+            let plan = |task: usize| {
                 let (place, offset) = (arms[task / self.seeds], task % self.seeds);
                 let (arm, seed) = (&self.arms[place], experiments[place].seed() + offset as u64);
                 let budget = arm.is_control.then(|| format!("search.episodes={}", outcomes[offset].episodes));
-                let experiment = arm.recipe.with(budget.into_iter().chain([format!("seed={seed}")]))?.build()?;
+                let settings: Vec<String> = budget.into_iter().chain([format!("seed={seed}")]).collect();
                 let path =
                     folder.map(|folder| folder.path().join(slug(place, &arm.label)).join(format!("seed-{seed}")));
+                (place, settings, path)
+            };
+            let pending = |(arm, settings, path): (_, _, Option<PathBuf>)| {
+                path.filter(|path| !path.join(EXPERIMENT_FILE).exists()).map(|path| Pending { arm, settings, path })
+            };
+            elsewhere((0..arms.len() * self.seeds).map(plan).filter_map(pending).collect())?;
+            let run = |task: usize, control: &Control| {
+                let (place, settings, path) = plan(task);
+                let experiment = self.arms[place].recipe.with(settings)?.build()?;
                 let outcome = run_once(&experiment, path.as_deref(), control)?;
                 watch(done.fetch_add(1, Ordering::Relaxed) + 1);
                 Ok(outcome)
