@@ -6,6 +6,9 @@ use std::ops::Range;
 use super::{Facts, Kind, Row, States, Strategy, Timing};
 use crate::comm::{Fate, Hop, Radio};
 
+/// The step of something that will not happen.
+const NEVER: u32 = u32::MAX;
+
 /// One value that reaches one agent.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Delivery<V> {
@@ -46,6 +49,8 @@ pub struct Courier<V> {
     radio: Radio,
     /// Agent after agent, one for each row.
     outboxes: Vec<Outbox<V>>,
+    /// For each agent, the first step in which it may have something to send.
+    due: Vec<u32>,
     absent: Vec<bool>,
     /// With their steps of arrival. All messages take equally long, so these are in order.
     under_way: VecDeque<(u32, Delivery<V>)>,
@@ -63,6 +68,7 @@ impl<V: Clone + PartialEq> Courier<V> {
             members: (0..facts.roles.len()).map(|role| facts.members(role).collect()).collect(),
             radio,
             outboxes: vec![Outbox { news: Vec::new(), settled: None }; facts.agents.len() * rows.len()],
+            due: vec![NEVER; facts.agents.len()],
             absent: vec![false; facts.agents.len()],
             under_way: VecDeque::new(),
             recipients: Vec::new(),
@@ -77,6 +83,7 @@ impl<V: Clone + PartialEq> Courier<V> {
             outbox.news.clear();
             outbox.settled = None;
         }
+        self.due.fill(NEVER);
         self.absent.fill(false);
         self.under_way.clear();
     }
@@ -104,16 +111,26 @@ impl<V: Clone + PartialEq> Courier<V> {
     }
 
     /// Reports a value that an agent has produced. A single-valued fact may be reported whether it changed or not.
-    #[inline]
+    #[inline(always)]
     pub fn update(&mut self, agent: usize, fact: usize, value: V) {
-        let kind = self.facts[fact].0;
+        if !self.facts[fact].1.is_empty() {
+            self.keep(agent, fact, value);
+        }
+    }
+
+    fn keep(&mut self, agent: usize, fact: usize, value: V) {
+        let (kind, mut is_news) = (self.facts[fact].0, false);
         for outbox in self.outboxes(agent, fact) {
             if kind == Kind::Single {
                 outbox.news.clear();
             }
             if outbox.settled.as_ref() != Some(&value) {
                 outbox.news.push(value.clone());
+                is_news = true;
             }
+        }
+        if is_news {
+            self.due[agent] = 0;
         }
     }
 
@@ -124,7 +141,12 @@ impl<V: Clone + PartialEq> Courier<V> {
     /// positions gives 0.
     #[inline]
     pub fn send(&mut self, agent: usize, step: u32, states: States, distance2: impl Fn(usize) -> f64) -> u32 {
+        if step < self.due[agent] { 0 } else { self.send_due(agent, step, states, &distance2) }
+    }
+
+    fn send_due(&mut self, agent: usize, step: u32, states: States, distance2: &impl Fn(usize) -> f64) -> u32 {
         let mut paid = 0;
+        self.due[agent] = NEVER;
         for place in 0..self.rows.len() {
             let outbox = agent * self.rows.len() + place;
             if self.outboxes[outbox].news.is_empty() {
@@ -132,10 +154,13 @@ impl<V: Clone + PartialEq> Courier<V> {
             }
             let row = self.rows[place];
             match row.timing {
-                Timing::Every(steps) if !step.is_multiple_of(steps) => continue,
+                Timing::Every(steps) if !step.is_multiple_of(steps) => {
+                    self.due[agent] = self.due[agent].min(step.next_multiple_of(steps));
+                    continue;
+                }
                 Timing::InState(state) if states >> state & 1 == 0 => {}
                 _ => {
-                    self.choose_recipients(agent, row, &distance2);
+                    self.choose_recipients(agent, row, distance2);
                     paid += self.transmit(agent, step, row.fact, outbox);
                 }
             }
@@ -148,14 +173,16 @@ impl<V: Clone + PartialEq> Courier<V> {
         paid
     }
 
-    fn choose_recipients(&mut self, sender: usize, row: Row, distance2: impl Fn(usize) -> f64) {
+    fn choose_recipients(&mut self, sender: usize, row: Row, distance2: &impl Fn(usize) -> f64) {
         let others = self.members[row.role].iter().filter(|&&agent| agent != sender && !self.absent[agent]);
         self.recipients.clear();
         self.recipients.extend(others.map(|&agent| (0.0, agent)));
         // Distances can be dear, and make no difference if all hear at once.
         if row.count < self.recipients.len() || !self.radio.is_plain() {
-            self.recipients.iter_mut().for_each(|(distance, agent)| *distance = distance2(*agent));
-            self.recipients.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            for (distance, agent) in &mut self.recipients {
+                *distance = distance2(*agent);
+            }
+            put_nearest_first(&mut self.recipients, row.count);
             self.recipients.truncate(row.count);
         }
     }
@@ -182,20 +209,33 @@ impl<V: Clone + PartialEq> Courier<V> {
         self.under_way.pop_front_if(|(arrival, _)| *arrival <= step).map(|(_, delivery)| delivery)
     }
 
-    /// The first step after its turn in `step` in which an agent will send what it has kept back.
+    /// After an agent has [sent](Self::send), the next step in which it may send what it has kept back.
     #[inline]
-    pub fn next_send(&self, agent: usize, step: u32) -> Option<u32> {
-        let waiting = self.rows.iter().zip(&self.outboxes[agent * self.rows.len()..]);
-        let due = |(row, outbox): (&Row, &Outbox<V>)| match row.timing {
-            Timing::Every(steps) if !outbox.news.is_empty() => Some((step + 1).next_multiple_of(steps)),
-            _ => None,
-        };
-        waiting.filter_map(due).min()
+    pub fn next_send(&self, agent: usize) -> Option<u32> {
+        Some(self.due[agent]).filter(|&step| step != NEVER)
     }
 
     /// The step in which the next message arrives.
     #[inline]
     pub fn next_arrival(&self) -> Option<u32> {
         self.under_way.front().map(|&(arrival, _)| arrival)
+    }
+}
+
+/// Orders at least the first `count` recipients by distance, and then by number.
+#[inline]
+fn put_nearest_first(recipients: &mut [(f64, usize)], count: usize) {
+    // Numbers that are not negative are ordered like their bits.
+    let key = |&(distance2, agent): &(f64, usize)| u128::from(distance2.abs().to_bits()) << 64 | agent as u128;
+    if count > 4 {
+        return recipients.sort_unstable_by_key(key);
+    }
+    // Picking a few has no branch that is hard to predict, as sorting has.
+    for first in 0..count.min(recipients.len()) {
+        let rest = recipients.iter().enumerate().skip(first);
+        let (_, nearest) = rest.fold((u128::MAX, first), |least, (place, recipient)| {
+            std::hint::select_unpredictable(key(recipient) < least.0, (key(recipient), place), least)
+        });
+        recipients.swap(first, nearest);
     }
 }

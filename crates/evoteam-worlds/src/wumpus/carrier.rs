@@ -2,6 +2,7 @@
 
 use evoteam_core::strategy::Delivery;
 
+use super::beliefs::{Beliefs, Marks};
 use super::cave::{Cell, Spot, Walk};
 use super::facts::{self, CARRIER_GOAL, CARRIER_ROOM, EMPTY_ROOM, GOLD, SAFE_ROOM, WUMPUS};
 use super::layout::Layout;
@@ -23,41 +24,6 @@ enum Task {
     Deliver,
     #[default]
     Idle,
-}
-
-/// What a carrier believes of a room.
-#[derive(Clone, Copy, Debug, Default)]
-struct Belief {
-    searched: bool,
-    empty: bool,
-    danger: bool,
-    safe: bool,
-    /// The known pieces there.
-    pieces: u16,
-    /// The peers that are exploring it.
-    claims: u16,
-}
-
-/// Why a carrier would go to a room, the best reason first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Appeal {
-    Gold,
-    Unclaimed,
-    Claimed,
-    None,
-}
-
-impl Belief {
-    #[inline]
-    fn appeal(self) -> Appeal {
-        let candidate = !self.searched & !self.empty & (!self.danger | self.safe);
-        match (self.pieces > 0, candidate, self.claims > 0) {
-            (true, _, _) => Appeal::Gold,
-            (_, true, false) => Appeal::Unclaimed,
-            (_, true, true) => Appeal::Claimed,
-            (_, false, _) => Appeal::None,
-        }
-    }
 }
 
 /// What a carrier knows of a piece of gold.
@@ -90,7 +56,9 @@ pub struct Carrier {
     task: Task,
     goal_room: usize,
     pub holds_gold: bool,
-    rooms: Vec<Belief>,
+    rooms: Beliefs,
+    /// For each room, the peers that are exploring it.
+    claims: Vec<u16>,
     pieces: Vec<Piece>,
     peers: Vec<Peer>,
 }
@@ -98,9 +66,11 @@ pub struct Carrier {
 impl Carrier {
     pub fn reset(&mut self, id: usize, carriers: usize, scene: &mut Scene) {
         (self.id, self.task, self.goal_room, self.holds_gold) = (id, Task::Idle, DROP_OFF, false);
-        self.rooms.clear();
-        self.rooms.resize(scene.cave.rooms(), Belief::default());
-        self.rooms[DROP_OFF] = Belief { searched: true, empty: true, claims: carriers as u16, ..Belief::default() };
+        self.rooms.reset(scene.cave.rooms());
+        self.rooms.mark(DROP_OFF, |marks| &mut marks.empty);
+        self.claims.clear();
+        self.claims.resize(scene.cave.rooms(), 0);
+        self.claims[DROP_OFF] = carriers as u16;
         self.pieces.clear();
         self.pieces.resize(scene.layout.gold.len(), Piece::NeverKnown);
         self.peers.clear();
@@ -123,23 +93,23 @@ impl Carrier {
 
     fn observe(&mut self, room: usize, cell: Cell, step: u32, scene: &mut Scene) {
         if scene.alive[room] {
-            if !std::mem::replace(&mut self.rooms[room].danger, true) {
+            if self.rooms.mark(room, |marks| &mut marks.danger) {
                 scene.courier.update(self.id, WUMPUS, room);
             }
             return;
         }
-        self.rooms[room].safe = true;
+        self.rooms.mark(room, |marks| &mut marks.safe);
         if self.task == Task::Approach && self.goal_room == room && !self.has_lapsed() {
             self.task = Task::Search;
             scene.searchers.join(room);
             let route = SEARCH_ROUTE.map(|(x, y)| scene.cave.cell(room, x, y));
             scene.bodies[self.id].set_out(Walk::new(cell, route, step), step);
         } else if self.task == Task::Search && step == scene.bodies[self.id].walk.ends {
-            self.rooms[room].searched = true;
+            self.rooms.mark(room, |marks| &mut marks.searched);
             self.forget_pieces(room, &scene.layout);
             for piece in scene.layout.pieces(room).filter(|&piece| scene.lying[piece]) {
                 self.pieces[piece] = Piece::Found;
-                self.rooms[room].pieces += 1;
+                self.rooms.mark(room, |marks| &mut marks.gold);
             }
         }
         if self.holds_gold {
@@ -150,35 +120,30 @@ impl Carrier {
                 }
             }
         }
-        let belief = &mut self.rooms[room];
-        if belief.searched && belief.pieces == 0 && !belief.empty {
-            belief.empty = true;
+        if self.rooms.has(room, |marks| marks.searched & !marks.gold) && self.rooms.mark(room, |marks| &mut marks.empty)
+        {
             scene.courier.update(self.id, EMPTY_ROOM, room);
         }
     }
 
     fn forget_pieces(&mut self, room: usize, layout: &Layout) {
-        if std::mem::take(&mut self.rooms[room].pieces) > 0 {
+        if self.rooms.put(room, |marks| &mut marks.gold, false) {
             let known = self.pieces[layout.pieces(room)].iter_mut().filter(|piece| piece.is_known());
             known.for_each(|piece| *piece = Piece::Forgotten);
         }
     }
 
     /// Whether it would choose another task. An idle carrier that would only choose to idle again has not lapsed.
-    #[inline]
+    #[inline(always)]
     fn has_lapsed(&self) -> bool {
-        let belief = self.rooms[self.goal_room];
-        let knows_better = |than: Appeal| self.rooms.iter().any(|room| room.appeal() < than);
+        let (rooms, room) = (&self.rooms, self.goal_room);
         match self.task {
-            Task::Approach => match belief.appeal() {
-                Appeal::Unclaimed => false,
-                Appeal::Claimed => knows_better(Appeal::Claimed),
-                Appeal::Gold | Appeal::None => true,
-            },
-            Task::Search => belief.searched || belief.empty,
-            Task::Fetch => self.holds_gold || belief.pieces == 0,
+            Task::Approach if rooms.has(room, Marks::unclaimed) => false,
+            Task::Approach => !rooms.has(room, Marks::candidates) || rooms.any(|marks| marks.gold | marks.unclaimed()),
+            Task::Search => rooms.has(room, |marks| marks.searched | marks.empty),
+            Task::Fetch => self.holds_gold || !rooms.has(room, |marks| marks.gold),
             Task::Deliver => !self.holds_gold,
-            Task::Idle => knows_better(Appeal::None),
+            Task::Idle => rooms.any(|marks| marks.gold | marks.candidates()),
         }
     }
 
@@ -186,16 +151,17 @@ impl Carrier {
         if self.task == Task::Search {
             scene.searchers.leave(self.goal_room);
         }
+        let (cave, rooms) = (scene.cave, &self.rooms);
         let goal;
         (self.task, goal, self.goal_room) = if self.holds_gold {
             (Task::Deliver, DROP_OFF_GOLD, DROP_OFF)
+        } else if let Some(room) = cave.nearest(spot, rooms.rooms(|marks| marks.gold)) {
+            (Task::Fetch, PICK_UP_GOLD, room)
         } else {
-            let best = self.rooms.iter().map(|room| room.appeal()).min().unwrap_or(Appeal::None);
-            let nearest = || scene.cave.nearest(spot, |room| self.rooms[room].appeal() == best).unwrap_or(DROP_OFF);
-            match best {
-                Appeal::Gold => (Task::Fetch, PICK_UP_GOLD, nearest()),
-                Appeal::Unclaimed | Appeal::Claimed => (Task::Approach, EXPLORE_ROOM, nearest()),
-                Appeal::None => (Task::Idle, EXPLORE_ROOM, self.goal_room),
+            let unclaimed = cave.nearest(spot, rooms.rooms(Marks::unclaimed));
+            match unclaimed.or_else(|| cave.nearest(spot, rooms.rooms(Marks::candidates))) {
+                Some(room) => (Task::Approach, EXPLORE_ROOM, room),
+                None => (Task::Idle, EXPLORE_ROOM, self.goal_room),
             }
         };
         scene.courier.update(self.id, CARRIER_GOAL, goal);
@@ -225,7 +191,8 @@ impl Carrier {
                 let piece = piece.expect("a fetch lapses when no piece is known");
                 if scene.layout.gold[piece].1 == spot.cell {
                     self.pieces[piece] = Piece::Forgotten;
-                    self.rooms[room].pieces -= 1;
+                    let more = self.pieces[scene.layout.pieces(room)].iter().any(|piece| piece.is_known());
+                    self.rooms.put(room, |marks| &mut marks.gold, more);
                     body.set_out(Walk::stay(spot.cell, step), step);
                     self.holds_gold = scene.pick_up(self.id, piece);
                     return step + 1;
@@ -246,21 +213,21 @@ impl Carrier {
             CARRIER_ROOM => self.note(news.from, Peer { room: news.value, ..self.peers[news.from] }),
             GOLD if self.pieces[news.value] == Piece::NeverKnown => {
                 let room = layout.gold[news.value].0;
-                self.rooms[room].searched = true;
-                if !self.rooms[room].empty {
+                self.rooms.mark(room, |marks| &mut marks.searched);
+                if !self.rooms.has(room, |marks| marks.empty) {
                     self.pieces[news.value] = Piece::Known;
-                    self.rooms[room].pieces += 1;
+                    self.rooms.mark(room, |marks| &mut marks.gold);
                 }
                 if room == self.goal_room {
                     return true;
                 }
             }
-            WUMPUS => self.rooms[news.value].danger = true,
+            WUMPUS => _ = self.rooms.mark(news.value, |marks| &mut marks.danger),
             EMPTY_ROOM => {
-                self.rooms[news.value].empty = true;
+                self.rooms.mark(news.value, |marks| &mut marks.empty);
                 self.forget_pieces(news.value, layout);
             }
-            SAFE_ROOM => self.rooms[news.value].safe = true,
+            SAFE_ROOM => _ = self.rooms.mark(news.value, |marks| &mut marks.safe),
             _ => return false,
         }
         self.has_lapsed()
@@ -268,7 +235,10 @@ impl Carrier {
 
     fn note(&mut self, other: usize, peer: Peer) {
         let before = std::mem::replace(&mut self.peers[other], peer);
-        self.rooms[before.room].claims -= u16::from(before.exploring);
-        self.rooms[peer.room].claims += u16::from(peer.exploring);
+        self.claims[before.room] -= u16::from(before.exploring);
+        self.claims[peer.room] += u16::from(peer.exploring);
+        for room in [before.room, peer.room] {
+            self.rooms.put(room, |marks| &mut marks.claimed, self.claims[room] > 0);
+        }
     }
 }

@@ -129,17 +129,19 @@ impl Cave {
         spot
     }
 
-    /// The nearest wanted room by path. Ties go to the lowest number.
+    /// The nearest of some rooms by path. Ties go to the lowest number.
     #[inline]
-    pub fn nearest(&self, from: &Spot, wanted: impl Fn(usize) -> bool) -> Option<usize> {
-        if let Some(own) = from.behind_wall.filter(|&room| wanted(room)) {
-            return Some(own);
-        }
-        (0..self.rooms()).filter(|&room| wanted(room)).min_by_key(|&room| {
+    pub fn nearest(&self, from: &Spot, rooms: impl Iterator<Item = usize>) -> Option<usize> {
+        let (outside, (left, right)) = (from.outside, from.lanes);
+        let rank = |room: usize| {
             let porch = self.porch(room);
-            let turn = from.turn_towards(porch);
-            from.outside.moves_to(turn) + turn.moves_to(porch)
-        })
+            let blocked = (porch.y < from.clear.0) | (porch.y > from.clear.1);
+            let detour = (outside.x.min(porch.x) - left).min(right - outside.x.max(porch.x)).max(0);
+            let moves = outside.moves_to(porch) + 2 * detour * i32::from(blocked) + 1;
+            (moves * i32::from(from.behind_wall != Some(room))) << 16 | room as i32
+        };
+        let least = rooms.map(rank).fold(i32::MAX, i32::min);
+        (least < i32::MAX).then_some(least as u16 as usize)
     }
 
     /// The path to a cell of a room: the shortest to its entry, with ties going up, down, right, left, and on from there.
@@ -167,8 +169,8 @@ impl Spot {
 /// An agent's moves, one a step, from which its cell in any step follows.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Walk {
-    from: Cell,
-    route: Route,
+    /// Its start and its route, each cell with the moves that it takes to get there.
+    stops: [(Cell, i32); 5],
     /// The step of the first move.
     begins: u32,
     /// The step after the last move.
@@ -179,13 +181,16 @@ impl Walk {
     /// Makes its first move in `step`.
     #[inline]
     pub fn new(from: Cell, route: Route, step: u32) -> Self {
-        let (_, moves) = route.iter().fold((from, 0), |(at, moves), &to| (to, moves + at.moves_to(to)));
-        Self { from, route, begins: step, ends: step + moves as u32 }
+        let mut stops = [(from, 0); 5];
+        for (leg, to) in route.into_iter().enumerate() {
+            stops[leg + 1] = (to, stops[leg].1 + stops[leg].0.moves_to(to));
+        }
+        Self { stops, begins: step, ends: step + stops[4].1 as u32 }
     }
 
     /// Stands still from `step` on.
     pub fn stay(at: Cell, step: u32) -> Self {
-        Self { from: at, route: [at; 4], begins: step, ends: step }
+        Self { stops: [(at, 0); 5], begins: step, ends: step }
     }
 
     /// The moves that are made before the turn in `step`.
@@ -197,16 +202,11 @@ impl Walk {
     /// The cell before the turn in `step`.
     #[inline]
     pub fn cell_before(&self, step: u32) -> Cell {
-        let (mut at, mut moves) = (self.from, self.moves_before(step) as i32);
-        let mut advance = |at: &mut i32, to: i32| {
-            let change = (to - *at).max(-moves).min(moves);
-            *at += change;
-            moves -= change.abs();
-        };
-        for to in self.route {
-            advance(&mut at.y, to.y);
-            advance(&mut at.x, to.x);
-        }
-        at
+        let moves = self.moves_before(step) as i32;
+        let leg: usize = self.stops[1..4].iter().map(|stop| usize::from(stop.1 <= moves)).sum();
+        let ((from, before), (to, _)) = (self.stops[leg], self.stops[leg + 1]);
+        let within = |length: i32, reach: i32| length.max(-reach).min(reach);
+        let down = within(to.y - from.y, moves - before);
+        from.shifted(within(to.x - from.x, moves - before - down.abs()), down)
     }
 }

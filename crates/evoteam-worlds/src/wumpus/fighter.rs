@@ -2,6 +2,7 @@
 
 use evoteam_core::strategy::Delivery;
 
+use super::beliefs::{Beliefs, Marks};
 use super::cave::{Cell, Spot, Walk};
 use super::facts::{self, FIGHTER_GOAL, FIGHTER_ROOM, SAFE_ROOM, WUMPUS};
 use super::scene::{NEVER, Scene};
@@ -10,18 +11,10 @@ use super::scene::{NEVER, Scene};
 const LOOK_FOR_WUMPUS: usize = 0;
 const KILL_WUMPUS: usize = 1;
 
-/// What a fighter believes of a room. It only ever moves down this list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Belief {
-    Unknown,
-    Danger,
-    Safe,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Fighter {
     id: usize,
-    rooms: Vec<Belief>,
+    rooms: Beliefs,
     /// The room of the wumpus that it is after.
     target: Option<usize>,
     /// The room of a kill in its last turn.
@@ -31,8 +24,7 @@ pub struct Fighter {
 impl Fighter {
     pub fn reset(&mut self, id: usize, scene: &mut Scene) {
         (self.id, self.target, self.to_report) = (id, None, None);
-        self.rooms.clear();
-        self.rooms.resize(scene.cave.rooms(), Belief::Unknown);
+        self.rooms.reset(scene.cave.rooms());
         scene.courier.assume(id, FIGHTER_GOAL, LOOK_FOR_WUMPUS);
     }
 
@@ -50,7 +42,8 @@ impl Fighter {
         body.set_out(Walk::stay(spot.cell, step), step);
         let Some((room, wumpus)) = prey else { return NEVER };
         if spot.cell.moves_to(wumpus) <= 1 {
-            (scene.alive[room], self.rooms[room], self.to_report) = (false, Belief::Safe, Some(room));
+            (scene.alive[room], self.to_report) = (false, Some(room));
+            self.rooms.mark(room, |marks| &mut marks.safe);
             body.kills += 1;
             return step + 1;
         }
@@ -62,12 +55,12 @@ impl Fighter {
     /// The room and cell of the nearest wumpus that it does not know to be dead.
     fn choose(&mut self, spot: &Spot, scene: &Scene) -> Option<(usize, Cell)> {
         loop {
-            let room = scene.cave.nearest(spot, |room| self.rooms[room] == Belief::Danger)?;
+            let room = scene.cave.nearest(spot, self.rooms.rooms(Marks::threatened))?;
             let wumpus = scene.layout.wumpuses[room]?;
             if scene.alive[room] || spot.cell.moves_to(wumpus) > 1 {
                 return Some((room, wumpus));
             }
-            self.rooms[room] = Belief::Safe;
+            self.rooms.mark(room, |marks| &mut marks.safe);
         }
     }
 
@@ -88,12 +81,9 @@ impl Fighter {
     /// Takes news in, and says whether it may change what the fighter does in its next turn.
     pub fn hear(&mut self, news: &Delivery<usize>) -> bool {
         match news.fact {
-            WUMPUS if self.rooms[news.value] == Belief::Unknown => {
-                self.rooms[news.value] = Belief::Danger;
-                true
-            }
+            WUMPUS => self.rooms.mark(news.value, |marks| &mut marks.danger),
             SAFE_ROOM => {
-                self.rooms[news.value] = Belief::Safe;
+                self.rooms.mark(news.value, |marks| &mut marks.safe);
                 self.target == Some(news.value)
             }
             _ => false,

@@ -5,27 +5,10 @@ use evoteam_core::strategy::{Courier, Strategy};
 use evoteam_core::{Design, Episode, Metric};
 
 use super::Wumpus;
+use super::agenda::{Agenda, Turn};
 use super::carrier::Carrier;
 use super::fighter::Fighter;
 use super::scene::{Body, NEVER, Scene};
-
-/// An agent's turn in a step, packed so that earlier turns are smaller.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Turn(u64);
-
-impl Turn {
-    fn new(step: u32, agent: usize) -> Self {
-        Self(u64::from(step) << 32 | agent as u64)
-    }
-
-    fn step(self) -> u32 {
-        (self.0 >> 32) as u32
-    }
-
-    fn agent(self) -> usize {
-        self.0 as u32 as usize
-    }
-}
 
 /// One strategy's episodes, one after the other.
 pub struct Hunt<'a> {
@@ -34,7 +17,9 @@ pub struct Hunt<'a> {
     pub carriers: Vec<Carrier>,
     fighters: Vec<Fighter>,
     /// Each agent's next turn that cannot be skipped.
-    agenda: Vec<Turn>,
+    agenda: Agenda,
+    /// The step of each agent's next turn in which it may do more than send what it has kept back.
+    decisions: Vec<u32>,
     /// All turns before this one have been taken.
     now: Turn,
 }
@@ -48,7 +33,8 @@ impl<'a> Hunt<'a> {
             scene: Scene::new(&world.cave, courier),
             carriers: vec![Carrier::default(); world.settings.carriers],
             fighters: vec![Fighter::default(); world.settings.fighters],
-            agenda: Vec::new(),
+            agenda: Agenda::default(),
+            decisions: Vec::new(),
             now: Turn::new(1, 0),
         }
     }
@@ -63,15 +49,17 @@ impl<'a> Hunt<'a> {
         for (id, fighter) in (carriers..).zip(&mut self.fighters) {
             fighter.reset(id, &mut self.scene);
         }
-        self.agenda.clear();
-        self.agenda.extend((0..self.world.spec.agents).map(|id| Turn::new(if id < carriers { 1 } else { NEVER }, id)));
+        self.decisions.clear();
+        self.decisions.extend((0..self.world.spec.agents).map(|id| if id < carriers { 1 } else { NEVER }));
+        self.agenda.reset(self.world.spec.agents);
+        (0..carriers).for_each(|id| self.agenda.set(Turn::new(1, id)));
         self.now = Turn::new(1, 0);
     }
 
     /// Runs to the end of a step, or to the last pick-up.
     pub fn run_through(&mut self, last_step: u32) {
         while self.scene.pieces_left > 0 {
-            let turn = self.agenda.iter().copied().fold(Turn::new(last_step + 1, 0), Turn::min);
+            let turn = self.agenda.first().min(Turn::new(last_step + 1, 0));
             match self.scene.courier.next_arrival() {
                 Some(step) if step <= turn.step().min(last_step) => self.now = Turn::new(step, 0),
                 _ if turn.step() <= last_step => self.take(turn),
@@ -83,11 +71,15 @@ impl<'a> Hunt<'a> {
 
     fn take(&mut self, turn: Turn) {
         let (step, agent) = (turn.step(), turn.agent());
-        let busy = match agent.checked_sub(self.carriers.len()) {
-            None => self.carriers[agent].turn(step, &mut self.scene),
-            Some(fighter) => self.fighters[fighter].turn(step, &mut self.scene),
-        };
-        self.agenda[agent] = Turn::new(self.scene.courier.next_send(agent, step).unwrap_or(NEVER).min(busy), agent);
+        let decision = &mut self.decisions[agent];
+        if step < *decision {
+            self.scene.communicate(agent, step, self.scene.bodies[agent].walk.cell_before(step), 0);
+        } else if let Some(fighter) = agent.checked_sub(self.carriers.len()) {
+            *decision = self.fighters[fighter].turn(step, &mut self.scene);
+        } else {
+            *decision = self.carriers[agent].turn(step, &mut self.scene);
+        }
+        self.agenda.set(Turn::new(self.scene.courier.next_send(agent).unwrap_or(NEVER).min(*decision), agent));
         self.now = Turn::new(step, agent + 1);
     }
 
@@ -99,7 +91,8 @@ impl<'a> Hunt<'a> {
                 Some(fighter) => self.fighters[fighter].hear(&news),
             };
             if matters {
-                self.agenda[news.to] = Turn::new(self.next_step_of(news.to), news.to);
+                self.decisions[news.to] = self.next_step_of(news.to);
+                self.agenda.set(Turn::new(self.decisions[news.to], news.to));
             }
         }
     }

@@ -1,5 +1,7 @@
 //! The Wumpus World of Althnian and Agah: behaviour is fixed, and a strategy says who tells whom. See `docs/worlds`.
 
+mod agenda;
+mod beliefs;
 mod carrier;
 mod cave;
 mod facts;

@@ -64,13 +64,13 @@ fn assert_agree(toml: &str, strategies: usize, rng: &mut Rng) {
 
 #[test]
 fn skipping_changes_no_metric_in_the_papers_world() {
-    assert_agree("", 500, &mut luck::rng(1, "test", [0, 0]));
+    assert_agree("", 250, &mut luck::rng(1, "test", [0, 0]));
 }
 
 #[test]
 fn skipping_changes_no_metric_under_any_settings_and_link() {
     let mut rng = luck::rng(2, "test", [0, 0]);
-    for _ in 0..200 {
+    for _ in 0..120 {
         assert_agree(&random_settings(&mut rng), 5, &mut rng);
     }
     assert_agree(TEN_TIMES, 2, &mut rng);

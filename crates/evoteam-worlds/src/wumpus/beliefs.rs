@@ -1,0 +1,80 @@
+//! What an agent believes of the rooms, as sets of bits, so that a question about all rooms takes one operation.
+
+/// Beliefs about 64 rooms, a bit for each.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Marks {
+    pub searched: u64,
+    pub empty: u64,
+    pub danger: u64,
+    pub safe: u64,
+    /// A piece is known there.
+    pub gold: u64,
+    /// A peer is exploring it.
+    pub claimed: u64,
+}
+
+impl Marks {
+    pub fn threatened(&self) -> u64 {
+        self.danger & !self.safe
+    }
+
+    pub fn candidates(&self) -> u64 {
+        !(self.searched | self.empty | self.threatened())
+    }
+
+    pub fn unclaimed(&self) -> u64 {
+        self.candidates() & !self.claimed
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Beliefs(Vec<Marks>);
+
+impl Beliefs {
+    /// Knows nothing of this many rooms. The spare bits count as searched, so that they are never candidates.
+    pub fn reset(&mut self, rooms: usize) {
+        self.0.clear();
+        self.0.resize(rooms / 64, Marks::default());
+        self.0.push(Marks { searched: u64::MAX << (rooms % 64), ..Marks::default() });
+    }
+
+    /// Whether a room is in a set.
+    #[inline]
+    pub fn has(&self, room: usize, set: impl Fn(&Marks) -> u64) -> bool {
+        set(&self.0[room / 64]) >> (room % 64) & 1 == 1
+    }
+
+    /// Whether any room is in a set.
+    #[inline]
+    pub fn any(&self, set: impl Fn(&Marks) -> u64) -> bool {
+        self.0.iter().any(|marks| set(marks) != 0)
+    }
+
+    /// Puts a room into a set or takes it out, and says whether that is a change.
+    #[inline]
+    pub fn put(&mut self, room: usize, set: impl Fn(&mut Marks) -> &mut u64, inside: bool) -> bool {
+        let bits = set(&mut self.0[room / 64]);
+        let change = (*bits ^ u64::from(inside) << (room % 64)) & 1 << (room % 64);
+        *bits ^= change;
+        change != 0
+    }
+
+    /// Puts a room into a set, and says whether it is new there.
+    #[inline]
+    pub fn mark(&mut self, room: usize, set: impl Fn(&mut Marks) -> &mut u64) -> bool {
+        self.put(room, set, true)
+    }
+
+    /// The rooms of a set.
+    #[inline]
+    pub fn rooms(&self, set: impl Fn(&Marks) -> u64) -> impl Iterator<Item = usize> {
+        self.0.iter().enumerate().flat_map(move |(word, marks)| {
+            let mut bits = set(marks);
+            std::iter::from_fn(move || {
+                let lowest = (bits != 0).then(|| 64 * word + bits.trailing_zeros() as usize);
+                bits &= bits.wrapping_sub(1);
+                lowest
+            })
+        })
+    }
+}
