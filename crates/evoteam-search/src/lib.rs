@@ -16,7 +16,14 @@ pub mod validation;
 pub use contract::{Costs, Engine, Generation, Learner, Method, Problem, Search, State, mean};
 
 /// Every search.
-pub const METHODS: &[Method] = &[evolution::EVOLUTION, evolution::RANDOM, school::Q_LEARNING, school::QGP];
+pub const METHODS: &[Method] = &[
+    evolution::EVOLUTION,
+    evolution::RANDOM,
+    school::Q_LEARNING,
+    school::QGP,
+    strategy::racing::METHOD,
+    strategy::ga::METHOD,
+];
 
 /// The places of some costs, from the least cost to the greatest. Equal ones keep their order.
 pub fn ranked(costs: &[f64]) -> Vec<usize> {

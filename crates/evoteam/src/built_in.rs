@@ -39,4 +39,6 @@ pub const EXPERIMENTS: &[BuiltIn] = experiments! {
     "open-field" =  "open-field" "each-map" "chapter": "Four robots that cross an open field, with Iba's search",
     "open-field-q" = "open-field" "q": "The open field with Q-learning",
     "open-field-qgp" = "open-field" "qgp": "The open field with QGP: Q-learning on states that evolve",
+    "wumpus" = "wumpus": "Which messages carriers and fighters should send, with the default search",
+    "wumpus-paper" = "wumpus-paper": "The Wumpus World with Althnian and Agah's genetic algorithm",
 };

@@ -1,0 +1,219 @@
+//! A race without end: small changes to the leading strategy run beside it, each only until the episodes decide.
+
+use std::collections::BTreeMap;
+
+use evoteam_core::luck::Rng;
+use evoteam_core::settings::Document;
+use evoteam_core::strategy::{Facts, Row, Strategy};
+use evoteam_core::{Design, Job, Result, settings};
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+
+use super::challenger::{Challenger, Edit, edits};
+use super::design;
+use super::variation::mutate;
+use crate::{Costs, Engine, Generation, Method, Problem, Search, State, mean};
+
+/// Its line in the registry.
+pub const METHOD: Method = Method {
+    name: "racing",
+    about: "Changes to the best strategy race it on shared episodes, and useless rows are dropped",
+    generations: 1000,
+    build: |document, problem| Ok(Engine::Search(Box::new(Racing::new(document, problem)?))),
+};
+
+/// A challenger that is this many standard errors behind leaves. It is low, since a new try is cheaper than certainty.
+const HOPELESS: f64 = 0.8;
+/// A new challenger is the least often refuted of this many mutations.
+const DRAWS: usize = 3;
+/// The share of new challengers with a second mutation, for rows that only help together.
+const DOUBLES: f64 = 0.15;
+/// The most former leaders among the finalists.
+const FORMER_LEADERS: usize = 3;
+
+settings! {
+    /// What can be set in racing.
+    pub struct RacingSettings {
+        /// The strategies that race at one time: the best so far, and changes to it.
+        population: usize = 16, in 2..=10_000;
+    }
+}
+
+/// What a round asks for. Large gains come first and show quickly, so the standards start low and keep rising.
+struct Standards {
+    /// The episodes of the round.
+    episodes: usize,
+    /// The episodes before a challenger can win, or be found to change nothing.
+    least: f64,
+    /// The episodes after which it counts as no different from the leader.
+    most: f64,
+    /// The standard errors by which it must be ahead.
+    lead: f64,
+}
+
+enum Verdict {
+    Wins,
+    Loses,
+    Open,
+}
+
+impl Standards {
+    fn of(round: u64) -> Self {
+        let age = (round as f64).sqrt();
+        let least = 6.0 + age / 2.0;
+        Self { episodes: 2 + age as usize / 4, least, most: 30.0 * least, lead: (1.2 + 0.08 * age).min(3.5) }
+    }
+
+    fn judge(&self, challenger: &Challenger) -> Verdict {
+        let (score, tried) = (challenger.score(), challenger.episodes >= self.least);
+        let is_tie = challenger.episodes >= self.most || tried && challenger.changes_nothing();
+        if tried && score < -self.lead || is_tie && challenger.only_drops() && score <= 0.0 {
+            Verdict::Wins
+        } else if is_tie || score > HOPELESS {
+            Verdict::Loses
+        } else {
+            Verdict::Open
+        }
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Race {
+    round: u64,
+    leader: Strategy,
+    challengers: Vec<Challenger>,
+    /// The facts and roles of the leader's rows that it has yet to be raced without.
+    unchecked: Vec<(usize, usize)>,
+    /// How often each edit has lost. Where the leader has no row, a loss also counts against every other row there.
+    losses: BTreeMap<Edit, u32>,
+    /// The latest first.
+    former_leaders: Vec<Strategy>,
+    /// The leader's cost, smoothed over rounds, and the rounds that this is worth.
+    level: (f64, f64),
+}
+
+impl Race {
+    fn crown(&mut self, leader: Strategy) {
+        self.unchecked = leader.rows().iter().map(Row::pair).collect();
+        self.leader = leader;
+    }
+
+    /// Lets the losers go, and the challenger with the greatest gain take the lead if any has won.
+    fn settle(&mut self, standards: &Standards) {
+        let mut winners = Vec::new();
+        for challenger in std::mem::take(&mut self.challengers) {
+            match standards.judge(&challenger) {
+                Verdict::Wins => winners.push(challenger),
+                Verdict::Open => self.challengers.push(challenger),
+                Verdict::Loses => {
+                    if let [edit] = challenger.edits[..] {
+                        self.blamed(edit).for_each(|edit| *self.losses.entry(edit).or_default() += 1);
+                    }
+                }
+            }
+        }
+        winners.sort_by(|a, b| b.excess().total_cmp(&a.excess()));
+        let Some(winner) = winners.pop() else { return };
+
+        self.former_leaders.insert(0, self.leader.clone());
+        // A row that has just proved useless must not come back with a former leader.
+        self.former_leaders.truncate(if winner.only_drops() { 0 } else { FORMER_LEADERS });
+        self.crown(winner.strategy(&self.leader));
+        self.level = (self.level.0 + winner.excess(), self.level.1 / 2.0);
+        self.challengers.extend(winners);
+        self.challengers.iter_mut().for_each(|challenger| challenger.carry_over(&winner, &self.leader));
+        self.challengers.retain(|challenger| !challenger.edits.is_empty());
+    }
+
+    /// The entries of `losses` that an edit falls under.
+    fn blamed(&self, edit: Edit) -> impl Iterator<Item = Edit> + use<> {
+        [edit].into_iter().chain(self.leader.row(edit.0).is_none().then_some((edit.0, None)))
+    }
+
+    /// The edits of a new challenger.
+    fn propose(&mut self, facts: &Facts, population: usize, rng: &mut Rng) -> Vec<Edit> {
+        let unchecked = self.unchecked.len();
+        if unchecked > 0 && rng.random_bool((unchecked as f64 / population as f64).clamp(0.25, 1.0)) {
+            return vec![(self.unchecked.swap_remove(rng.random_range(0..unchecked)), None)];
+        }
+        let losses = |mutant: &Strategy| -> u32 {
+            let blamed = edits(&self.leader, mutant).into_iter().flat_map(|edit| self.blamed(edit));
+            blamed.filter_map(|edit| self.losses.get(&edit)).sum()
+        };
+        let mutant = (0..DRAWS).map(|_| mutate(&self.leader, facts, rng)).min_by_key(losses).unwrap_or_default();
+        edits(&self.leader, &if rng.random_bool(DOUBLES) { mutate(&mutant, facts, rng) } else { mutant })
+    }
+
+    /// Sums a round up. Its few episodes say little, so the leader's cost is smoothed, and the others are measured by it.
+    fn sum_up(&mut self, leader_cost: f64) -> Generation {
+        let (level, rounds) = self.level;
+        let best = if level.is_finite() { (level * rounds + leader_cost) / (rounds + 1.0) } else { leader_cost };
+        self.level = (best, rounds + 1.0);
+        let others = self.challengers.iter().map(|challenger| best + challenger.excess().max(0.0));
+        let costs: Vec<f64> = others.chain([best]).collect();
+        Generation { best, mean: mean(&costs), worst: costs.iter().copied().fold(best, f64::max), size: 0 }
+    }
+}
+
+struct Racing {
+    problem: Problem,
+    facts: Facts,
+    settings: RacingSettings,
+    race: Race,
+}
+
+impl Racing {
+    fn new(document: &mut Document, problem: Problem) -> Result<Self> {
+        let facts = super::facts_of(document, &problem, METHOD.name)?;
+        let mut race = Race::default();
+        race.crown(problem.start.strategy.clone().unwrap_or_else(|| facts.broadcast()));
+        let mut racing = Self { settings: document.read("search")?, problem, facts, race };
+        racing.fill();
+        Ok(racing)
+    }
+
+    /// Fills the free places. There may be fewer strategies than places, so the tries are limited.
+    fn fill(&mut self) {
+        let (race, population) = (&mut self.race, self.settings.population);
+        let rng = &mut self.problem.rng("racing", [race.round, 0]);
+        for _ in 0..4 * population {
+            if race.challengers.len() + 1 >= population {
+                break;
+            }
+            let edits = race.propose(&self.facts, population, rng);
+            if !edits.is_empty() && race.challengers.iter().all(|other| other.edits != edits) {
+                race.challengers.push(Challenger::new(edits));
+            }
+        }
+    }
+}
+
+impl Search for Racing {
+    fn ask(&self) -> Vec<Job> {
+        let Race { round, leader, challengers, .. } = &self.race;
+        let field =
+            [leader.clone()].into_iter().chain(challengers.iter().map(|challenger| challenger.strategy(leader)));
+        let episodes = self.problem.episodes(*round, Standards::of(*round).episodes);
+        Job::for_each(field.map(|strategy| design(&self.problem, strategy)), episodes)
+    }
+
+    fn tell(&mut self, jobs: Vec<Job>, costs: Vec<Costs>) -> Option<Generation> {
+        for (challenger, own) in self.race.challengers.iter_mut().zip(&costs[1..]) {
+            challenger.record(own.of(0), costs[0].of(0));
+        }
+        let generation = Generation { size: jobs[0].design.size(), ..self.race.sum_up(costs[0].mean(0)) };
+        self.race.settle(&Standards::of(self.race.round));
+        self.race.round += 1;
+        self.fill();
+        Some(generation)
+    }
+
+    fn finalists(&self) -> Vec<Design> {
+        let former = self.race.former_leaders.iter().filter(|&former| *former != self.race.leader);
+        [&self.race.leader].into_iter().chain(former).map(|strategy| design(&self.problem, strategy.clone())).collect()
+    }
+
+    fn state(&mut self) -> &mut dyn State {
+        &mut self.race
+    }
+}

@@ -1,0 +1,3 @@
+//! The searches, on made-up problems.
+
+mod strategies;
