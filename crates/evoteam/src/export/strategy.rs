@@ -85,5 +85,5 @@ fn decide(strategy: &Strategy, facts: &Facts, pair: (usize, usize), step: u32, s
     let mut courier = Courier::new(&facts, &alone, Radio::new(Link::default(), facts.agents.len(), false));
     courier.update(sender, pair.0, ());
     let sent = courier.send(sender, step, states, |_| 0.0);
-    if courier.next_send(sender, step).is_some() { -1 } else { sent.into() }
+    if courier.next_send(sender).is_some() { -1 } else { sent.into() }
 }
