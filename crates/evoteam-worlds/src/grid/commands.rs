@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use evoteam_core::arena::Sent;
 use evoteam_core::comm::{Letter, Mailboxes};
-use evoteam_core::lanes::{Bools, Lanes, Mask, Vec2};
+use evoteam_core::lanes::{Bools, Ints, Lanes, Mask, Vec2};
 use evoteam_core::program::{Code, Meaning, Port, Primitive, Value};
 
 use super::{Cells, Crowd, Grid, first_direction};
@@ -32,7 +32,7 @@ impl Grid {
     }
 }
 
-/// A letter that the link has taken.
+/// A letter that the link delays.
 struct UnderWay {
     arrives: usize,
     lane: usize,
@@ -125,16 +125,36 @@ impl<L: Lanes> Commands<L> {
 
     #[inline(never)]
     fn send_by_radio<T>(&mut self, crowd: &mut Crowd<L, T>, sent: &Sent<L>) {
-        let arrives = crowd.step + crowd.delay;
-        for post in sent.posts() {
-            let letter = post.port.kind;
-            for lane in sent.lanes(post) {
-                let to = crowd.addressed_in(lane, post.port.index);
-                if crowd.transmit_in(lane, crowd.me, to, letter) && to != crowd.me && arrives <= crowd.steps {
-                    self.under_way.push_back(UnderWay { arrives, lane, to, letter, value: sent.value(post).get(lane) });
+        let (lanes, arrives) = (crowd.lanes, crowd.step + crowd.delay);
+        lanes.kernel(
+            #[inline(always)]
+            || {
+                let me = Ints::splat(lanes, crowd.me as i32);
+                for post in sent.posts().iter().filter(|post| sent.lanes(post).any()) {
+                    let (letter, to) = (post.port.kind, crowd.addressed(post.port.index));
+                    let readable = if arrives <= crowd.steps { self.readable(crowd, to) } else { Mask::NONE };
+                    for lane in crowd.transmit_by_radio(sent.lanes(post), readable, [&me, &to], letter) {
+                        let (to, value) = (to.get(lane) as usize, sent.value(post).get(lane));
+                        if crowd.delay == 0 {
+                            self.mail.put(to, lane, letter, value);
+                        } else {
+                            self.under_way.push_back(UnderWay { arrives, lane, to, letter, value });
+                        }
+                    }
                 }
-            }
+            },
+        );
+    }
+
+    /// The lanes in which a letter that is sent now could be read. Most cannot, and need no radio.
+    #[inline(always)]
+    fn readable<T>(&self, crowd: &Crowd<L, T>, to: Ints<L>) -> Mask {
+        let mut lanes = Mask::NONE;
+        for &listener in self.listeners.iter().filter(|&&listener| listener != crowd.me) {
+            let room = if crowd.delay == 0 { self.mail.room(listener) } else { crowd.used };
+            lanes |= room & to.is(listener as i32).mask();
         }
+        lanes
     }
 
     #[inline(never)]

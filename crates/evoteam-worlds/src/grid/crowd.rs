@@ -56,7 +56,7 @@ pub struct Crowd<L: Lanes, T> {
     /// Whether anybody asks how many messages there were.
     pub counts_messages: bool,
     pub(super) messages: Ints<L>,
-    pub(super) radios: Option<Radios>,
+    pub(super) radios: Option<Radios<L>>,
     latest_step: usize,
     radius2: f32,
     /// For how many steps a window serves.
@@ -113,7 +113,7 @@ impl<L: Lanes, T> Crowd<L, T> {
             delay: grid.link.delay as usize,
             counts_messages: options.costly_metrics,
             messages: Ints::splat(lanes, 0),
-            radios: Radios::new(grid.link, count, episodes, options.record),
+            radios: Radios::new(lanes, grid.link, count, episodes, options),
             radius2: settings.radius as f32 * settings.radius as f32,
             window_life: WINDOW_RADIUS + 1 - arm,
             window_expiry: 0,
@@ -193,6 +193,9 @@ impl<L: Lanes, T> Crowd<L, T> {
     pub fn start_turn(&mut self, lanes: Mask) -> Turn {
         self.latest_step = self.step;
         self.look_around();
+        if let Some(radios) = &mut self.radios {
+            radios.start_turn();
+        }
         Turn { agent: self.me, output: 0, lanes }
     }
 
@@ -251,15 +254,6 @@ impl<L: Lanes, T> Crowd<L, T> {
             (Addressing::Nearness, 0) => Ints::splat(self.lanes, self.me as i32),
             (Addressing::Nearness, rank) => self.nearest[rank - 1] & ((1 << self.number_bits) - 1),
             (Addressing::Number, number) => Ints::splat(self.lanes, number as i32),
-        }
-    }
-
-    /// The same in one lane.
-    pub fn addressed_in(&self, lane: usize, address: u16) -> usize {
-        match (self.settings.addressing, usize::from(address)) {
-            (Addressing::Nearness, 0) => self.me,
-            (Addressing::Nearness, rank) => self.nearest[rank - 1].get(lane) as usize & ((1 << self.number_bits) - 1),
-            (Addressing::Number, number) => number,
         }
     }
 

@@ -72,7 +72,7 @@ pub fn parse_floor(source: &Source) -> Result<Floor> {
 
 /// Reads the first `agents` agents of a `.scen`, or all for 0. It also gives the `.map`, which lies in `folder`.
 pub fn parse_scenario(source: &Source, folder: &Path, agents: usize) -> Result<(Map, Source)> {
-    let rows = lines(source).filter(|line| !line.to_lowercase().starts_with("version"));
+    let rows = lines(source).filter(|line| !bare(line).to_lowercase().starts_with("version"));
     let rows: Vec<[&str; 8]> = rows
         .take(if agents == 0 { MAX_AGENTS + 1 } else { agents })
         .map(|row| fields(source, row))
@@ -125,11 +125,19 @@ pub fn stem(source: &Source) -> String {
     Path::new(source.name()).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// Without the spaces and quotes that a spreadsheet may put round it.
+fn bare(text: &str) -> &str {
+    text.trim().trim_matches('"')
+}
+
 /// Tabs separate the fields, so that a map's name may hold spaces. Without tabs, spaces, commas or semicolons do.
 fn fields<'a>(source: &Source, row: &'a str) -> Result<[&'a str; 8]> {
     let separators: &[char] = if row.contains('\t') { &['\t'] } else { &[' ', ',', ';'] };
-    let fields: Vec<&str> = row.split(separators).map(str::trim).filter(|field| !field.is_empty()).take(8).collect();
-    fields
-        .try_into()
-        .map_err(|_| source.error(row, "expected bucket, map, width, height, start x, start y, goal x and goal y"))
+    let fields: Vec<&str> = row.split(separators).map(bare).filter(|field| !field.is_empty()).take(8).collect();
+    fields.try_into().map_err(|_| {
+        source.error(
+            row,
+            "each line after `version` is an agent: bucket, map, width, height, start x and y, goal x and y",
+        )
+    })
 }

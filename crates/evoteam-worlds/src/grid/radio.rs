@@ -4,8 +4,47 @@ use evoteam_core::Episode;
 use evoteam_core::comm::{Fate, Hop, Link, Radio};
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask};
 use evoteam_core::trace::Message;
+use evoteam_core::world::RunOptions;
 
-use super::{Cell, Crowd};
+use super::Crowd;
+
+/// A radio for each episode.
+pub(super) struct Radios<L: Lanes> {
+    /// Each with the seed of its episode.
+    radios: Vec<(Radio, u32)>,
+    /// The messages that were tried in this turn, so that each has luck of its own.
+    tried: Ints<L>,
+    /// Whether even a message that nobody reads is counted, is logged or spends a budget.
+    all_matter: bool,
+}
+
+impl<L: Lanes> Radios<L> {
+    /// `None` if every message arrives at once and none is logged.
+    pub fn new(lanes: L, link: Link, agents: usize, episodes: &[Episode], options: RunOptions) -> Option<Self> {
+        let radio = Radio::new(link, agents, options.record);
+        (!radio.is_plain()).then(|| Self {
+            radios: episodes.iter().map(|episode| (radio.clone(), episode.seed)).collect(),
+            tried: Ints::splat(lanes, 0),
+            all_matter: options.costly_metrics || options.record || link.budget.is_finite(),
+        })
+    }
+
+    pub fn reset(&mut self) {
+        for (radio, seed) in &mut self.radios {
+            radio.reset(*seed);
+        }
+    }
+
+    #[inline(always)]
+    pub fn start_turn(&mut self) {
+        self.tried = self.tried.all(0);
+    }
+
+    /// What was sent in the first lane since the last call.
+    pub fn take_log(&mut self) -> Vec<Message> {
+        self.radios[0].0.take_log()
+    }
+}
 
 impl<L: Lanes, T> Crowd<L, T> {
     /// Whether every message arrives at once and none is logged, so that it is enough to [`pay`](Self::pay).
@@ -29,69 +68,36 @@ impl<L: Lanes, T> Crowd<L, T> {
     /// Sends a message in each of `lanes`, and gives those in which it will arrive, after the link's delay.
     #[inline(always)]
     pub fn transmit(&mut self, lanes: Mask, from: &Ints<L>, to: &Ints<L>, topic: u16) -> Mask {
-        if self.link_is_plain() {
-            if self.counts_messages {
-                self.pay(lanes);
-            }
-            return lanes;
+        if !self.link_is_plain() {
+            return self.transmit_by_radio(lanes, lanes, [from, to], topic);
         }
-        let mut arriving = Mask::NONE;
-        for lane in lanes {
-            let arrives = self.transmit_in(lane, from.get(lane) as usize, to.get(lane) as usize, topic);
-            arriving |= Mask(u32::from(arrives) << lane);
+        if self.counts_messages {
+            self.pay(lanes);
         }
-        arriving
+        lanes
     }
 
-    /// The same in one lane.
+    /// The same from one end to the other, for a caller that needs the answer only in the lanes of `wanted`.
     #[inline(never)]
-    pub fn transmit_in(&mut self, lane: usize, from: usize, to: usize, topic: u16) -> bool {
-        let (turn, ends) = ((self.step, self.me), [from, to].map(|agent| (agent, self.agents[agent].cell.get(lane))));
-        let fate =
-            self.radios.as_mut().map_or(Fate::Arrives(turn.0 as u32), |radios| radios.send(lane, turn, ends, topic));
-        self.messages.set(lane, self.messages.get(lane).wrapping_add((fate != Fate::Unsent).into()));
-        matches!(fate, Fate::Arrives(_))
-    }
-}
-
-struct Station {
-    radio: Radio,
-    seed: u32,
-    /// The latest turn in which a message was tried, and how many were.
-    turn: (usize, usize),
-    tried: u16,
-}
-
-/// A radio for each episode.
-pub(super) struct Radios(Vec<Station>);
-
-impl Radios {
-    /// `None` if every message arrives at once and none is logged.
-    pub fn new(link: Link, agents: usize, episodes: &[Episode], record: bool) -> Option<Self> {
-        let radio = Radio::new(link, agents, record);
-        let station = |episode: &Episode| Station { radio: radio.clone(), seed: episode.seed, turn: (0, 0), tried: 0 };
-        (!radio.is_plain()).then(|| Self(episodes.iter().map(station).collect()))
-    }
-
-    pub fn reset(&mut self) {
-        for station in &mut self.0 {
-            station.radio.reset(station.seed);
-            station.turn = (0, 0);
+    pub(super) fn transmit_by_radio(&mut self, lanes: Mask, wanted: Mask, ends: [&Ints<L>; 2], topic: u16) -> Mask {
+        let Some(Radios { radios, tried, all_matter }) = &mut self.radios else { return lanes & wanted };
+        let (mut paid, mut arriving) = (Mask::NONE, Mask::NONE);
+        for lane in if *all_matter { lanes } else { lanes & wanted } {
+            let [from, to] = ends.map(|end| end.get(lane) as u32);
+            let [here, there] = [from, to].map(|agent| self.agents[agent as usize].cell.get(lane));
+            let distance2 = (i32::from(there.x - here.x).pow(2) + i32::from(there.y - here.y).pow(2)).into();
+            let hop = Hop { step: self.step as u32, from, to, topic, repeat: tried.get(lane) as u16, distance2 };
+            let fate = radios[lane].0.send(hop);
+            paid |= Mask(u32::from(fate != Fate::Unsent) << lane);
+            arriving |= Mask(u32::from(matches!(fate, Fate::Arrives(_))) << lane);
         }
-    }
-
-    /// Sends a message in the turn (step, agent), from one agent in its cell to another.
-    pub fn send(&mut self, lane: usize, turn: (usize, usize), ends: [(usize, Cell); 2], topic: u16) -> Fate {
-        let (station, [(from, here), (to, there)]) = (&mut self.0[lane], ends);
-        let repeat = if station.turn == turn { station.tried } else { 0 };
-        (station.turn, station.tried) = (turn, repeat.wrapping_add(1));
-        let (x, y) = (f64::from(there.x - here.x), f64::from(there.y - here.y));
-        let distance2 = x * x + y * y;
-        station.radio.send(Hop { step: turn.0 as u32, from: from as u32, to: to as u32, topic, repeat, distance2 })
-    }
-
-    /// What was sent in the first lane since the last call.
-    pub fn take_log(&mut self) -> Vec<Message> {
-        self.0[0].radio.take_log()
+        self.lanes.kernel(
+            #[inline(always)]
+            || {
+                *tried = tried.count(Bools::from_mask(self.lanes, lanes));
+                self.messages = self.messages.count(Bools::from_mask(self.lanes, paid));
+            },
+        );
+        arriving & wanted
     }
 }

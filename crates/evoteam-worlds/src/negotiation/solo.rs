@@ -6,7 +6,7 @@ use std::collections::{BinaryHeap, HashSet};
 use crate::grid::{Cell, DIRECTIONS, Map};
 use crate::tiles;
 
-/// The search gives up when its positions hold this many cells, which takes about a second.
+/// The search gives up when its positions hold this many cells.
 const MAX_CELLS: usize = 3_000_000;
 
 /// A* over where the agent and the tiles are. The error says why there is no answer.

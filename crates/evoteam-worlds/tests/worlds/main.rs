@@ -6,6 +6,7 @@ mod navigation;
 mod pursuit;
 mod reference;
 mod tiles;
+mod traces;
 mod trial;
 mod wumpus;
 

@@ -50,6 +50,8 @@ fn a_scenario_counts_rows_from_the_top() {
     };
     let down = world("0\ta.map\t5\t3\t4\t0\t4\t2\t2\n").unwrap();
     assert_eq!(measure(&*down, "all: [0,-1]", "steps", 1), [2.0]);
+    let quoted = world("\"0\",\"a.map\",\"5\",\"3\",\"4\",\"0\",\"4\",\"2\",\"2\"").unwrap();
+    assert_eq!(measure(&*quoted, "all: [0,-1]", "steps", 1), [2.0]);
     assert_refused(world("0\ta.map\t5\t3\t1\t1\t0\t0\t2\n"), "is a wall of a.map");
     assert_refused(world("0\tb.map\t5\t3\t0\t0\t0\t2\t2\n"), "no `b.map` beside");
 }

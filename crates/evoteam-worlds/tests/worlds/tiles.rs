@@ -64,6 +64,15 @@ fn the_best_deal_splits_twelve_saved_moves() {
     let world = &*build("negotiation", "", &[]).unwrap();
     assert_eq!(outcome(world, &plan(&DEAL), ACCOUNTS), [1.0, 25.0, 1.0, 6.0, 0.0, 6.0]);
     assert_eq!(format!("{:.1}", mean(world, &plan(&DEAL), "fitness", 1)), "14175.4");
+    let design = trial::team(world, &plan(&DEAL)).unwrap().into();
+    let remarks = [
+        "Agent 0 has utility 6 (moves: 0, solo cost: 16).",
+        "Agent 1 has utility 0 (moves: 17, solo cost: 17).",
+        "Agent 2 has utility 6 (moves: 8, solo cost: 4).",
+        "Agent 2 took on agent 0's hole for a share of 0.625, and filled it.",
+        "The coalition structure is {{0,2},{1}}.",
+    ];
+    assert_eq!(world.remarks(&design, trial::episodes(world, 1)[0]).unwrap(), remarks);
 }
 
 #[test]
