@@ -56,12 +56,17 @@ impl Recipe {
         if let Some(built_in) = EXPERIMENTS.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name)) {
             Self::parse(built_in.name, built_in.toml)
         } else if path.is_dir() {
-            Ok(Self { name: designs::stem(path), ..Self::read(&path.join(EXPERIMENT_FILE))? })
+            Self::of_run(path)
         } else if path.exists() || path.extension().is_some() {
             Self::read(path)
         } else {
             Err(Error::Input(unknown("experiment", name, EXPERIMENTS.iter().map(|built_in| built_in.name))))
         }
+    }
+
+    /// The experiment of a run folder.
+    pub fn of_run(path: &Path) -> Result<Self> {
+        Ok(Self { name: designs::stem(path), ..Self::read(&path.join(EXPERIMENT_FILE))? })
     }
 
     /// A TOML file.

@@ -18,6 +18,8 @@ mod evaluation;
 mod experiment;
 pub mod explain;
 pub mod export;
+pub mod replay;
+pub mod report;
 pub mod run;
 pub mod statistics;
 pub mod text;

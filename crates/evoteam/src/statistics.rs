@@ -21,6 +21,13 @@ pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
+impl From<f64> for Estimate {
+    /// A value that is known exactly.
+    fn from(value: f64) -> Self {
+        Self { mean: value, low: value, high: value }
+    }
+}
+
 impl Estimate {
     /// From independent values.
     pub fn of(values: &[f64]) -> Self {

@@ -20,10 +20,17 @@ pub fn count(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
 }
 
+impl Estimate {
+    /// Its interval in words, or nothing if it has none.
+    pub fn interval(&self) -> String {
+        if self.low < self.high { format!("{} to {}", number(self.low), number(self.high)) } else { String::new() }
+    }
+}
+
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&number(self.mean))?;
-        if self.low < self.high { write!(f, " ({} to {})", number(self.low), number(self.high)) } else { Ok(()) }
+        if self.low < self.high { write!(f, " ({})", self.interval()) } else { Ok(()) }
     }
 }
 
@@ -105,6 +112,12 @@ impl Outcome {
         self.goals.iter().filter_map(named).collect()
     }
 
+    /// What the run took and why it stopped, in a sentence.
+    pub fn effort(&self) -> String {
+        let (generations, episodes) = (count(self.history.len() as u64), count(self.episodes));
+        format!("{generations} generations and {episodes} episodes took {:.1} s; {}.", self.seconds, self.stopped)
+    }
+
     fn front_table(&self) -> String {
         let mut columns = self.goal_scores();
         columns
@@ -130,9 +143,7 @@ impl fmt::Display for Outcome {
         if !self.front.is_empty() {
             writeln!(f, "The Pareto front:\n{}", self.front_table())?;
         }
-        let (generations, episodes) = (count(self.history.len() as u64), count(self.episodes));
-        write!(f, "Goal: {}. Seed {}. ", self.goals.join(", "), self.seed)?;
-        writeln!(f, "{generations} generations and {episodes} episodes took {:.1} s; {}.", self.seconds, self.stopped)?;
+        writeln!(f, "Goal: {}. Seed {}. {}", self.goals.join(", "), self.seed, self.effort())?;
         match (&self.folder, self.stopped) {
             (Some(folder), Stop::Interrupted) => {
                 write!(f, "That is the best so far. Go on with: evoteam resume {}", folder.display())

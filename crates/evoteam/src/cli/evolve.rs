@@ -6,9 +6,9 @@ use clap::Args;
 use evoteam_core::Result;
 
 use super::shared::{Meter, Overrides, Work};
-use crate::run::{EXPERIMENT_FILE, Folder, Status};
+use crate::run::{Folder, Status, write_whole};
 use crate::text::number;
-use crate::{Control, Experiment, Interrupt, Recipe, Run};
+use crate::{Control, Experiment, Interrupt, Recipe, Run, report};
 
 /// Search for the best design, and score it on unseen episodes.
 #[derive(Args)]
@@ -60,12 +60,13 @@ pub struct Resume {
 
 impl Resume {
     pub fn run(self, interrupt: Interrupt) -> Result<()> {
-        let experiment = Recipe::read(&self.dir.join(EXPERIMENT_FILE))?.with(&self.overrides.set)?.build()?;
+        let experiment = Recipe::of_run(&self.dir)?.with(&self.overrides.set)?.build()?;
         finish(&experiment, Folder::open(&self.dir)?, &self.work.control(interrupt)?, &self.work)
     }
 }
 
 fn finish(experiment: &Experiment, folder: Folder, control: &Control, work: &Work) -> Result<()> {
+    let page = folder.path().join(report::FILE);
     let (run, meter) = (Run::in_folder(experiment, folder)?, Meter::new());
     let outcome = run.finish(control, &|Status { latest, fraction }| {
         let (best, mean) = (number(latest.best), number(latest.mean));
@@ -76,5 +77,7 @@ fn finish(experiment: &Experiment, folder: Folder, control: &Control, work: &Wor
     })?;
     drop(meter);
     work.print(|| &outcome, || outcome.to_json())?;
-    control.interrupt().check()
+    let episodes_may_run = control.interrupt().check();
+    write_whole(&page, experiment.report(&outcome, episodes_may_run.is_ok().then_some(control))?)?;
+    episodes_may_run
 }

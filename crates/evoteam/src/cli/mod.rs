@@ -7,6 +7,7 @@ mod explain;
 mod list;
 mod shared;
 mod ship;
+mod show;
 
 use std::ffi::OsString;
 
@@ -39,6 +40,8 @@ enum Command {
     Eval(eval::Eval),
     Compare(compare::Compare),
     Explain(explain::Explain),
+    Replay(show::Replay),
+    Report(show::Report),
     Simplify(ship::Simplify),
     Export(ship::Export),
     Completions(ship::Completions),
@@ -55,6 +58,8 @@ impl Command {
             Self::Compare(command) => command.run(interrupt),
             Self::Explain(command) => command.run(interrupt),
             Self::Simplify(command) => command.run(interrupt),
+            Self::Replay(command) => command.run(interrupt),
+            Self::Report(command) => command.run(interrupt),
             Self::Export(command) => command.run(),
             Self::Completions(command) => command.run(),
         }

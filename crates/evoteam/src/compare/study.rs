@@ -144,7 +144,8 @@ impl Study {
         json!({ "metric": self.metric, "arms": self.samples.iter().zip(self.contrasts()).map(arm).collect::<Value>() })
     }
 
-    /// Writes `results.csv`, with a row for each score of each run, and `history.csv`, with one for each generation.
+    /// Writes `results.csv`, with a row for each score of each run, `history.csv`, with one for each generation, and
+    /// the report.
     pub fn write(&self, folder: &Folder) -> Result<()> {
         let keys: Vec<&String> = self.samples[0].varied.iter().map(|(key, _)| key).collect();
         let header = |rest: &[&str]| {
@@ -174,7 +175,8 @@ impl Study {
             }));
         }
         folder.write("results.csv", csv(&results)?)?;
-        folder.write("history.csv", csv(&history)?)
+        folder.write("history.csv", csv(&history)?)?;
+        folder.write(crate::report::FILE, self.report())
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Line {
     pub text: String,
     /// The first node of the innermost branch that it belongs to, or 0: it runs whenever that branch is taken.
     pub branch: usize,
+    /// The branch that is taken in its place, if it runs only when an answer comes.
+    pub unless: Option<usize>,
 }
 
 /// What a world's sensors and messages are called in one dialect.
@@ -100,7 +102,7 @@ impl<'a> Writer<'a> {
 
     fn say(&mut self, pattern: &str, parts: &[&str]) {
         for text in fill(pattern, parts).lines() {
-            self.lines.push(Line { indent: self.indent, text: text.to_owned(), branch: self.branch });
+            self.lines.push(Line { indent: self.indent, text: text.to_owned(), branch: self.branch, unless: None });
         }
     }
 
@@ -205,6 +207,7 @@ impl<'a> Writer<'a> {
                 let is_whole = node.gives == Type::Vector || dialect.is_pseudocode();
                 let value = if is_whole { answer } else { format!("{answer}.x") };
                 self.block(self.branch, |writer| writer.finish(&value, variable));
+                self.lines.last_mut().expect("a line was just written").unless = Some(arguments[0]);
             }
             Meaning::Post(_, None) => {
                 self.post(root);
@@ -216,7 +219,12 @@ impl<'a> Writer<'a> {
             }
         }
         let otherwise = arguments[arguments.len() - 1];
-        self.say(dialect.otherwise, &[]);
+        self.lines.push(Line {
+            indent: self.indent,
+            text: dialect.otherwise.to_owned(),
+            branch: otherwise,
+            unless: None,
+        });
         self.block(otherwise, |writer| writer.deliver(otherwise, variable));
         self.say(dialect.end, &[]);
     }

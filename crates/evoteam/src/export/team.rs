@@ -91,7 +91,7 @@ impl TeamParts {
                 });
             }
             let dispatch: Vec<Line> =
-                dispatch.into_iter().map(|(indent, text)| Line { indent, text, branch: 0 }).collect();
+                dispatch.into_iter().map(|(indent, text)| Line { indent, text, branch: 0, unless: None }).collect();
             let parameters = format!("{}, {parameters}", fill(dialect.parameter, &["agent", dialect.types[3]]));
             let entry = format!("act{suffix}");
             functions.push(function(

@@ -1,0 +1,119 @@
+//! `replay` and `report`.
+
+use std::io::{IsTerminal, stdout};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use evoteam_core::error::unknown;
+use evoteam_core::trace::Trace;
+use evoteam_core::{Episode, Error, Result, Spec};
+use indexmap::IndexSet;
+use serde_json::{Value, json};
+
+use super::eval::Subject;
+use super::shared::print;
+use crate::run::write_whole;
+use crate::text::{number, table};
+use crate::{Control, Interrupt, Outcome, Recipe, replay, report};
+
+/// Play one episode in the terminal, as a GIF or as a JSON trace.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  evoteam replay runs/navigation-1
+  evoteam replay wumpus min-energy --seed 7 --gif hunt.gif")]
+pub struct Replay {
+    #[command(flatten)]
+    subject: Subject,
+    /// The map, by name. [default: the first]
+    #[arg(long, value_name = "NAME")]
+    map: Option<String>,
+    /// The episode's seed, as `eval --json` lists it.
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u32,
+    /// Write a GIF.
+    #[arg(long, value_name = "FILE", conflicts_with = "json")]
+    gif: Option<PathBuf>,
+    /// Print every frame, message and turn as JSON.
+    #[arg(long)]
+    json: bool,
+}
+
+impl Replay {
+    pub fn run(self, interrupt: Interrupt) -> Result<()> {
+        let (experiment, design) = self.subject.open()?;
+        let spec = experiment.spec();
+        let map = self.map.map_or(Ok(spec.test_maps.start), |name| {
+            let found =
+                spec.test_maps.clone().chain(spec.training_maps.clone()).find(|&map| spec.maps[map as usize] == name);
+            found.ok_or_else(|| Error::Input(unknown("map", &name, &spec.maps)))
+        })?;
+        let trace = experiment.world().trace(&design, Episode { map, layout: self.seed, seed: self.seed })?;
+        let metrics = spec.metrics.iter().map(|metric| metric.name.as_str()).zip(trace.metrics.iter().copied());
+        if self.json {
+            let mut value = json!(trace);
+            (value["map"], value["seed"]) = (json!(spec.maps[map as usize]), json!(self.seed));
+            (value["topics"], value["metrics"]) = (json!(spec.topics), metrics.collect::<Value>());
+            return print(format_args!("{value}\n"));
+        }
+        match &self.gif {
+            Some(path) => write_whole(path, replay::gif(&trace)?)?,
+            None => play(&trace, spec, &interrupt)?,
+        }
+        let remarks: String = trace.remarks.iter().map(|remark| format!("{remark}\n")).collect();
+        print(remarks + &table(&[], metrics.map(|(name, value)| vec![name.to_owned(), number(value)])))
+    }
+}
+
+/// On a terminal each frame replaces the one before. Elsewhere they follow each other.
+fn play(trace: &Trace, spec: &Spec, interrupt: &Interrupt) -> Result<()> {
+    let (is_live, bounds) = (stdout().is_terminal(), replay::bounds(trace));
+    let pause = Duration::from_millis(250).min(Duration::from_secs(20) / trace.frames.len().max(1) as u32);
+    for frame in &trace.frames {
+        interrupt.check()?;
+        let picture =
+            bounds.map(|bounds| replay::characters(&trace.scenery, frame, bounds, is_live)).unwrap_or_default();
+        let said = frame.messages.iter().map(|message| {
+            let (topic, fate) = (&spec.topics[usize::from(message.topic)], message.arrives.map_or(" (lost)", |_| ""));
+            format!("  {}>{} {topic}{fate}", message.from, message.to)
+        });
+        let said: String = said.collect::<IndexSet<_>>().into_iter().take(8).collect();
+        print(format_args!("{}{picture}step {}{said}\n\n", if is_live { "\x1b[H\x1b[2J" } else { "" }, frame.step))?;
+        if is_live {
+            std::thread::sleep(pause);
+        }
+    }
+    Ok(())
+}
+
+/// Write a run's report.html again, or save its charts.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  evoteam report runs/navigation-1
+  evoteam report runs/navigation-1 --charts figures")]
+pub struct Report {
+    /// The run's folder.
+    dir: PathBuf,
+    /// The file to write. [default: report.html in that folder]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Also save its charts in this folder, as learning.svg and front.svg.
+    #[arg(long, value_name = "DIR")]
+    charts: Option<PathBuf>,
+}
+
+impl Report {
+    pub fn run(self, interrupt: Interrupt) -> Result<()> {
+        let experiment = Recipe::of_run(&self.dir)?.build()?;
+        let outcome = Outcome::read(&self.dir, &experiment)?;
+        let path = self.out.unwrap_or_else(|| self.dir.join(report::FILE));
+        write_whole(&path, experiment.report(&outcome, Some(&Control::new(0, interrupt)?))?)?;
+        let charts = [("learning.svg", Some(outcome.learning_curve())), ("front.svg", outcome.front_chart())];
+        for (name, chart) in charts {
+            chart
+                .zip(self.charts.as_ref())
+                .map_or(Ok(()), |(chart, folder)| write_whole(&folder.join(name), chart.svg()))?;
+        }
+        print(format_args!("Wrote {}\n", path.display()))
+    }
+}

@@ -1,0 +1,97 @@
+//! The report of a run.
+
+use std::time::Instant;
+
+use askama::Template;
+use evoteam_core::Result;
+
+use super::design::DesignView;
+use super::{Bar, Chart, Mark, Series, bars, film};
+use crate::explain::Explanation;
+use crate::run::{HistoryRow, Scored};
+use crate::statistics::Estimate;
+use crate::text::number;
+use crate::{Control, Experiment, Outcome};
+
+/// The seconds for the episodes that are run to find some to replay, and to explain the design.
+const SECONDS: (f64, f64) = (0.05, 0.25);
+/// With fewer episodes an explanation says too little.
+const LEAST_EPISODES: usize = 16;
+
+#[derive(Template)]
+#[template(path = "report/run.html")]
+struct Page<'a> {
+    title: &'a str,
+    outcome: &'a Outcome,
+    headline: &'a str,
+    designs: Vec<&'a Scored>,
+    bars: Vec<(String, Vec<Bar>)>,
+    view: DesignView,
+    curve: String,
+    front: Option<String>,
+    film: Option<String>,
+    explanation: Option<Explanation>,
+    settings: String,
+}
+
+impl Experiment {
+    /// The page for a run of it. With a `control` it runs some episodes, to replay and to explain.
+    pub fn report(&self, outcome: &Outcome, control: Option<&Control>) -> Result<String> {
+        let designs: Vec<&Scored> = [&outcome.best].into_iter().chain(&outcome.baselines).collect();
+        let (film, explanation) =
+            control.map(|control| self.look_closer(outcome, control)).transpose()?.unwrap_or_default();
+        let page = Page {
+            title: self.name(),
+            outcome,
+            headline: outcome.goal_scores().first().copied().unwrap_or_default(),
+            bars: bars(&designs.iter().map(|scored| &scored.test).collect::<Vec<_>>()),
+            designs,
+            view: DesignView::new(&outcome.best.design, self.spec()),
+            curve: outcome.learning_curve().svg(),
+            front: outcome.front_chart().map(|chart| chart.svg()),
+            film,
+            explanation,
+            settings: self.stored().toml,
+        };
+        Ok(page.to_string())
+    }
+
+    /// The player's data and an explanation, from as many test episodes as this world's speed allows.
+    fn look_closer(&self, outcome: &Outcome, control: &Control) -> Result<(Option<String>, Option<Explanation>)> {
+        let (design, episodes) = (&outcome.best.design, self.test_episodes());
+        let some = |wanted: f64| &episodes[..(wanted as usize).clamp(1, episodes.len())];
+        let mut each = outcome.seconds / outcome.episodes.max(1) as f64;
+        let started = Instant::now();
+        let tried = self.evaluate(design, some((SECONDS.0 / each).clamp(3.0, 1000.0)), control)?;
+        each = each.max(started.elapsed().as_secs_f64() / tried.episodes.len() as f64);
+
+        let messages = self.spec().vocabulary.as_ref().map_or(0, |vocabulary| design.message_sites(vocabulary).len());
+        // The other runs are the design itself, silence, the worse links, which are slower, and the recorded episodes.
+        let affordable = some(SECONDS.1 / each / (messages + design.rows() + 40) as f64);
+        let explains = affordable.len() >= LEAST_EPISODES && design.policy.is_none();
+        Ok((
+            film::film(self, design, &tried)?,
+            explains.then(|| self.explain(design, affordable, control)).transpose()?,
+        ))
+    }
+}
+
+impl Outcome {
+    /// The best, mean and worst training score of each generation.
+    pub fn learning_curve(&self) -> Chart {
+        let line = |name: &str, of: fn(&HistoryRow) -> f64| {
+            Series::new(name, Mark::Line, self.history.iter().map(|row| (row.generation as f64, of(row).into())))
+        };
+        let lines = [line("best", |row| row.best), line("mean", |row| row.mean), line("worst", |row| row.worst)];
+        Chart::new("Training scores", "generation", self.goal_scores().first().unwrap_or(&""), lines)
+    }
+
+    /// The first goal against the second, for each point of the front and each baseline.
+    pub fn front_chart(&self) -> Option<Chart> {
+        let [y, x, ..] = self.goal_scores()[..] else { return None };
+        let point = |scored: &Scored| -> (f64, Estimate) { (scored.test[x].mean, scored.test[y]) };
+        let front = Series { points: self.front.iter().map(point).collect(), ..Series::new("front", Mark::Dots, []) };
+        let baselines = self.baselines.iter().map(|scored| Series::new(&scored.name, Mark::Dots, [point(scored)]));
+        Some(Chart::new("The Pareto front, in test episodes", x, y, [front].into_iter().chain(baselines)))
+    }
+}

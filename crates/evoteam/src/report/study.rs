@@ -1,0 +1,80 @@
+//! The report of a comparison.
+
+use askama::Template;
+
+use super::{Bar, Chart, Mark, Series, bars};
+use crate::Scores;
+use crate::compare::{Sample, Study};
+use crate::run::{HistoryRow, Outcome};
+use crate::statistics::Estimate;
+use crate::text::Section;
+
+/// The longest design that is shown, in bytes.
+const LONGEST: usize = 20_000;
+
+#[derive(Template)]
+#[template(path = "report/study.html")]
+struct Page<'a> {
+    title: &'a str,
+    study: &'a Study,
+    table: Section,
+    charts: Vec<String>,
+    bars: Vec<(String, Vec<Bar>)>,
+    /// For each arm, the run with the middle score.
+    typical: Vec<&'a Outcome>,
+}
+
+/// The mean over seeds of one column of the history, with its interval. A run that has ended stays where it was.
+pub fn learning_curve(sample: &Sample, of: fn(&HistoryRow) -> f64) -> Series {
+    let point = |generation: usize| {
+        let rows = sample.runs.iter().filter_map(|run| run.history.get(generation).or(run.history.last()));
+        (generation as f64, Estimate::of(&rows.map(of).collect::<Vec<_>>()))
+    };
+    let generations = sample.runs.iter().map(|run| run.history.len()).max().unwrap_or(0);
+    Series::new(&sample.label, Mark::Line, (0..generations).step_by(generations / 1000 + 1).map(point))
+}
+
+impl Study {
+    /// Each run's score, and beside them their mean with its interval.
+    pub fn scores_chart(&self) -> Chart {
+        let series = self.samples.iter().enumerate().map(|(place, sample)| {
+            let (scores, place) = (sample.scores(&self.metric), place as f64);
+            let runs = scores
+                .iter()
+                .enumerate()
+                .map(|(run, &score)| (place - 0.3 * run as f64 / scores.len() as f64, score.into()));
+            Series::new(&sample.label, Mark::Dots, runs.chain([(place + 0.2, Estimate::of(&scores))]))
+        });
+        let chart = Chart::new("Each run's test score, and their mean", "", &self.metric, series);
+        Chart { categories: self.samples.iter().map(|sample| sample.label.clone()).collect(), ..chart }
+    }
+
+    /// Its page.
+    pub fn report(&self) -> String {
+        let goal = self.samples[0].runs[0].goal_scores().first().copied().unwrap_or_default();
+        let curves =
+            |title, of| Chart::new(title, "generation", goal, self.samples.iter().map(|it| learning_curve(it, of)));
+        let charts = [
+            self.scores_chart(),
+            curves("Best training score", |row| row.best),
+            curves("Mean training score", |row| row.mean),
+            curves("Worst training score", |row| row.worst),
+        ];
+        let over_seeds = |sample: &Sample| -> Scores {
+            self.shared_scores().into_iter().map(|name| (name.to_owned(), Estimate::of(&sample.scores(name)))).collect()
+        };
+        let scores: Vec<Scores> = self.samples.iter().map(over_seeds).collect();
+        let typical =
+            self.samples.iter().map(|it| &it.runs[evoteam_search::ranked(&it.scores(&self.metric))[it.runs.len() / 2]]);
+        let (header, rows) = self.table();
+        let page = Page {
+            title: "comparison",
+            study: self,
+            table: Section::new("", header, rows),
+            charts: charts.iter().map(Chart::svg).collect(),
+            bars: bars(&scores.iter().collect::<Vec<_>>()),
+            typical: typical.collect(),
+        };
+        page.to_string()
+    }
+}
