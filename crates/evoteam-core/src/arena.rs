@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::lanes::{LaneJob, Lanes, Mask, Scalar, SimdLevel};
 use crate::program::{Compiler, Machine, Port, Post, Surroundings, TeamCode, Value};
 use crate::stepper::play_out;
+use crate::strategy::Strategy;
 use crate::trace::{Frame, Shape, Trace};
 use crate::world::{Episode, Job, Metrics, RunOptions, Spec, World};
 
@@ -76,6 +77,9 @@ pub trait Arena<L: Lanes> {
     /// Starts the episodes afresh. The team's code tells what need not be kept track of.
     fn reset(&mut self, team: &TeamCode);
 
+    /// Follows [`reset`](Self::reset) in a world that declares facts.
+    fn adopt(&mut self, _strategy: &Strategy) {}
+
     /// Moves on to the next turn, unless all episodes are over.
     fn next(&mut self) -> Option<Turn>;
 
@@ -143,7 +147,10 @@ impl<W: ArenaWorld> World for InLanes<W> {
         }
         let mut compiler = Compiler::default();
         let compile = |job: &Job| match (&job.design.team, &spec.vocabulary) {
-            (Some(team), Some(vocabulary)) => Ok(compiler.compile(team, vocabulary, options.costly_metrics)),
+            (Some(team), Some(vocabulary)) => Ok((
+                compiler.compile(team, vocabulary, options.costly_metrics),
+                job.design.strategy.clone().unwrap_or_default(),
+            )),
             _ => Err(Error::Input("this world needs a team of programs".to_owned())),
         };
         let teams = jobs.iter().map(compile).collect::<Result<Vec<_>>>()?;
@@ -200,7 +207,7 @@ struct Batch<'a, W> {
     episodes: &'a [Episode],
     /// The row of each episode in the tables.
     rows: &'a [usize],
-    teams: &'a [TeamCode],
+    teams: &'a [(TeamCode, Strategy)],
     tables: &'a mut [Metrics],
     options: RunOptions,
 }
@@ -211,8 +218,8 @@ impl<W: ArenaWorld> LaneJob for Batch<'_, W> {
     fn run<L: Lanes>(self, lanes: L) {
         let mut table = Table { lanes, arena: self.world.arena(lanes, self.episodes, self.options) };
         let mut machine = Machine::new(lanes);
-        for (team, metrics) in self.teams.iter().zip(self.tables) {
-            table.play(team, &mut machine, &mut Results { rows: self.rows, table: metrics });
+        for ((team, strategy), metrics) in self.teams.iter().zip(self.tables) {
+            table.play(team, strategy, &mut machine, &mut Results { rows: self.rows, table: metrics });
         }
     }
 }
@@ -224,11 +231,12 @@ struct Table<L, A> {
 }
 
 impl<L: Lanes, A: Arena<L>> Table<L, A> {
-    fn play(&mut self, team: &TeamCode, machine: &mut Machine<L>, results: &mut Results) {
+    fn play(&mut self, team: &TeamCode, strategy: &Strategy, machine: &mut Machine<L>, results: &mut Results) {
         self.lanes.kernel(
             #[inline(always)]
             || {
                 self.arena.reset(team);
+                self.arena.adopt(strategy);
                 while let Some(turn) = self.arena.next() {
                     let code = team.of(turn.agent, turn.output);
                     for (&sensor, input) in code.sensors().iter().zip(machine.inputs(code)) {

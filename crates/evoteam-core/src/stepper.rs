@@ -132,6 +132,7 @@ pub(crate) fn play_out(world: &dyn World, design: &Design, episode: Episode, rec
         Pilot::Policy(player) => player.senses(),
     };
     let mut stepper = Stepper::new(world, episode, code, record)?;
+    stepper.arena.0.adopt(&design.strategy.clone().unwrap_or_default());
     let (mut frames, mut turns, mut step) = (Vec::from_iter(record.then(|| stepper.frame())), Vec::new(), 1);
     loop {
         let turn = stepper.next_turn();

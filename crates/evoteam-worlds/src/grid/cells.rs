@@ -24,6 +24,12 @@ impl Cell {
         Self { x, y }
     }
 
+    /// The squared distance in a straight line.
+    #[inline]
+    pub fn distance2(self, other: Self) -> i32 {
+        i32::from(self.x - other.x).pow(2) + i32::from(self.y - other.y).pow(2)
+    }
+
     /// The Manhattan distance.
     pub fn distance(self, other: Self) -> i32 {
         i32::from(self.x.abs_diff(other.x)) + i32::from(self.y.abs_diff(other.y))

@@ -7,6 +7,7 @@ mod crowd;
 mod floor;
 mod map;
 mod movingai;
+mod news;
 mod passages;
 mod radio;
 mod routes;
@@ -19,6 +20,9 @@ pub use commands::{COMMAND_TOPICS, Commands};
 pub use crowd::{Agent, Crowd};
 pub use floor::{Floor, Floors, Window};
 pub use map::{Legend, Map, Mark};
+pub use news::{News, add_news_sensors};
 pub use routes::Routes;
-pub use senses::{Address, Addressing, FIRST_OWN_SENSOR, GridSettings, MAX_AGENTS, OTHER, add_messages, offset_sensor};
+pub use senses::{
+    AGE, Address, Addressing, FIRST_OWN_SENSOR, GridSettings, HEARD, MAX_AGENTS, OTHER, add_messages, offset_sensor,
+};
 pub use setup::Grid;

@@ -85,7 +85,7 @@ impl<L: Lanes, T> Crowd<L, T> {
         for lane in if *all_matter { lanes } else { lanes & wanted } {
             let [from, to] = ends.map(|end| end.get(lane) as u32);
             let [here, there] = [from, to].map(|agent| self.agents[agent as usize].cell.get(lane));
-            let distance2 = (i32::from(there.x - here.x).pow(2) + i32::from(there.y - here.y).pow(2)).into();
+            let distance2 = here.distance2(there).into();
             let hop = Hop { step: self.step as u32, from, to, topic, repeat: tried.get(lane) as u16, distance2 };
             let fate = radios[lane].0.send(hop);
             paid |= Mask(u32::from(fate != Fate::Unsent) << lane);

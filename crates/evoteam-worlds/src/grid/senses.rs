@@ -15,8 +15,12 @@ pub(super) const LAST: u16 = 0;
 pub(super) const RAND: u16 = 1;
 /// The kind of the sensors `Ag1`, `Ag2` and so on.
 pub const OTHER: u16 = 2;
+/// The sensor for the last value of a fact that was heard.
+pub const HEARD: u16 = 3;
+/// The sensor for its age.
+pub const AGE: u16 = 4;
 /// A world numbers its own kinds of sensor from here on.
-pub const FIRST_OWN_SENSOR: u16 = 3;
+pub const FIRST_OWN_SENSOR: u16 = 5;
 
 /// How a program names another agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

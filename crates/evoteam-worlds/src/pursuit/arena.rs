@@ -4,14 +4,15 @@ use evoteam_core::Episode;
 use evoteam_core::arena::{Arena, Results, Sent, Turn};
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask};
 use evoteam_core::program::{Port, TeamCode, Value};
+use evoteam_core::strategy::Strategy;
 use evoteam_core::trace::{Frame, Look};
 use evoteam_core::world::RunOptions;
 
 use super::{ANSWER, PREY, Pursuit, REQUEST, SIDES};
-use crate::grid::{Cells, Crowd, DIRECTIONS, OTHER};
+use crate::grid::{AGE, Cells, Crowd, DIRECTIONS, HEARD, News, OTHER};
 
 /// A batch of pursuit episodes.
-pub struct Hunt<L: Lanes> {
+pub struct Hunt<'a, L: Lanes> {
     crowd: Crowd<L, ()>,
     prey: Cells<L>,
     prey_start: Cells<L>,
@@ -19,19 +20,42 @@ pub struct Hunt<L: Lanes> {
     sight2: Ints<L>,
     running: Mask,
     turns: Ints<L>,
+    /// With `world.facts`.
+    news: Option<News<'a, L>>,
+    /// For each pursuer, the lanes in which it saw the prey in its last turn.
+    saw: Vec<Mask>,
 }
 
-impl<L: Lanes> Hunt<L> {
-    pub(super) fn new(lanes: L, world: &Pursuit, episodes: &[Episode], options: RunOptions) -> Self {
+impl<'a, L: Lanes> Hunt<'a, L> {
+    pub(super) fn new(lanes: L, world: &'a Pursuit, episodes: &[Episode], options: RunOptions) -> Self {
         let crowd = Crowd::new(lanes, &world.grid, episodes, options, 1, |_, _| ());
         let prey = Cells::collect(lanes, crowd.maps.iter().map(|map| map.marks[0].cell));
         let sight2 = Ints::splat(lanes, (world.sight * world.sight) as i32);
-        Self { crowd, prey, prey_start: prey, sight2, running: Mask::NONE, turns: Ints::splat(lanes, 0) }
+        let news =
+            world.spec.facts.as_ref().map(|facts| News::new(lanes, facts, world.grid.link, episodes, options.record));
+        let saw = vec![Mask::NONE; crowd.agents.len()];
+        Self { crowd, prey, prey_start: prey, sight2, running: Mask::NONE, turns: Ints::splat(lanes, 0), news, saw }
     }
 
     #[inline(always)]
     fn in_sight(&self, way: Cells<L>) -> Bools<L> {
         self.sight2.at_least(way.length2())
+    }
+
+    /// The pursuer whose turn it is tells what its strategy asks for. Facts and states are in the order of `facts`.
+    #[inline(always)]
+    fn report(&mut self) {
+        let here = self.crowd.agent().cell;
+        let (sees, beside) = (self.in_sight(self.prey - here).mask(), (self.prey - here).length2().is(1).mask());
+        let mut company = self.turns.all(0);
+        for agent in &self.crowd.agents {
+            company = company.count(self.in_sight(agent.cell - here));
+        }
+        let saw = std::mem::replace(&mut self.saw[self.crowd.me], sees);
+        let states = [sees, !sees, sees & !saw, beside, company.is(1).mask()];
+        if let Some(news) = &mut self.news {
+            news.exchange(&mut self.crowd, self.running, &[(sees, self.prey), (self.running, here)], &states);
+        }
     }
 
     /// Tests for capture, and then in every second step moves the prey.
@@ -66,20 +90,34 @@ impl<L: Lanes> Hunt<L> {
     }
 }
 
-impl<L: Lanes> Arena<L> for Hunt<L> {
+impl<L: Lanes> Arena<L> for Hunt<'_, L> {
     #[inline(always)]
     fn reset(&mut self, team: &TeamCode) {
         self.crowd.reset(team);
         (self.prey, self.running, self.turns) = (self.prey_start, self.crowd.used, self.turns.all(0));
     }
 
+    fn adopt(&mut self, strategy: &Strategy) {
+        if let Some(news) = &mut self.news {
+            news.reset(strategy);
+            self.saw.fill(Mask::NONE);
+        }
+    }
+
     #[inline(always)]
     fn next(&mut self) -> Option<Turn> {
-        self.crowd.next(self.running)
+        let turn = self.crowd.next(self.running)?;
+        if self.news.as_ref().is_some_and(News::is_live) {
+            self.report();
+        }
+        Some(turn)
     }
 
     #[inline(always)]
     fn sense(&mut self, sensor: Port) -> Value<L> {
+        if let (HEARD | AGE, Some(news)) = (sensor.kind, &self.news) {
+            return news.sense(&self.crowd, sensor);
+        }
         let target = match sensor.kind {
             PREY => self.prey,
             OTHER => self.crowd.cell_of(sensor.index),
@@ -139,6 +177,8 @@ impl<L: Lanes> Arena<L> for Hunt<L> {
     }
 
     fn frame(&mut self) -> Frame {
-        self.crowd.frame(vec![self.prey.get(0).shape(Look::Threat)])
+        let mut frame = self.crowd.frame(vec![self.prey.get(0).shape(Look::Threat)]);
+        frame.messages.extend(self.news.iter_mut().flat_map(News::take_log));
+        frame
     }
 }

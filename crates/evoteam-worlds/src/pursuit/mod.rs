@@ -6,6 +6,7 @@ use evoteam_core::arena::{ArenaWorld, InLanes};
 use evoteam_core::lanes::Lanes;
 use evoteam_core::program::{Meaning, Port, Primitive};
 use evoteam_core::settings::Document;
+use evoteam_core::strategy::{Fact, Facts, Kind, Role};
 use evoteam_core::trace::Shape;
 use evoteam_core::world::RunOptions;
 use evoteam_core::{Episode, Metric, Result, Spec, luck, settings};
@@ -15,7 +16,7 @@ use rand::seq::IndexedRandom;
 use crate::WorldKind;
 use crate::grid::{
     Cell, DIRECTIONS, FIRST_OWN_SENSOR, Floor, Generator, Grid, Legend, MAX_AGENTS, Map, MapFormat, Mark, add_messages,
-    offset_sensor,
+    add_news_sensors, offset_sensor,
 };
 
 /// Its line in the registry.
@@ -30,6 +31,8 @@ settings! {
     pub struct PursuitSettings {
         /// Whether pursuers can ask each other where the prey is.
         commands: bool = true;
+        /// Whether a strategy tells them where the prey and the others are. It takes the place of requests.
+        facts: bool = false;
         /// How far a pursuer sees, in a straight line.
         sight: f64 = 3.0, in 0.0..=f64::INFINITY;
         /// How many pursuers to draw on a map that has none. 0 means 4.
@@ -105,25 +108,57 @@ impl Pursuit {
             let request = Meaning::Ask(Port::new(REQUEST, address.index));
             Primitive::on_vectors(format!("Request_{}", address.text), 1, request).weighted(address.weight)
         });
-        add_messages(&mut vocabulary, requests.collect(), own.commands);
+        let facts = own.facts.then(|| facts(grid.most_agents()));
+        match &facts {
+            Some(_) if grid.atlas.maps().any(|map| map.starts.len() != grid.most_agents()) => {
+                return Err(document.error("world.facts", "every map must then have the same number of pursuers"));
+            }
+            Some(facts) => {
+                add_news_sensors(&mut vocabulary, facts);
+                requests.for_each(|request| vocabulary.withhold(&request.name, "world.facts is true"));
+            }
+            None => add_messages(&mut vocabulary, requests.collect(), own.commands),
+        }
         let metrics = vec![
             Metric::progress("fitness", "the score for capture, speed and progress"),
             Metric::progress("solved", "1 if the prey was captured"),
             Metric { progress: true, ..Metric::cost("distance", "the pursuers' mean distance to the prey at the end") },
             Metric::cost("steps", "the last step that was run"),
             Metric::cost("turns", "programs evaluated"),
-            Metric::cost("messages", "requests and answers, lost ones too").costly(),
+            Metric::cost("messages", "requests and answers, or facts, lost ones too").costly(),
         ];
         let baselines = [
             ("greedy", "all: (if>= Prey V1 Prey Rand)"),
             ("asking", "all: (if>= Prey V1 Prey (Request_1 (Request_2 (Request_3 Rand))))"),
         ];
-        Ok(Self { spec: grid.spec(vocabulary, TOPICS, metrics, &baselines), grid, sight: own.sight })
+        let spec = match facts {
+            None => grid.spec(vocabulary, TOPICS, metrics, &baselines),
+            Some(facts) => {
+                let listening = "all: (if>= Prey V1 Prey (if>= HeardPrey V1 HeardPrey Rand))";
+                let mut spec = grid.spec(vocabulary, &[], metrics, &[("silence", listening), ("broadcast", listening)]);
+                for (baseline, strategy) in spec.baselines.iter_mut().zip([facts.silence(), facts.broadcast()]) {
+                    baseline.design.strategy = Some(strategy);
+                }
+                Spec { topics: facts.topics(), facts: Some(facts), ..spec }
+            }
+        };
+        Ok(Self { spec, grid, sight: own.sight })
+    }
+}
+
+/// Where the prey is, for a pursuer that sees it, and where the pursuer itself is.
+fn facts(pursuers: usize) -> Facts {
+    Facts {
+        roles: vec![Role::new("pursuer", &["seeing", "searching", "spotting", "beside", "alone"])],
+        agents: vec![0; pursuers],
+        facts: vec![Fact::new("prey", Kind::Single, 0), Fact::new("place", Kind::Single, 0)],
+        defaults: Vec::new(),
+        longest_interval: 16,
     }
 }
 
 impl ArenaWorld for Pursuit {
-    type Arena<'a, L: Lanes> = arena::Hunt<L>;
+    type Arena<'a, L: Lanes> = arena::Hunt<'a, L>;
 
     fn spec(&self) -> &Spec {
         &self.spec
