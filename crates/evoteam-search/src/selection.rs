@@ -24,52 +24,45 @@ pub fn order(costs: &[Costs]) -> Vec<usize> {
 }
 
 /// Draws parents from one population.
-pub struct Selector<'a> {
-    costs: &'a [Costs],
+pub struct Selector {
     /// From best to worst.
     pub order: Vec<usize>,
     tournament: usize,
-    /// For lexicase: for each episode, how much worse than the best still counts as best, and who passes it first.
-    filters: Vec<(f64, Vec<usize>)>,
+    /// For lexicase: for each episode, the members that did about as well in it as any, as a set of bits by rank.
+    passed: Vec<Vec<u64>>,
 }
 
-impl<'a> Selector<'a> {
+impl Selector {
     /// A selector for a population with these costs.
-    pub fn new(selection: Selection, tournament: usize, costs: &'a [Costs]) -> Self {
-        let filter = |episode: usize| {
-            let column: Vec<f64> = costs.iter().map(|costs| costs.of(0)[episode]).collect();
-            let slack = std::env::var("SLACK").map_or(1.0, |s| s.parse().unwrap()) * spread(&column);
-            let mut passed: Vec<usize> = (0..costs.len()).collect();
-            keep_best(&mut passed, slack, |member| column[member]);
-            (slack, passed)
+    pub fn new(selection: Selection, tournament: usize, costs: &[Costs]) -> Self {
+        let order = order(costs);
+        let passed = |episode: usize| {
+            let column: Vec<f64> = order.iter().map(|&member| costs[member].of(0)[episode]).collect();
+            let bar = column.iter().copied().fold(f64::INFINITY, f64::min) + spread(&column);
+            column.chunks(64).map(|chunk| chunk.iter().rev().fold(0, |bits, &cost| bits << 1 | u64::from(cost <= bar))).collect()
         };
         let by_episode = selection == Selection::Lexicase && costs[0].means().len() == 1;
-        let episodes = if by_episode { costs[0].of(0).len() } else { 0 };
-        Self { costs, order: order(costs), tournament, filters: (0..episodes).map(filter).collect() }
+        let passed = (0..if by_episode { costs[0].of(0).len() } else { 0 }).map(passed).collect();
+        Self { order, tournament, passed }
     }
 
     /// A parent's place in the population.
     pub fn draw(&self, rng: &mut Rng) -> usize {
-        if self.filters.is_empty() {
+        let mut sets: Vec<&Vec<u64>> = self.passed.iter().collect();
+        sets.shuffle(rng);
+        let Some(mut pool) = sets.pop().cloned() else {
             let best = (0..self.tournament).map(|_| rng.random_range(0..self.order.len())).min();
             return self.order[best.unwrap_or(0)];
-        }
-        let mut episodes: Vec<usize> = (0..self.filters.len()).collect();
-        episodes.shuffle(rng);
-        let mut pool = self.filters[episodes[0]].1.clone();
-        for &episode in &episodes[1..] {
-            if pool.len() == 1 {
-                break;
+        };
+        for set in sets {
+            if pool.iter().zip(set).any(|(pool, set)| pool & set != 0) {
+                pool.iter_mut().zip(set).for_each(|(pool, set)| *pool &= set);
             }
-            keep_best(&mut pool, self.filters[episode].0, |member| self.costs[member].of(0)[episode]);
         }
-        *pool.choose(rng).expect("the best always passes")
+        let words = pool.iter().enumerate().filter(|(_, bits)| **bits != 0);
+        let ranks: Vec<usize> = words.flat_map(|(word, bits)| (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| 64 * word + bit)).collect();
+        self.order[*ranks.choose(rng).expect("the best in an episode always passes")]
     }
-}
-
-fn keep_best(pool: &mut Vec<usize>, slack: f64, cost: impl Fn(usize) -> f64) {
-    let best = pool.iter().map(|&member| cost(member)).fold(f64::INFINITY, f64::min);
-    pool.retain(|&member| cost(member) <= best + slack);
 }
 
 /// The median absolute deviation, which La Cava, Spector and Danai (2016) take as lexicase's slack.

@@ -7,6 +7,7 @@ use evoteam_core::settings::Document;
 use evoteam_core::strategy::{Facts, Row, Strategy};
 use evoteam_core::{Design, Job, Result, settings};
 use rand::RngExt;
+use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
 use super::challenger::{Challenger, Edit, edits};
@@ -28,6 +29,9 @@ const HOPELESS: f64 = 0.8;
 const DRAWS: usize = 3;
 /// The share of new challengers with a second mutation, for rows that only help together.
 const DOUBLES: f64 = 0.15;
+/// The share of new challengers that add three rows at once, each to the nearest or to all. Rows that only help
+/// together could hardly return one by one, once luck has dropped them.
+const REVIVALS: f64 = 0.2;
 /// The most former leaders among the finalists.
 const FORMER_LEADERS: usize = 3;
 
@@ -135,6 +139,15 @@ impl Race {
         let unchecked = self.unchecked.len();
         if unchecked > 0 && rng.random_bool((unchecked as f64 / population as f64).clamp(0.25, 1.0)) {
             return vec![(self.unchecked.swap_remove(rng.random_range(0..unchecked)), None)];
+        }
+        if rng.random_bool(REVIVALS) {
+            let free: Vec<_> = facts.pairs().filter(|&pair| self.leader.row(pair).is_none()).collect();
+            let mut revived = self.leader.clone();
+            for &pair in free.sample(rng, 3) {
+                let row = facts.to_all(pair);
+                revived = revived.with(if rng.random() { row } else { Row { count: 1, ..row } });
+            }
+            return edits(&self.leader, &revived);
         }
         let losses = |mutant: &Strategy| -> u32 {
             let blamed = edits(&self.leader, mutant).into_iter().flat_map(|edit| self.blamed(edit));

@@ -1,3 +1,4 @@
 //! The searches, on made-up problems.
 
+mod populations;
 mod strategies;

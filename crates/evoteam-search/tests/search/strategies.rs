@@ -26,8 +26,8 @@ fn facts() -> Facts {
     }
 }
 
-fn problem(seed: u64) -> Problem {
-    let spec = Spec {
+pub fn spec() -> Spec {
+    Spec {
         agents: 6,
         vocabulary: None,
         facts: Some(facts()),
@@ -37,8 +37,11 @@ fn problem(seed: u64) -> Problem {
         training_maps: 0..1,
         test_maps: 0..1,
         baselines: Vec::new(),
-    };
-    Problem { spec: Arc::new(spec), goals: 1, seed, start: Design::default() }
+    }
+}
+
+fn problem(seed: u64) -> Problem {
+    Problem { spec: Arc::new(spec()), goals: 1, seed, start: Design::default() }
 }
 
 fn build(method: Method, toml: &str, problem: Problem) -> Result<Box<dyn Search>> {

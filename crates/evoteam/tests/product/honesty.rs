@@ -1,0 +1,96 @@
+//! The numbers that are printed can be trusted, and no goal can be gamed.
+
+use evoteam::Experiment;
+use evoteam::core::luck;
+use evoteam::statistics::{holm, rank_test, superiority};
+use rand::RngExt;
+
+use crate::{Desk, design, scores};
+
+#[test]
+fn intervals_hold_the_true_mean_as_often_as_they_claim() {
+    let open = |seed: u32, episodes: u32| {
+        let settings = [format!("seed={seed}"), format!("test.episodes={episodes}"), "world.maps=passage-train".into()];
+        Experiment::open("navigation", &settings.each_ref().map(String::as_str)).unwrap()
+    };
+    let team = design(&open(0, 9), "all: (+ Goal (*2 (*2 Rand)))");
+    let truth = scores(&open(0, 200_000), &team);
+    let samples: Vec<_> = (1..=400).map(|seed| scores(&open(seed, 180), &team)).collect();
+    for metric in ["fitness", "solved"] {
+        let hits =
+            samples.iter().filter(|sample| (sample[metric].low..=sample[metric].high).contains(&truth[metric].mean));
+        let hits = hits.count();
+        assert!((366..=394).contains(&hits), "{metric}: {hits} of 400, with a truth of {}", truth[metric].mean);
+    }
+}
+
+#[test]
+fn a_nan_goal_ranks_last() {
+    // It is NaN for every team that gets any robot home, and those would otherwise win.
+    let goal = "goal=maximize arrived + sqrt(-arrived)";
+    let settings = [goal, "search.population=50", "search.generations=3", "test.episodes=90"];
+    let outcome = Experiment::open("navigation", &settings).unwrap().evolve().unwrap();
+    assert!(outcome.history.iter().all(|row| row.best == 0.0 && row.worst == f64::NEG_INFINITY));
+    assert!(outcome.best.test["arrived"].mean < 0.1);
+}
+
+#[test]
+fn no_goal_rewards_giving_up() {
+    let desk = Desk::new();
+    for line in [
+        "wumpus goal=energy search.episodes=2000",
+        "wumpus-paper goal=messages search.generations=40",
+        "navigation goal=messages+steps/100 search.population=100 search.generations=10",
+    ] {
+        let solved = desk.json(&format!("evolve {line} test.episodes=180"))["test"]["solved"].as_f64().unwrap();
+        assert!(solved > 0.9, "{line}: {solved}");
+    }
+}
+
+#[test]
+fn goals_follow_the_rules_of_arithmetic() {
+    for (goal, value) in
+        [("-steps^2", -2601.0), ("2^3^2", 512.0), ("1e-3*steps - 6/2/3", -0.949), ("max(nodes, 2*rows)", 1.0)]
+    {
+        let experiment = Experiment::open("navigation-paper", &[&format!("goal='{goal}'"), "test.episodes=2"]).unwrap();
+        let mean = scores(&experiment, &experiment.design("greedy").unwrap())[goal].mean;
+        assert!((mean - value).abs() < 1e-9, "{goal} is {mean}");
+    }
+}
+
+#[test]
+fn test_episodes_are_none_of_those_that_a_search_meets() {
+    use evoteam::core::world::Stage;
+    let experiment = Experiment::open("wumpus", &[]).unwrap();
+    let seeds =
+        |stage| (0..50).flat_map(|round| experiment.spec().draw(stage, 1, round, 2000)).map(|it| it.seed).collect();
+    let [training, validation, test]: [std::collections::HashSet<u32>; 3] =
+        [Stage::Training, Stage::Validation, Stage::Test].map(seeds);
+    assert!(training.is_disjoint(&test) && validation.is_disjoint(&test) && training.is_disjoint(&validation));
+}
+
+#[test]
+fn the_rank_test_equals_a_count_of_all_splits() {
+    let rng = &mut luck::rng(1, "ranks", [0; 2]);
+    for _ in 0..50 {
+        let (all, cut): (Vec<f64>, usize) =
+            ((0..11).map(|_| rng.random_range(0..8).into()).collect(), rng.random_range(1..11));
+        let part = |bits: u32| -> Vec<f64> { (0..11).filter(|i| bits >> i & 1 == 1).map(|i| all[i]).collect() };
+        let lead = |bits: u32| (superiority(&part(bits), &part(!bits)) - 0.5).abs();
+        let splits: Vec<u32> = (0..1_u32 << 11).filter(|bits| bits.count_ones() as usize == cut).collect();
+        let extreme = splits.iter().filter(|&&bits| lead(bits) >= lead((1 << cut) - 1) - 1e-12).count();
+        assert!((rank_test(&all[..cut], &all[cut..]) - extreme as f64 / splits.len() as f64).abs() < 1e-12);
+    }
+    assert_eq!(holm(&[0.25, 0.0625, 0.1875, 0.75]), [0.5625, 0.25, 0.5625, 0.75]);
+}
+
+#[test]
+fn eval_goes_through_the_maps_in_order_with_rising_seeds() {
+    let desk = Desk::new();
+    desk.write("two.txt", "; near\n0a\n\n; far\n0..a\n");
+    let result = desk.json("eval navigation greedy --maps two.txt --seed 7 --repeats 2");
+    let row = |episode: &serde_json::Value| format!("{} {} {}", episode["map"], episode["seed"], episode["fitness"]);
+    let rows: Vec<String> = result["episodes"].as_array().unwrap().iter().map(row).collect();
+    assert_eq!(rows, [r#""near" 7 7080"#, r#""far" 8 6920"#, r#""near" 9 7080"#, r#""far" 10 6920"#]);
+    assert_eq!(result["mean"]["steps"], 2.0);
+}
