@@ -39,7 +39,10 @@ impl Selector {
         let passed = |episode: usize| {
             let column: Vec<f64> = order.iter().map(|&member| costs[member].of(0)[episode]).collect();
             let bar = column.iter().copied().fold(f64::INFINITY, f64::min) + spread(&column);
-            column.chunks(64).map(|chunk| chunk.iter().rev().fold(0, |bits, &cost| bits << 1 | u64::from(cost <= bar))).collect()
+            column
+                .chunks(64)
+                .map(|chunk| chunk.iter().rev().fold(0, |bits, &cost| bits << 1 | u64::from(cost <= bar)))
+                .collect()
         };
         let by_episode = selection == Selection::Lexicase && costs[0].means().len() == 1;
         let passed = (0..if by_episode { costs[0].of(0).len() } else { 0 }).map(passed).collect();
@@ -60,7 +63,9 @@ impl Selector {
             }
         }
         let words = pool.iter().enumerate().filter(|(_, bits)| **bits != 0);
-        let ranks: Vec<usize> = words.flat_map(|(word, bits)| (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| 64 * word + bit)).collect();
+        let ranks: Vec<usize> = words
+            .flat_map(|(word, bits)| (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| 64 * word + bit))
+            .collect();
         self.order[*ranks.choose(rng).expect("the best in an episode always passes")]
     }
 }

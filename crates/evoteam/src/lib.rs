@@ -20,6 +20,7 @@ pub mod explain;
 pub mod export;
 pub mod replay;
 pub mod report;
+pub mod reproduce;
 pub mod run;
 pub mod statistics;
 pub mod text;

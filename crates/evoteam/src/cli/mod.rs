@@ -5,6 +5,7 @@ mod eval;
 mod evolve;
 mod explain;
 mod list;
+mod reproduce;
 mod shared;
 mod ship;
 mod show;
@@ -39,6 +40,7 @@ enum Command {
     Resume(evolve::Resume),
     Eval(eval::Eval),
     Compare(compare::Compare),
+    Reproduce(reproduce::Reproduce),
     Explain(explain::Explain),
     Replay(show::Replay),
     Report(show::Report),
@@ -60,6 +62,7 @@ impl Command {
             Self::Simplify(command) => command.run(interrupt),
             Self::Replay(command) => command.run(interrupt),
             Self::Report(command) => command.run(interrupt),
+            Self::Reproduce(command) => command.run(interrupt),
             Self::Export(command) => command.run(),
             Self::Completions(command) => command.run(),
         }

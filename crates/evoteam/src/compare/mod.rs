@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use evoteam_core::{Error, Result, Source};
 
-use crate::run::{EXPERIMENT_FILE, Folder, Stop};
+use crate::run::{CHECKPOINT_FILE, EXPERIMENT_FILE, Folder, Stop};
 use crate::{Control, Experiment, Outcome, Recipe, Run};
 pub use study::{Contrast, Sample, Study};
 
@@ -202,7 +202,11 @@ fn run_once(experiment: &Experiment, path: Option<&Path>, control: &Control) -> 
         Some(path) => Run::in_folder(experiment, Folder::open(path)?)?,
     };
     let outcome = run.finish(control, &|_| {})?;
-    if outcome.stopped == Stop::Interrupted { Err(Error::Interrupted) } else { Ok(outcome) }
+    if outcome.stopped == Stop::Interrupted {
+        return Err(Error::Interrupted);
+    }
+    // A comparison has many runs, and a checkpoint can be far larger than all else in a run's folder.
+    path.map_or(Ok(false), |path| Folder::open(path)?.remove(CHECKPOINT_FILE)).map(|_| outcome)
 }
 
 /// A folder's name for an arm.

@@ -48,6 +48,13 @@ pub struct Contrast {
     pub p: f64,
 }
 
+impl Contrast {
+    /// Its p-value, to three decimals.
+    pub fn p_text(&self) -> String {
+        if self.p < 0.001 { "<0.001".to_owned() } else { format!("{:.3}", self.p) }
+    }
+}
+
 /// What a comparison found.
 #[derive(Clone, Debug)]
 pub struct Study {
@@ -104,12 +111,8 @@ impl Study {
             let [least, most] = [f64::min, f64::max].map(|pick| number(scores.iter().copied().fold(f64::NAN, pick)));
             let mut row = vec![sample.label.clone(), Estimate::of(&scores).to_string(), number(median(&scores))];
             row.push(format!("{least} to {most}"));
-            row.extend(contrast.map_or_else(Default::default, |Contrast { difference, effect, p }| {
-                [
-                    difference.to_string(),
-                    format!("{effect:.2}"),
-                    if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") },
-                ]
+            row.extend(contrast.map_or_else(Default::default, |it| {
+                [it.difference.to_string(), format!("{:.2}", it.effect), it.p_text()]
             }));
             row.push(format!("{:.0}", sample.mean(|run| run.best.design.size() as f64)));
             row.push(count(sample.mean(|run| run.episodes as f64) as u64));

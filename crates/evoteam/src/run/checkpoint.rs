@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Folder, Limits, Progress};
 use crate::Experiment;
 
-const FILE: &str = "checkpoint.bin";
+pub(crate) const FILE: &str = "checkpoint.bin";
 const FORMAT: Format = Format { kind: "checkpoint", version: 1 };
 
 #[derive(Serialize, Deserialize)]

@@ -14,6 +14,7 @@ use evoteam_search::{Engine, Generation, pruning, validation};
 use serde::{Deserialize, Serialize};
 
 use crate::{Control, Experiment};
+pub(crate) use checkpoint::FILE as CHECKPOINT_FILE;
 pub use folder::{Folder, write_whole};
 pub(crate) use judge::Judge;
 

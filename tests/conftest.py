@@ -1,0 +1,22 @@
+"""These tests drive the installed `evoteam` command from outside."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "bench"))
+
+
+@pytest.fixture
+def evoteam(tmp_path):
+    def run(*arguments, **environment):
+        command = ["evoteam", *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout) if "--json" in arguments else done.stdout
+
+    return run
