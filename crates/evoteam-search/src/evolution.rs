@@ -92,6 +92,11 @@ struct Evolution {
 
 impl Evolution {
     fn read(document: &mut Document, problem: Problem, inherits: bool) -> Result<Self> {
+        if problem.spec.vocabulary.is_none() {
+            // There are far fewer strategies than programs, and their episodes fill no lanes.
+            document.suggest("search.population", 40);
+            document.suggest("search.episodes_each", 8);
+        }
         let mut settings: EvolutionSettings = document.read("search")?;
         let syllabus = SyllabusSettings::read_for(document, &problem)?;
         let designer = Designer::read(document, &problem)?;

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use evoteam_core::ablation::Site;
 use evoteam_core::world::Stage;
-use evoteam_core::{Design, Episode, Job, Result};
+use evoteam_core::{Design, Episode, Job, Result, Spec};
 
 use crate::{Costs, Problem, mean};
 
 /// The most episodes in which a cut is confirmed, and the fewest.
-const CONFIRMATION: (usize, usize) = (3072, 64);
+const CONFIRMATION: (usize, usize) = (3072, 32);
 /// Each pass goes over the whole design, in new episodes.
 const PASSES: u64 = 4;
 /// Keeps these episodes apart from those that chose the winner.
@@ -30,10 +30,17 @@ pub fn prune(
             break;
         }
         let episodes = problem.spec.draw(Stage::Validation, problem.seed, FIRST_ROUND + pass, count);
-        let stages = [&episodes[..count / 16], &episodes[..count / 4], &episodes].map(Arc::from);
+        let stages = [&episodes[..count.div_ceil(16).max(8)], &episodes[..count / 4], &episodes].map(Arc::from);
         let costs = run(&Job::for_each([design.clone()], episodes))?.swap_remove(0);
-        let mut pruner =
-            Pruner { goals: problem.goals, design: design.clone(), costs, stages, left: left - count, run: &mut run };
+        let mut pruner = Pruner {
+            spec: &problem.spec,
+            goals: problem.goals,
+            design: design.clone(),
+            costs,
+            stages,
+            left: left - count,
+            run: &mut run,
+        };
         pruner.pass()?;
         left = pruner.left;
         if pruner.design == design {
@@ -44,7 +51,8 @@ pub fn prune(
     Ok(design)
 }
 
-struct Pruner<F> {
+struct Pruner<'a, F> {
+    spec: &'a Spec,
     goals: usize,
     design: Design,
     /// Its costs in the last of the stages.
@@ -55,11 +63,11 @@ struct Pruner<F> {
     run: F,
 }
 
-impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<F> {
+impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
     /// Goes from the roots down, so that no time is spent inside a subtree that can go as a whole.
     fn pass(&mut self) -> Result<()> {
         for row in (0..self.design.rows()).rev() {
-            self.adopt_best(vec![self.design.without_row(row)])?;
+            self.drop_if_useless(row)?;
         }
         for mut site in self.design.roots() {
             while site.node < self.design.tree(site).len() {
@@ -71,7 +79,19 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<F> {
         Ok(())
     }
 
-    /// The design with each argument of a node in its place, and with each of a few of its terminals.
+    /// A strategy is short already, so a row goes only if no episode is the worse for that.
+    fn drop_if_useless(&mut self, row: usize) -> Result<()> {
+        let (design, [.., episodes]) = (self.design.without_row(row), self.stages.clone());
+        let Some(left) = self.left.checked_sub(episodes.len()) else { return Ok(()) };
+        self.left = left;
+        let costs = (self.run)(&[Job { design: design.clone(), episodes }])?.swap_remove(0);
+        if (0..self.goals).all(|goal| costs.of(goal).iter().zip(self.costs.of(goal)).all(|(new, old)| new <= old)) {
+            (self.design, self.costs) = (design, costs);
+        }
+        Ok(())
+    }
+
+    /// The design with each argument of a node in its place, with each of a few of its terminals, or without its message.
     fn cuts(&self, site: Site) -> Vec<Design> {
         let tree = self.design.tree(site);
         let terminals =
@@ -83,7 +103,13 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<F> {
             }
         }
         grafts.sort_by_key(|graft| graft.len());
-        grafts.into_iter().map(|graft| self.design.grafted(site, graft)).collect()
+        let muted =
+            self.spec.vocabulary.as_ref().filter(|_| grafts.is_empty()).map(|it| self.design.muted_at(site, it));
+        grafts
+            .into_iter()
+            .map(|graft| self.design.grafted(site, graft))
+            .chain(muted.filter(|it| *it != self.design))
+            .collect()
     }
 
     /// Takes the first of the candidates that is no worse, and says whether there was one.

@@ -1,7 +1,7 @@
 //! Scores given designs, with intervals.
 
 use evoteam_core::world::Stage;
-use evoteam_core::{Design, Episode, Error, Job, Metrics, Result};
+use evoteam_core::{Design, Episode, Error, Job, Metric, Metrics, Result};
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
@@ -53,9 +53,11 @@ impl Experiment {
     /// Runs a design in some episodes.
     pub fn evaluate(&self, design: &Design, episodes: &[Episode], control: &Control) -> Result<Evaluation> {
         let metrics = control.run(self.world(), &Job::for_each([design.clone()], episodes), true)?.swap_remove(0);
-        let names = self.spec().metrics.iter().enumerate();
-        let mut scores: Scores =
-            names.map(|(place, metric)| (metric.name.clone(), estimate(metrics.column(place), episodes))).collect();
+        let score = |(place, metric): (usize, &Metric)| {
+            let estimate = if metric.name == "solved" { Estimate::share } else { Estimate::in_turns };
+            (metric.name.clone(), estimate(&metrics.column(place).collect::<Vec<_>>(), maps_in(episodes)))
+        };
+        let mut scores: Scores = self.spec().metrics.iter().enumerate().map(score).collect();
         for goal in self.goals().iter().filter(|goal| self.spec().metric(goal.text()).is_none()) {
             scores.insert(goal.text().to_owned(), estimate(goal.values(design, &metrics), episodes));
         }
@@ -77,8 +79,11 @@ impl Experiment {
 
 /// The mean of a value of each episode.
 pub(crate) fn estimate(values: impl Iterator<Item = f64>, episodes: &[Episode]) -> Estimate {
-    let maps = 1 + episodes.iter().skip(1).take_while(|episode| episode.map != episodes[0].map).count();
-    Estimate::in_turns(&values.collect::<Vec<_>>(), maps)
+    Estimate::in_turns(&values.collect::<Vec<_>>(), maps_in(episodes))
+}
+
+fn maps_in(episodes: &[Episode]) -> usize {
+    1 + episodes.iter().skip(1).take_while(|episode| episode.map != episodes[0].map).count()
 }
 
 /// A whole number is written without a point.

@@ -21,6 +21,20 @@ pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
+/// The mean, its variance, and how many standard errors reach to each end of its interval.
+fn moments(values: &[f64], maps: usize) -> (f64, f64, f64) {
+    let maps = if values.len() >= 2 * maps { maps } else { 1 };
+    let squares = |map: usize| {
+        // Measuring from the first value keeps the spread of equal values at exactly 0.
+        let own: Vec<f64> = values[map..].iter().step_by(maps).map(|value| value - values[map]).collect();
+        let centre = mean(&own);
+        own.iter().map(|value| (value - centre).powi(2)).sum::<f64>()
+    };
+    let (count, freedom) = (values.len() as f64, values.len() as f64 - maps as f64);
+    let t = StudentsT::new(0.0, 1.0, freedom.min(1e4)).map_or(f64::NAN, |t| t.inverse_cdf(0.975));
+    (mean(values), (0..maps).map(squares).sum::<f64>() / freedom / count, t)
+}
+
 impl From<f64> for Estimate {
     /// A value that is known exactly.
     fn from(value: f64) -> Self {
@@ -35,22 +49,19 @@ impl Estimate {
     }
 
     /// From episodes that go through `maps` maps in turn. Every sample has the same mix of maps, so only the spread
-    /// within each map is chance. Values that are all 0 or 1 get Wilson's interval, which holds near 0% and 100%.
+    /// within each map is chance.
     pub fn in_turns(values: &[f64], maps: usize) -> Self {
-        let maps = if values.len() >= 2 * maps { maps } else { 1 };
-        let squares = |map: usize| {
-            let own: Vec<f64> = values[map..].iter().step_by(maps).copied().collect();
-            let centre = mean(&own);
-            own.iter().map(|value| (value - centre).powi(2)).sum::<f64>()
-        };
-        let (count, mean) = (values.len() as f64, mean(values));
-        let freedom = count - maps as f64;
-        let variance = (0..maps).map(squares).sum::<f64>() / freedom / count;
-        let t = StudentsT::new(0.0, 1.0, freedom.min(1e4)).map_or(f64::NAN, |t| t.inverse_cdf(0.975));
-        if !values.iter().all(|&value| value == 0.0 || value == 1.0) || values.iter().all(|&value| value == 0.0) {
-            return Self { mean, low: mean - t * variance.sqrt(), high: mean + t * variance.sqrt() };
+        let (mean, variance, t) = moments(values, maps);
+        Self { mean, low: mean - t * variance.sqrt(), high: mean + t * variance.sqrt() }
+    }
+
+    /// The same for values that can only be 0 or 1. It is Wilson's interval, which also holds near 0% and 100%.
+    pub fn share(values: &[f64], maps: usize) -> Self {
+        let (mean, variance, t) = moments(values, maps);
+        if t.is_nan() || !values.iter().all(|&value| value == 0.0 || value == 1.0) {
+            return Self::in_turns(values, maps);
         }
-        let effective = if variance > 0.0 { mean * (1.0 - mean) / variance } else { count };
+        let effective = if variance > 0.0 { mean * (1.0 - mean) / variance } else { values.len() as f64 };
         let pull = t * t / effective;
         let centre = (mean + pull / 2.0) / (1.0 + pull);
         let reach = (pull * (mean * (1.0 - mean) + pull / 4.0)).sqrt() / (1.0 + pull);

@@ -89,21 +89,16 @@ impl<'a> Rewriter<'a> {
         if let Some(part) = self.twins[root].filter(|part| self.tree.subtree(root).contains(part))
             && self.tree[part].gives == node.gives
             && self.effects_in(part) == effects
-            && (effects == 0 || self.is_sure(root, part))
+            && (effects == 0 || self.branches[part] == self.branches[root])
         {
             return self.rewrite(part);
         }
-        let arguments = self.tree.arguments(root).map(|argument| self.rewrite(argument.start)).collect();
-        self.join(node, arguments)
-    }
-
-    /// Whether `part` is evaluated whenever `root` is.
-    fn is_sure(&self, root: usize, part: usize) -> bool {
-        let is_decided = |arguments: Vec<usize>| {
-            arguments[2..].contains(&part) && arguments.iter().any(|&argument| self.insights[argument].is_none())
-        };
-        let arguments = || self.tree.arguments(root).map(|argument| argument.start).collect();
-        self.branches[part] == self.branches[root] || self.tree[root].arity == 4 && is_decided(arguments())
+        let arguments: Vec<usize> = self.tree.arguments(root).map(|argument| argument.start).collect();
+let live: Vec<usize> = arguments.iter().copied().filter(|&argument| self.insights[argument].is_some()).collect();
+match live[..] {
+[_, _, taken] if node.arity == 4 && self.effects_in(taken) == effects => self.rewrite(taken),
+_ => self.join(node, arguments.into_iter().map(|argument| self.rewrite(argument)).collect()),
+}
     }
 
     fn constant(&self, gives: Type, value: Vec2<f32>) -> Node {

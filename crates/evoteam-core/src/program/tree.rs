@@ -16,6 +16,7 @@ pub const MAX_NODES: usize = 1_000_000;
 
 /// A use of a primitive. It repeats the primitive's shape, so that trees can be cut without their vocabulary.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(from = "Packed", into = "Packed")]
 pub struct Node {
     /// Its place in the vocabulary.
     pub symbol: u16,
@@ -25,6 +26,20 @@ pub struct Node {
     pub gives: Type,
     /// The value of a literal, or the parameter of a primitive that has one (in `x`). Zero otherwise.
     pub literal: Vec2<f32>,
+}
+
+/// A node as checkpoints hold it. Postcard writes small numbers short, so most nodes take four bytes.
+#[derive(Serialize, Deserialize)]
+struct Packed(u16, u8, Type, u64);
+
+impl From<Node> for Packed {
+fn from(node: Node) -> Self { Self(node.symbol, node.arity, node.gives, node.identity().1) }
+}
+
+impl From<Packed> for Node {
+fn from(Packed(symbol, arity, gives, bits): Packed) -> Self {
+Self { symbol, arity, gives, literal: Vec2 { x: f32::from_bits((bits >> 32) as u32), y: f32::from_bits(bits as u32) } }
+}
 }
 
 impl Node {

@@ -235,7 +235,11 @@ fn coverage(design: &Design, vocabulary: &Vocabulary, usage: &Usage) -> Option<C
         let tree = design.tree(root);
         let is_taken = |node: usize| usage.rate(Site { node, ..root }) > 0.0;
         let owners = tree.branch_of_each(vocabulary);
-        read.extend(tree.iter().zip(&owners).filter(|&(_, &branch)| is_taken(branch)).map(|(node, _)| node.symbol));
+        let evaluated = tree.iter().zip(&owners).filter(|&(_, &branch)| is_taken(branch));
+        read.extend(evaluated.filter_map(|(&node, _)| match vocabulary.of(node).meaning {
+            Meaning::Sense(sensor) | Meaning::Post(_, Some(sensor)) | Meaning::Do(_, sensor) => Some(sensor.port),
+            _ => None,
+        }));
         for node in tree.branches(vocabulary) {
             coverage.branches += 1;
             coverage
@@ -243,10 +247,9 @@ fn coverage(design: &Design, vocabulary: &Vocabulary, usage: &Usage) -> Option<C
                 .extend((!is_taken(node)).then(|| words::site(design, Site { node, ..root }, vocabulary)));
         }
     }
-    for (symbol, primitive) in
-        (0..).zip(vocabulary.primitives()).filter(|(_, it)| matches!(it.meaning, Meaning::Sense(_)))
-    {
-        if read.contains(&symbol) {
+    for primitive in vocabulary.primitives() {
+        let Meaning::Sense(sensor) = primitive.meaning else { continue };
+        if read.contains(&sensor.port) {
             coverage.sensors.push(primitive.name.clone());
         } else if primitive.weight > 0.0 {
             coverage.unused_sensors.push(primitive.name.clone());

@@ -7,6 +7,7 @@ use evoteam_core::ablation::Site;
 use evoteam_core::program::Vocabulary;
 
 use super::{Explanation, Verdict};
+use crate::statistics::Estimate;
 use crate::text::{Section, count, number};
 
 /// The most unused branches that are shown.
@@ -38,7 +39,7 @@ impl Explanation {
 
     pub(super) fn conclude(&self) -> String {
         let (goal, loss) = (self.goal_name(), self.silence.loss);
-        let [mean, low, high] = [loss.mean, loss.low, loss.high].map(|value| number(value.abs()));
+        let gain = Estimate { mean: -loss.mean, low: -loss.high, high: -loss.low };
         match self.silence.verdict {
             Verdict::Useless if self.messages == 0.0 => {
                 "Communication does not help here: this design sends nothing.".to_owned()
@@ -47,10 +48,10 @@ impl Explanation {
                 format!("Communication does not help here: without it, {goal} is the same in every episode.")
             }
             Verdict::Helps => {
-                format!("Communication helps here: without it, {goal} is worse by {mean} ({low} to {high}).")
+                format!("Communication helps here: without it, {goal} is worse by {loss}.")
             }
             Verdict::Harms => {
-                format!("Communication harms here: without it, {goal} is better by {mean} ({high} to {low}).")
+                format!("Communication harms here: without it, {goal} is better by {gain}.")
             }
             Verdict::Unclear => {
                 format!("Communication does not clearly help here: what {goal} loses without it is {loss}.")

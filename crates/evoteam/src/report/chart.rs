@@ -93,9 +93,8 @@ impl Axis {
     }
 
     fn labels(&self) -> Vec<(f64, String)> {
-        let large = [(1e9, "G"), (1e6, "M"), (1e3, "k")]
-            .into_iter()
-            .find(|(unit, _)| self.ticks[1] - self.ticks[0] >= *unit / 2.0);
+        let large =
+            [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|(unit, _)| self.ticks[1] - self.ticks[0] >= *unit);
         let (unit, suffix) = large.unwrap_or((1.0, ""));
         let label = |tick: f64| match number(tick / unit) {
             _ if tick == 0.0 => "0".to_owned(),

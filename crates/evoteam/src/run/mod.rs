@@ -164,13 +164,14 @@ impl<'a> Run<'a> {
         let (problem, allowance) = (&experiment.problem, self.allowance(progress));
         let finalists: Vec<Design> =
             self.search.finalists().iter().map(|design| design.simplified(&problem.spec)).collect();
-        let prunes = experiment.validation.prune && finalists[0].team.is_some();
-        let for_pruning = if prunes { allowance * 2 / 3 } else { 0 };
+        let for_pruning = if experiment.validation.prune { allowance / 2 } else { 0 };
         let mut winners = validation::choose(problem, finalists, allowance - for_pruning, |jobs| judge.costs(jobs))?;
         let share = for_pruning / winners.len();
-        for winner in &mut winners {
+        for winner in winners.iter_mut().filter(|winner| winner.parts() > 0) {
             *winner = pruning::prune(problem, winner, share, |jobs| judge.costs(jobs))?;
         }
+
+        winners.dedup();
 
         let episodes = experiment.test_episodes();
         let score = |name: &str, design: &Design| -> Result<Scored> {

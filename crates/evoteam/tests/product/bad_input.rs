@@ -50,7 +50,8 @@ fn absurd_sizes_are_refused_at_once() {
 #[test]
 fn the_deepest_team_that_is_allowed_goes_through_every_command() {
     let desk = Desk::new();
-    desk.write("deep.team", format!("all: {}Goal{}", "(if_dot Rand last Ag1 ".repeat(999), ")".repeat(999)));
+    let tests: String = (0..999).map(|level| format!("(if_dot Rand [{level},-9] Ag1 ")).collect();
+desk.write("deep.team", format!("all: {tests}Goal{}", ")".repeat(999)));
     for command in ["eval", "simplify --pseudocode", "replay", "explain"] {
         assert!(!desk.run(&format!("{command} tiles deep.team world.name=navigation test.episodes=2")).is_empty());
     }
