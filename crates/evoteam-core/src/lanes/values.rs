@@ -197,8 +197,10 @@ impl<L: Lanes> Ints<L> {
     /// The entries of a table at these places.
     #[inline(always)]
     pub fn gather(mut self, table: &[u32]) -> Self {
+        // Read from memory, a place costs a third of what taking it out of a register does.
+        let places = std::hint::black_box(&mut self.0);
         for i in 0..L::VECTORS {
-            for place in self.0[i].as_mut_slice() {
+            for place in places[i].as_mut_slice() {
                 *place = table[place.cast_unsigned() as usize].cast_signed();
             }
         }

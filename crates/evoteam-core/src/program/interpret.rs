@@ -7,6 +7,9 @@ use crate::lanes::{Bools, Floats, Lanes, Mask, Vec2};
 /// A value in each lane. A number is its `x`.
 pub type Value<L> = Vec2<Floats<L>>;
 
+/// As many registers as nearly every program needs.
+const FEW: usize = 256;
+
 /// What a running program reaches of its world. Behind `dyn`, one interpreter serves all worlds.
 pub trait Surroundings<L: Lanes> {
     /// Reads a sensor again, after an effect.
@@ -45,26 +48,39 @@ impl<L: Lanes> Machine<L> {
         for &(to, value) in &code.constants {
             self.values[to as usize] = Value::splat(self.lanes, value);
         }
-        if !code.instructions.is_empty() {
-            self.interpret(code, world);
+        if code.registers > FEW {
+            self.interpret_large(code, world);
+        } else if !code.instructions.is_empty() {
+            self.interpret_small(code, world);
         }
     }
 
     #[inline(never)]
-    fn interpret(&mut self, code: &Code, world: &mut dyn Surroundings<L>) {
+    fn interpret_small(&mut self, code: &Code, world: &mut dyn Surroundings<L>) {
+        self.interpret::<true>(code, world);
+    }
+
+    #[cold]
+    fn interpret_large(&mut self, code: &Code, world: &mut dyn Surroundings<L>) {
+        self.interpret::<false>(code, world);
+    }
+
+    #[inline(always)]
+    fn interpret<const SMALL: bool>(&mut self, code: &Code, world: &mut dyn Surroundings<L>) {
         self.lanes.kernel(
             #[inline(always)]
             || {
-                let count = code.registers;
+                let count = if SMALL { FEW } else { code.registers };
                 let (values, truths, masks) =
                     (&mut self.values[..count], &mut self.truths[..count], &mut self.masks[..count]);
-                Registers { lanes: self.lanes, values, truths, masks }.run(code, world);
+                Registers::<L, SMALL> { lanes: self.lanes, values, truths, masks }.run(code, world);
             },
         );
     }
 
     #[cold]
     fn grow(&mut self, count: usize) {
+        let count = count.max(FEW);
         self.values.resize(count, Value::splat(self.lanes, Vec2::default()));
         self.truths.resize(count, Bools::from_mask(self.lanes, Mask::NONE));
         self.masks.resize(count, Mask::NONE);
@@ -94,7 +110,8 @@ impl<L: Lanes> Machine<L> {
     }
 }
 
-struct Registers<'a, L: Lanes> {
+/// If they are `SMALL` there are exactly [`FEW`], so a byte names any of them and needs no bounds check.
+struct Registers<'a, L: Lanes, const SMALL: bool> {
     lanes: L,
     values: &'a mut [Value<L>],
     truths: &'a mut [Bools<L>],
@@ -127,7 +144,7 @@ macro_rules! opcodes {
             }
         }
 
-        impl<L: Lanes> Registers<'_, L> {
+        impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
             /// Executes an instruction, and says whether to jump.
             #[inline(always)]
             fn execute(&mut self, instruction: &Instruction, world: &mut dyn Surroundings<L>) -> bool {
@@ -136,7 +153,7 @@ macro_rules! opcodes {
                     Opcode::Select => self.select(instruction),
                     Opcode::Where => return !self.narrow(instruction.to, instruction.a, instruction.b, 0).any(),
                     Opcode::Unless => return !self.narrow(instruction.to, instruction.a, instruction.b, u32::MAX).any(),
-                    Opcode::Sense => world.sense(instruction.port(), &mut self.values[instruction.to as usize]),
+                    Opcode::Sense => world.sense(instruction.port(), &mut self.values[Self::at(instruction.to)]),
                     Opcode::Effect => self.effect(instruction, world),
                 }
                 false
@@ -147,7 +164,12 @@ macro_rules! opcodes {
 
 opcodes!(Add Subtract Double Halve Turn Invert Scale Join Sum Difference Product Min Max Dot Length2 X Y Aligned NoShorter Less);
 
-impl<L: Lanes> Registers<'_, L> {
+impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
+    #[inline(always)]
+    fn at(register: u32) -> usize {
+        if SMALL { register as usize % FEW } else { register as usize }
+    }
+
     #[inline(always)]
     fn run(mut self, code: &Code, world: &mut dyn Surroundings<L>) {
         let mut rest = code.instructions.iter();
@@ -164,8 +186,8 @@ impl<L: Lanes> Registers<'_, L> {
 
     #[inline(always)]
     fn apply(&mut self, op: Op, &Instruction { to, a, b, .. }: &Instruction) {
-        let to = to as usize;
-        match op.apply(self.values[a as usize], self.values[b as usize]) {
+        let to = Self::at(to);
+        match op.apply(self.values[Self::at(a)], self.values[Self::at(b)]) {
             Outcome::Vector(value) => self.values[to] = value,
             Outcome::Number(x) => self.values[to].x = x,
             Outcome::Truth(truth) => (self.truths[to], self.masks[to]) = (truth, truth.mask()),
@@ -174,21 +196,21 @@ impl<L: Lanes> Registers<'_, L> {
 
     #[inline(always)]
     fn select(&mut self, &Instruction { to, a, b, c, .. }: &Instruction) {
-        self.values[to as usize] =
-            Value::select(self.truths[c as usize], self.values[a as usize], self.values[b as usize]);
+        self.values[Self::at(to)] =
+            Value::select(self.truths[Self::at(c)], self.values[Self::at(a)], self.values[Self::at(b)]);
     }
 
     #[inline(always)]
     fn narrow(&mut self, to: u32, parent: u32, test: u32, flip: u32) -> Mask {
-        let lanes = self.masks[parent as usize] & Mask(self.masks[test as usize].0 ^ flip);
-        self.masks[to as usize] = lanes;
+        let lanes = self.masks[Self::at(parent)] & Mask(self.masks[Self::at(test)].0 ^ flip);
+        self.masks[Self::at(to)] = lanes;
         lanes
     }
 
     #[inline(always)]
     fn effect(&mut self, instruction: &Instruction, world: &mut dyn Surroundings<L>) {
-        let to = instruction.to as usize;
-        let answered = world.effect(instruction.port(), self.masks[instruction.a as usize], &mut self.values[to]);
+        let to = Self::at(instruction.to);
+        let answered = world.effect(instruction.port(), self.masks[Self::at(instruction.a)], &mut self.values[to]);
         (self.truths[to], self.masks[to]) = (Bools::from_mask(self.lanes, answered), answered);
     }
 }

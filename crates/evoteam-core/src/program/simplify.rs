@@ -94,11 +94,12 @@ impl<'a> Rewriter<'a> {
             return self.rewrite(part);
         }
         let arguments: Vec<usize> = self.tree.arguments(root).map(|argument| argument.start).collect();
-let live: Vec<usize> = arguments.iter().copied().filter(|&argument| self.insights[argument].is_some()).collect();
-match live[..] {
-[_, _, taken] if node.arity == 4 && self.effects_in(taken) == effects => self.rewrite(taken),
-_ => self.join(node, arguments.into_iter().map(|argument| self.rewrite(argument)).collect()),
-}
+        let live: Vec<usize> =
+            arguments.iter().copied().filter(|&argument| self.insights[argument].is_some()).collect();
+        match live[..] {
+            [_, _, taken] if node.arity == 4 && self.effects_in(taken) == effects => self.rewrite(taken),
+            _ => self.join(node, arguments.into_iter().map(|argument| self.rewrite(argument)).collect()),
+        }
     }
 
     fn constant(&self, gives: Type, value: Vec2<f32>) -> Node {

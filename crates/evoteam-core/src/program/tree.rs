@@ -33,13 +33,20 @@ pub struct Node {
 struct Packed(u16, u8, Type, u64);
 
 impl From<Node> for Packed {
-fn from(node: Node) -> Self { Self(node.symbol, node.arity, node.gives, node.identity().1) }
+    fn from(node: Node) -> Self {
+        Self(node.symbol, node.arity, node.gives, node.identity().1)
+    }
 }
 
 impl From<Packed> for Node {
-fn from(Packed(symbol, arity, gives, bits): Packed) -> Self {
-Self { symbol, arity, gives, literal: Vec2 { x: f32::from_bits((bits >> 32) as u32), y: f32::from_bits(bits as u32) } }
-}
+    fn from(Packed(symbol, arity, gives, bits): Packed) -> Self {
+        Self {
+            symbol,
+            arity,
+            gives,
+            literal: Vec2 { x: f32::from_bits((bits >> 32) as u32), y: f32::from_bits(bits as u32) },
+        }
+    }
 }
 
 impl Node {

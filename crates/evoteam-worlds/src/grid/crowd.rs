@@ -29,6 +29,8 @@ pub struct Agent<L: Lanes, T> {
     last: Value<L>,
     /// Whether its program needs the others ranked.
     ranks: bool,
+    /// Whether its program reads `last`.
+    remembers: bool,
 }
 
 /// The agents of a batch of episodes.
@@ -96,6 +98,7 @@ impl<L: Lanes, T> Crowd<L, T> {
                 window: floors.window(start),
                 last: Value::splat(lanes, Vec2::default()),
                 ranks: false,
+                remembers: false,
             }
         };
         let luck = Luck::new(ints(lanes, episodes.iter().map(|episode| episode.seed.cast_signed())));
@@ -139,6 +142,7 @@ impl<L: Lanes, T> Crowd<L, T> {
             let reach = if ranked { furthest_address(team.of(number, 0)) } else { 0 };
             self.reach = self.reach.max(reach);
             agent.ranks = reach > 0;
+            agent.remembers = team.of(number, 0).sensors().iter().any(|sensor| sensor.kind == LAST);
             agent.cell = agent.start;
             agent.last = luck.of(number).vector();
         }
@@ -210,22 +214,45 @@ impl<L: Lanes, T> Crowd<L, T> {
     /// Ranks the others by distance, ties to the lower number.
     #[inline(always)]
     fn look_around(&mut self) {
-        let Agent { cell: here, ranks, .. } = *self.agent();
-        if !ranks {
+        if !self.agent().ranks {
             return;
         }
-        // No branch below depends on whose turn it is, so the processor predicts them all.
-        let nearest = &mut self.nearest[..self.reach];
-        for ranked in 0..self.agents.len() - 1 {
-            let number = ranked + usize::from(ranked >= self.me);
-            let mut key = (self.agents[number].cell - here).length2() << self.number_bits | number as i32;
-            for slot in nearest.iter_mut().take(ranked) {
-                (*slot, key) = (slot.min(key), slot.max(key));
-            }
-            if let Some(slot) = nearest.get_mut(ranked) {
-                *slot = key;
-            }
+        // A few slots stay in registers if the compiler knows their number.
+        match self.reach {
+            1 => self.rank_few::<1>(),
+            2 | 3 if self.agents.len() > 3 => self.rank_few::<3>(),
+            reach => Self::rank(&self.agents, self.me, self.number_bits, &mut self.nearest[..reach]),
         }
+    }
+
+    #[inline(always)]
+    fn rank_few<const SLOTS: usize>(&mut self) {
+        let mut nearest = [self.nearest[0]; SLOTS];
+        Self::rank(&self.agents, self.me, self.number_bits, &mut nearest);
+        self.nearest[..SLOTS].copy_from_slice(&nearest);
+    }
+
+    /// The first agents fill the slots, and the rest sift through them. No branch depends on whose turn it is, so the
+    /// processor predicts them all.
+    #[inline(always)]
+    fn rank(agents: &[Agent<L, T>], me: usize, number_bits: u32, nearest: &mut [Ints<L>]) {
+        for other in 0..nearest.len() {
+            nearest[other] = Self::sift(agents, me, other, number_bits, &mut nearest[..other]);
+        }
+        for other in nearest.len()..agents.len() - 1 {
+            Self::sift(agents, me, other, number_bits, nearest);
+        }
+    }
+
+    /// Puts the `other`-th of the other agents in its place among some slots, and gives the key that falls off their end.
+    #[inline(always)]
+    fn sift(agents: &[Agent<L, T>], me: usize, other: usize, number_bits: u32, slots: &mut [Ints<L>]) -> Ints<L> {
+        let number = other + usize::from(other >= me);
+        let mut key = (agents[number].cell - agents[me].cell).length2() << number_bits | number as i32;
+        for slot in slots {
+            (*slot, key) = (slot.min(key), slot.max(key));
+        }
+        key
     }
 
     /// For each address, those of `lanes` in which it means the agent `number`. `None` if there are none at all.
@@ -318,7 +345,10 @@ impl<L: Lanes, T> Crowd<L, T> {
     /// Keeps a program's output as `last`, and gives the step that it asks for in the lanes of `turn`.
     #[inline(always)]
     pub fn intend(&mut self, output: &Value<L>, turn: Bools<L>) -> Cells<L> {
-        self.agent_mut().last = *output;
+        let agent = self.agent_mut();
+        if agent.remembers {
+            agent.last = *output;
+        }
         Cells::step_along(*output).only(turn & output.dot(*output).at_least(output.x.all(self.radius2)))
     }
 

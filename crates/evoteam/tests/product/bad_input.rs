@@ -51,7 +51,7 @@ fn absurd_sizes_are_refused_at_once() {
 fn the_deepest_team_that_is_allowed_goes_through_every_command() {
     let desk = Desk::new();
     let tests: String = (0..999).map(|level| format!("(if_dot Rand [{level},-9] Ag1 ")).collect();
-desk.write("deep.team", format!("all: {tests}Goal{}", ")".repeat(999)));
+    desk.write("deep.team", format!("all: {tests}Goal{}", ")".repeat(999)));
     for command in ["eval", "simplify --pseudocode", "replay", "explain"] {
         assert!(!desk.run(&format!("{command} tiles deep.team world.name=navigation test.episodes=2")).is_empty());
     }

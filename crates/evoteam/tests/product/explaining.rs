@@ -77,6 +77,7 @@ fn under_total_loss_a_broadcast_is_paid_for_and_does_nothing() {
     let (lost, silent) = (score("channel.loss=1", "broadcast"), score("channel.loss=0", "silence"));
     assert_eq!(lost["fitness"], silent["fitness"]);
     assert!(
-        lost["messages"].mean > 100.0 && score("channel.loss=0", "broadcast")["distance"].mean < silent["distance"].mean
+        lost["messages"].mean > 100.0
+            && score("channel.loss=0", "broadcast")["distance"].mean < silent["distance"].mean
     );
 }
