@@ -5,50 +5,15 @@ It needs numpy, numba and deap, and builds evoteam itself. Every time is CPU sec
 
 import argparse
 import json
-import os
-import re
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
-from pathlib import Path
 from statistics import geometric_mean, median
 
-BENCH = Path(__file__).resolve().parent
-ROOT = BENCH.parent
+from measure import BENCH, EVOTEAM, ROOT, TIMED, Finished, build, run
+
 MAPS = ROOT / "crates/evoteam-worlds/maps/passage-train.txt"
-RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release"
 POPULATIONS = (0, 10, 30, 60, 100)
 DEAP_EVERY = 25
-
-
-@dataclass(frozen=True)
-class Finished:
-    output: str
-    cpu: float
-    wall: float
-    megabytes: float
-
-    def number(self, pattern: str) -> float:
-        """The last number in the output that stands where `#` does in a pattern."""
-        return float(re.findall(pattern.replace("#", r"([\d.]+)"), self.output)[-1])
-
-
-def run(*command: object) -> Finished:
-    """Run a command to its end, and measure it."""
-    start = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
-        output = child.stdout.read() if child.stdout else ""
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(map(str, command))}")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Finished(output, usage.ru_utime + usage.ru_stime, time.perf_counter() - start, megabytes)
-
-
-def build(*targets: str) -> None:
-    subprocess.run(["cargo", "build", "--quiet", "--release", "-p", "evoteam", *targets], cwd=ROOT, check=True)
 
 
 def peer(name: str, *arguments: object) -> Finished:
@@ -58,7 +23,7 @@ def peer(name: str, *arguments: object) -> Finished:
 def evolve(seed: int, threads: int) -> Finished:
     with tempfile.TemporaryDirectory() as folder:
         options = ["--seed", seed, "--threads", threads, "--out", folder, "--json"]
-        return run(RELEASE / "evoteam", "evolve", "navigation-paper", *options)
+        return run(EVOTEAM, "evolve", "navigation-paper", *options)
 
 
 def populations(rounds: int) -> None:
@@ -68,7 +33,7 @@ def populations(rounds: int) -> None:
         file = BENCH / f"population-{generation}.txt"
         # The two take turns, so that a machine that changes speed treats them alike.
         pairs = [
-            (run(RELEASE / "examples/populations", file, 15), peer("numba", "--evaluate", file, "--repeat", 15))
+            (run(TIMED, "population", file, 15), peer("numba", "--evaluate", file, "--repeat", 15))
             for _ in range(rounds)
         ]
         (fitness,) = {side.number("mean fitness #") for pair in pairs for side in pair}
@@ -102,7 +67,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="timings of each population; the best counts")
     parser.add_argument("--seeds", type=int, default=5, help="whole searches")
     arguments = parser.parse_args()
-    build("--bins", "--examples")
+    build()
     if arguments.rounds:
         populations(arguments.rounds)
     if arguments.seeds:
