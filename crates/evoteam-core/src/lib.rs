@@ -14,6 +14,7 @@ pub mod policy;
 pub mod program;
 pub mod sealed;
 pub mod settings;
+pub mod sim;
 pub mod stepper;
 pub mod strategy;
 pub mod trace;

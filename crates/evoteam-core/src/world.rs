@@ -34,6 +34,11 @@ pub trait World: Send + Sync {
         false
     }
 
+    /// Whether its episodes need a program outside this one. Whatever merely reads a run must then run none.
+    fn is_external(&self) -> bool {
+        false
+    }
+
     /// Runs one episode, and records all that happens.
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace>;
 
@@ -204,6 +209,17 @@ impl Metrics {
     /// A table of zeros.
     pub fn new(episodes: usize, metrics: usize) -> Self {
         Self { width: metrics, values: vec![0.0; episodes * metrics] }
+    }
+
+    /// A table for each job, from the rows of all their episodes, end to end.
+    pub fn of_jobs(jobs: &[Job], metrics: usize, rows: impl IntoIterator<Item = impl AsRef<[f64]>>) -> Vec<Self> {
+        let mut rows = rows.into_iter();
+        let table = |job: &Job| {
+            let mut values = Vec::with_capacity(job.episodes.len() * metrics);
+            rows.by_ref().take(job.episodes.len()).for_each(|row| values.extend(row.as_ref()));
+            Self { width: metrics, values }
+        };
+        jobs.iter().map(table).collect()
     }
 
     /// The metrics of each episode.

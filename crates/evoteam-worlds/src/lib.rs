@@ -3,6 +3,7 @@
 pub mod grid;
 pub mod navigation;
 pub mod negotiation;
+pub mod process;
 pub mod pursuit;
 pub mod tiles;
 pub mod wumpus;
@@ -22,4 +23,5 @@ pub struct WorldKind {
 }
 
 /// Every built-in world.
-pub const WORLDS: &[WorldKind] = &[navigation::KIND, tiles::KIND, negotiation::KIND, pursuit::KIND, wumpus::KIND];
+pub const WORLDS: &[WorldKind] =
+    &[navigation::KIND, tiles::KIND, negotiation::KIND, pursuit::KIND, wumpus::KIND, process::KIND, process::STAND_IN];

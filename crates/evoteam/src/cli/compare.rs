@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use evoteam_core::error::unknown;
 use evoteam_core::{Error, Result};
 
 use super::shared::{Meter, Overrides, Work, tell};
@@ -50,14 +49,7 @@ impl Compare {
         if self.control {
             comparison = comparison.with_control()?;
         }
-        for experiment in comparison.experiments()? {
-            let names = experiment.score_names();
-            if let Some(metric) =
-                self.metric.as_ref().filter(|it| !names.iter().any(|name| name.eq_ignore_ascii_case(it)))
-            {
-                return Err(Error::Input(unknown("metric", metric, names)));
-            }
-        }
+        self.metric.as_ref().map_or(Ok(()), |metric| comparison.check_metric(metric))?;
         let control = self.work.control(interrupt)?;
         let path = self.out.map_or_else(|| comparison.usual_folder(Path::new("runs")), Ok)?;
         let folder = Folder::open_for("comparison", &path)?;

@@ -82,9 +82,9 @@ pub struct Export {
     /// The language.
     #[arg(long, value_name = "LANGUAGE", ignore_case = true)]
     to: Language,
-    /// The most recorded turns in the self-test.
-    #[arg(long, value_name = "N", default_value_t = 16)]
-    turns: usize,
+    /// The most recorded turns in the self-test. [default: 16, or 0 where they would start a simulator]
+    #[arg(long, value_name = "N")]
+    turns: Option<usize>,
     /// The file to write. [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -93,7 +93,7 @@ pub struct Export {
 impl Export {
     pub fn run(self) -> Result<()> {
         let (experiment, design) = self.subject.open()?;
-        let code = experiment.export(&design, self.to, self.turns)?;
+        let code = experiment.export(&design, self.to, self.turns.unwrap_or(experiment.usual_turns()))?;
         self.out.map_or_else(|| print(&code), |path| write_whole(&path, &code))
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use evoteam_core::error::unknown;
 use evoteam_core::{Error, Result, Source};
 
 use crate::run::{CHECKPOINT_FILE, EXPERIMENT_FILE, Folder, Stop};
@@ -93,6 +94,14 @@ impl Comparison {
     /// Checks every arm, and gives its experiment.
     pub fn experiments(&self) -> Result<Vec<Experiment>> {
         self.arms.iter().map(|arm| arm.recipe.build()).collect()
+    }
+
+    /// Refuses a metric that some arm will have no test score for.
+    pub fn check_metric(&self, metric: &str) -> Result<()> {
+        self.experiments()?.iter().map(Experiment::score_names).try_for_each(|names| {
+            let is_known = names.iter().any(|name| name.eq_ignore_ascii_case(metric));
+            if is_known { Ok(()) } else { Err(Error::Input(unknown("metric", metric, names))) }
+        })
     }
 
     /// The folder in `parent` that this comparison, with any number of seeds, always gets.

@@ -89,6 +89,11 @@ impl Experiment {
         text.map(|text| text + "\n").map_err(|cause| Error::Failure(format!("cannot write the code: {cause}")))
     }
 
+    /// How many turns a self-test replays, unless another number is asked for.
+    pub fn usual_turns(&self) -> usize {
+        if self.world().is_external() { 0 } else { 16 }
+    }
+
     /// Turns of test episodes. Those that take a new way through a program come first.
     fn recorded_turns(&self, design: &Design, team: &Team, most: usize) -> Result<Vec<TurnRecord>> {
         let (mut ways, mut new, mut repeated) = (HashSet::new(), Vec::new(), Vec::new());

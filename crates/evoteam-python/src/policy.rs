@@ -1,0 +1,143 @@
+//! Teams at work outside the engine.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use evoteam::core::comm::Link;
+use evoteam::core::lanes::{Mask, Scalar, SimdLevel, Vec2};
+use evoteam::core::program::{Compiler, Machine, Meaning, Output, Port, Surroundings, TeamCode, Type, Value};
+use evoteam::core::sim::{Crew, Layout, Orders, Plan, Report};
+use evoteam::core::world::RunOptions;
+use evoteam::{Error, Result};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+
+use crate::host::to_python;
+use crate::setup::{Setup, Written};
+use crate::worlds::{actions, fill_in};
+
+/// All agents of a world that a user has declared, with their messages, through one episode.
+#[pyclass(name = "Crew", module = "evoteam._native")]
+pub struct PyCrew {
+    layout: Arc<Layout>,
+    plan: Arc<Plan>,
+    seed: u32,
+    crew: Crew,
+}
+
+const ONE_ROW: RunOptions = RunOptions { level: SimdLevel::SCALAR, costly_metrics: true, record: false };
+
+#[pymethods]
+impl PyCrew {
+    /// The seed is that of a courier.
+    #[new]
+    fn new(setup: &Setup, design: Written, seed: Option<u32>) -> PyResult<Self> {
+        let open = || {
+            let mut layout = Layout::read(&mut setup.document()?)?;
+            if seed.is_none() {
+                layout.link = Link::default();
+            }
+            let plan = Plan::new(&layout, &setup.read(&design)?, &mut Compiler::default(), false)?;
+            let (layout, seed) = (Arc::new(layout), seed.unwrap_or(0));
+            Ok(Self { crew: Crew::new(&layout, &[(plan.clone(), seed)], ONE_ROW), layout, plan, seed })
+        };
+        to_python(open())
+    }
+
+    #[getter]
+    fn agents(&self) -> usize {
+        self.layout.spec.agents
+    }
+
+    /// Starts the episode afresh.
+    fn reset(&mut self) {
+        self.crew = Crew::new(&self.layout, &[(self.plan.clone(), self.seed)], ONE_ROW);
+    }
+
+    fn decide<'py>(&mut self, observations: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
+        let filled = fill_in(&mut Report::new(&self.layout, self.crew.observations(), 0), observations);
+        // Here the observations are the caller's own input.
+        to_python(filled.and_then(|()| self.crew.decide(&[true])).map_err(|error| Error::Input(error.to_string())))?;
+        actions(observations.py(), &Orders::new(&self.crew, 0))
+    }
+}
+
+/// The programs of a team in a built-in world, one turn at a time, where nobody hears or answers a message.
+#[pyclass(frozen, module = "evoteam._native")]
+pub struct Pilot {
+    code: TeamCode,
+    agents: usize,
+    outputs: Vec<Output>,
+    /// The name of each sensor in lower case.
+    sensors: HashMap<Port, String>,
+}
+
+#[pymethods]
+impl Pilot {
+    #[new]
+    fn new(setup: &Setup, design: Written) -> PyResult<Self> {
+        let (spec, design) = (setup.experiment.spec(), to_python(setup.read(&design))?);
+        let parts = design.team.as_ref().zip(spec.vocabulary.as_ref());
+        let (team, vocabulary) =
+            to_python(parts.ok_or_else(|| Error::Input("only programs can be called".to_owned())))?;
+        let sensors = vocabulary.primitives().iter().filter_map(|primitive| match primitive.meaning {
+            Meaning::Sense(sensor) => Some((sensor.port, primitive.name.to_lowercase())),
+            _ => None,
+        });
+        let (code, outputs) = (Compiler::default().compile(team, vocabulary, false), vocabulary.outputs().to_vec());
+        Ok(Self { code, agents: spec.agents, outputs, sensors: sensors.collect() })
+    }
+
+    /// The value of each tree. Sensors have names in lower case, and a number is the first of its pair.
+    fn decide<'py>(
+        &self,
+        py: Python<'py>,
+        agent: usize,
+        sensors: HashMap<String, [f32; 2]>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let values = PyDict::new(py);
+        for (place, output) in self.outputs.iter().enumerate() {
+            let Vec2 { x, y } = to_python(self.value(agent, place, &sensors))?;
+            let value = if output.gives == Type::Vector { (x, y).into_py_any(py) } else { x.into_py_any(py) };
+            values.set_item(&output.name, value?)?;
+        }
+        Ok(values)
+    }
+}
+
+impl Pilot {
+    fn value(&self, agent: usize, output: usize, sensors: &HashMap<String, [f32; 2]>) -> Result<Vec2<f32>> {
+        if agent >= self.agents {
+            return Err(Error::Input(format!("there is no agent {agent}: the last is {}", self.agents - 1)));
+        }
+        let (code, mut machine) = (self.code.of(agent, output), Machine::new(Scalar::new()));
+        let mut given = Given { names: &self.sensors, values: sensors, missing: None };
+        code.sensors().iter().zip(machine.inputs(code)).for_each(|(&sensor, input)| given.sense(sensor, input));
+        machine.run(code, Mask::first(1), &mut given);
+        match given.missing {
+            Some(name) => Err(Error::Input(format!("the program reads the sensor `{name}`, which was not given"))),
+            None => Ok(machine.output(code).get(0)),
+        }
+    }
+}
+
+struct Given<'a> {
+    names: &'a HashMap<Port, String>,
+    values: &'a HashMap<String, [f32; 2]>,
+    missing: Option<&'a str>,
+}
+
+impl Surroundings<Scalar> for Given<'_> {
+    fn sense(&mut self, sensor: Port, out: &mut Value<Scalar>) {
+        let name = self.names.get(&sensor).map_or("", String::as_str);
+        match self.values.get(name) {
+            Some(&[x, y]) => out.set(0, Vec2 { x, y }),
+            None => self.missing = Some(name),
+        }
+    }
+
+    fn effect(&mut self, _: Port, _: Mask, _: &mut Value<Scalar>) -> Mask {
+        Mask::NONE
+    }
+}

@@ -1,0 +1,207 @@
+//! An experiment, and all that can be done with one.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::ValueEnum;
+use evoteam::core::error::unknown;
+use evoteam::core::policy::Policy;
+use evoteam::core::settings::Document;
+use evoteam::core::{Source, World};
+use evoteam::export::Language;
+use evoteam::run::{Folder, Status};
+use evoteam::{Design, Error, Experiment, Recipe, Result, Run};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use serde_json::json;
+
+use crate::host::{Host, in_python, serve, to_python};
+use crate::hosted::{self, Hosted};
+use crate::worlds::Own;
+
+/// A design as Python holds it: its text, and its file if it is a table of Q-values.
+pub type Written = (String, Option<Vec<u8>>);
+
+/// The threads to use, and the `Spreader` of an executor.
+type Means = (Option<usize>, Option<Py<PyAny>>);
+
+/// An experiment with every setting checked.
+#[pyclass(frozen, module = "evoteam._native")]
+pub struct Setup {
+    own: Option<Arc<Own>>,
+    /// A world in Python runs on whichever thread uses this.
+    pub experiment: Experiment,
+}
+
+#[pymethods]
+impl Setup {
+    /// With `toml`, `name` is only a name.
+    #[new]
+    fn new(name: &str, toml: Option<&str>, assignments: Vec<String>, own: Option<Own>) -> PyResult<Self> {
+        let own = own.map(Arc::new);
+        let build = || {
+            let recipe = toml.map_or_else(|| Recipe::open(name), |toml| Recipe::parse(name, toml))?;
+            match own.clone() {
+                Some(own) => recipe.in_world(Arc::new(move |document| own.build(document))),
+                None => recipe,
+            }
+            .with(&assignments)?
+            .build()
+        };
+        Ok(Self { experiment: to_python(build())?, own })
+    }
+
+    fn toml(&self) -> String {
+        self.experiment.toml()
+    }
+
+    fn has_programs(&self) -> bool {
+        self.experiment.spec().vocabulary.is_some()
+    }
+
+    /// Whether its world is one that a user has declared.
+    fn is_declared(&self) -> bool {
+        self.own.is_some() || self.experiment.world().is_external()
+    }
+
+    fn parse(&self, text: &str) -> PyResult<Written> {
+        to_python(self.read(&(text.to_owned(), None)).and_then(|design| self.write(&design)))
+    }
+
+    fn open(&self, name: &str) -> PyResult<Written> {
+        to_python(self.experiment.design(name).and_then(|design| self.write(&design)))
+    }
+
+    /// Gives the outcome in words and as JSON, and its winner.
+    fn evolve(
+        &self,
+        py: Python,
+        folder: Option<PathBuf>,
+        resume: bool,
+        watch: Option<Py<PyAny>>,
+        means: Means,
+    ) -> PyResult<(String, String, Written)> {
+        serve(py, |host| {
+            let (experiment, control, watch) =
+                (self.hosted(host, means.1)?, host.control(means.0)?, watch.map(Arc::new));
+            let run = match &folder {
+                Some(path) => {
+                    Run::in_folder(&experiment, if resume { Folder::open(path) } else { Folder::create(path) }?)
+                }
+                None => Run::new(&experiment),
+            };
+            let tell = |status: Status| {
+                let (Some(watch), row) = (watch.clone(), json!(status.latest).to_string()) else { return };
+                _ = host.call(move || in_python(|py| watch.call1(py, (row,)).map(drop)));
+            };
+            let outcome = run?.finish(&control, &tell)?;
+            let mut json = outcome.to_json();
+            json["history"] = json!(outcome.history);
+            Ok((outcome.to_string(), json.to_string(), self.write(&outcome.best.design)?))
+        })
+        .inspect_err(|exception| {
+            if let Some(folder) = folder.filter(|folder| folder.join("checkpoint.bin").exists()) {
+                let note = format!("evoteam.resume goes on from what {} holds.", folder.display());
+                _ = exception.value(py).call_method1("add_note", (note,));
+            }
+        })
+    }
+
+    /// In `count` episodes from `seed` on, or without a seed in the test episodes.
+    fn evaluate(&self, py: Python, design: Written, seeded: Option<(u32, usize)>, means: Means) -> PyResult<String> {
+        serve(py, |host| {
+            let (experiment, maps) = (self.hosted(host, means.1)?, self.experiment.spec().test_maps.len());
+            let episodes = match seeded {
+                Some((seed, count)) => experiment.episodes(seed, count.div_ceil(maps))?[..count].to_vec(),
+                None => experiment.test_episodes(),
+            };
+            let evaluation = experiment.evaluate(&self.read(&design)?, &episodes, &host.control(means.0)?)?;
+            Ok(experiment.to_json(&evaluation).to_string())
+        })
+    }
+
+    fn explain(&self, py: Python, design: Written, threads: Option<usize>) -> PyResult<(String, String)> {
+        serve(py, |host| {
+            let (experiment, control) = (self.hosted(host, None)?, host.control(threads)?);
+            let explanation = experiment.explain(&self.read(&design)?, &experiment.test_episodes(), &control)?;
+            Ok((explanation.to_string(), json!(explanation).to_string()))
+        })
+    }
+
+    fn simplify(&self, py: Python, design: Written, prune: bool, threads: Option<usize>) -> PyResult<Written> {
+        serve(py, |host| {
+            let design = self.read(&design)?.simplified(self.experiment.spec());
+            self.write(&if prune { self.hosted(host, None)?.prune(&design, &host.control(threads)?)? } else { design })
+        })
+    }
+
+    fn export(&self, design: Written, language: &str, turns: Option<usize>) -> PyResult<String> {
+        let export = || {
+            let known = Language::value_variants().iter().map(|known| format!("{known:?}").to_lowercase());
+            let language =
+                Language::from_str(language, true).map_err(|_| Error::Input(unknown("language", language, known)))?;
+            self.experiment.export(&self.read(&design)?, language, turns.unwrap_or(self.experiment.usual_turns()))
+        };
+        to_python(export())
+    }
+
+    fn check(&self, py: Python) -> PyResult<()> {
+        serve(py, |host| evoteam::core::sim::check(self.hosted(host, None)?.world()))
+    }
+
+    /// One episode in full.
+    fn trace(&self, design: Written, seed: u32) -> PyResult<String> {
+        let trace = || {
+            let episode = self.experiment.episodes(seed, 1)?[0];
+            Ok(json!(self.experiment.world().trace(&self.read(&design)?, episode)?).to_string())
+        };
+        to_python(trace())
+    }
+
+    /// A worker's part of a run.
+    fn work(&self, py: Python, task: PyBackedBytes) -> PyResult<Vec<u8>> {
+        to_python(py.detach(|| hosted::work(self.experiment.world(), &task)))
+    }
+}
+
+impl Setup {
+    pub fn read(&self, (text, table): &Written) -> Result<Design> {
+        let spec = self.experiment.spec();
+        match table.as_ref().zip(spec.vocabulary.as_ref()) {
+            Some((table, vocabulary)) => Ok(Design {
+                policy: Some(Policy::from_bytes("the design", table, vocabulary)?.into()),
+                ..Design::default()
+            }),
+            None => Design::parse(&Source::new("the design", text), spec),
+        }
+    }
+
+    pub fn write(&self, design: &Design) -> Result<Written> {
+        let spec = self.experiment.spec();
+        let table =
+            design.policy.as_ref().zip(spec.vocabulary.as_ref()).map(|(it, vocabulary)| it.to_bytes(vocabulary));
+        Ok((design.text(spec), table.transpose()?))
+    }
+
+    /// Its settings, to read from again.
+    pub fn document(&self) -> Result<Document> {
+        Document::parse(Source::new(self.experiment.name(), &self.toml()), Path::new(""))
+    }
+
+    /// Its recipe, in which a world in Python runs on the calling thread.
+    pub fn recipe(&self, host: &Host) -> Recipe {
+        let (recipe, host) = (self.experiment.recipe().clone(), host.clone());
+        let Some(own) = self.own.clone() else { return recipe };
+        recipe.in_world(Arc::new(move |document| {
+            Ok(Box::new(Hosted { world: own.build(document)?.into(), host: host.clone(), spreader: None }))
+        }))
+    }
+
+    fn hosted(&self, host: &Host, spreader: Option<Py<PyAny>>) -> Result<Experiment> {
+        let experiment = if self.own.is_some() { self.recipe(host).build()? } else { self.experiment.clone() };
+        let Some(spreader) = spreader.map(Arc::new) else { return Ok(experiment) };
+        let spread =
+            |world| -> Arc<dyn World> { Arc::new(Hosted { world, host: host.clone(), spreader: Some(spreader) }) };
+        Ok(experiment.wrapped(spread))
+    }
+}

@@ -1,0 +1,111 @@
+//! One episode of a built-in world, a turn at a time: what the PettingZoo environments are made of.
+
+use evoteam::Design;
+use evoteam::core::lanes::Vec2;
+use evoteam::core::program::{Meaning, Sensor, TeamCode};
+use evoteam::core::stepper::Stepper;
+use evoteam::core::trace::Look;
+use evoteam::core::world::Stage;
+use evoteam::core::{Episode, Spec};
+use pyo3::prelude::*;
+use serde_json::json;
+
+use crate::host::to_python;
+use crate::setup::Setup;
+
+self_cell::self_cell! {
+    struct Borrowing {
+        owner: Py<Setup>,
+        #[not_covariant]
+        dependent: Stepper,
+    }
+}
+
+/// The sensors that evolution draws from, with their names.
+fn sensors(spec: &Spec) -> Vec<(&str, Sensor)> {
+    let primitives = spec.vocabulary.iter().flat_map(|vocabulary| vocabulary.primitives());
+    let sensors =
+        primitives.filter(|primitive| primitive.weight > 0.0).filter_map(|primitive| match primitive.meaning {
+            Meaning::Sense(sensor) => Some((primitive.name.as_str(), sensor)),
+            _ => None,
+        });
+    sensors.collect()
+}
+
+/// An episode. An arena is bound to the thread that made it.
+#[pyclass(name = "Stepper", unsendable, module = "evoteam._native")]
+pub struct PyStepper {
+    stepper: Borrowing,
+    episode: Episode,
+    sensors: Vec<Sensor>,
+    /// How many agents the episode has.
+    #[pyo3(get)]
+    agents: usize,
+}
+
+#[pymethods]
+impl PyStepper {
+    /// `map` counts round the training maps, or the test maps.
+    #[new]
+    fn new(setup: Py<Setup>, test: bool, map: u32, seed: u32) -> PyResult<Self> {
+        let spec = setup.get().experiment.spec();
+        let maps = spec.maps_of(if test { Stage::Test } else { Stage::Training });
+        let episode = Episode { map: maps.start + map % maps.len() as u32, layout: seed, seed };
+        let sensors: Vec<Sensor> = sensors(spec).into_iter().map(|(_, sensor)| sensor).collect();
+        let code = TeamCode::sensing(sensors.iter().map(|sensor| sensor.port).collect());
+        let stepper =
+            Borrowing::try_new(setup, |setup| Stepper::new(setup.get().experiment.world(), episode, &code, false));
+        let mut stepper = to_python(stepper)?;
+        let shapes = stepper.with_dependent_mut(|_, stepper| stepper.frame().shapes);
+        Ok(Self { stepper, episode, sensors, agents: shapes.iter().filter(|shape| shape.look == Look::Agent).count() })
+    }
+
+    /// The name of each sensor in an observation, and its greatest length.
+    #[staticmethod]
+    fn sensors(setup: &Setup) -> Vec<(String, f32)> {
+        sensors(setup.experiment.spec()).into_iter().map(|(name, sensor)| (name.to_owned(), sensor.length.1)).collect()
+    }
+
+    /// The most agents in an episode.
+    #[staticmethod]
+    fn most_agents(setup: &Setup) -> usize {
+        setup.experiment.spec().agents
+    }
+
+    /// Moves on, and gives the agent whose turn it is with its observation, unless the episode is over.
+    fn next_turn(&mut self) -> Option<(usize, Vec<f32>)> {
+        self.stepper.with_dependent_mut(|_, stepper| {
+            let agent = stepper.next_turn()?.agent;
+            let values = self.sensors.iter().map(|sensor| stepper.sense(sensor.port));
+            Some((agent, values.flat_map(|Vec2 { x, y }| [x, y]).collect()))
+        })
+    }
+
+    /// Ends the turn, and gives each agent's credit.
+    fn act(&mut self, x: f32, y: f32) -> Vec<f64> {
+        self.stepper.with_dependent_mut(|_, stepper| {
+            stepper.act(Vec2 { x, y });
+            (0..self.agents).map(|agent| stepper.credit(agent).earned).collect()
+        })
+    }
+
+    fn metrics(&self) -> Vec<(String, f64)> {
+        self.stepper.with_dependent(|setup, stepper| {
+            let (table, metrics) = (stepper.metrics(), &setup.get().experiment.spec().metrics);
+            metrics.iter().enumerate().map(|(place, metric)| (metric.name.clone(), table.mean(place))).collect()
+        })
+    }
+
+    /// What never changes, as JSON.
+    fn scenery(&self) -> PyResult<String> {
+        let experiment = &self.stepper.borrow_owner().get().experiment;
+        let design = experiment.spec().baselines.first().map_or_else(Design::default, |it| it.design.clone());
+        let trace = experiment.world().trace(&design, self.episode);
+        Ok(json!(to_python(trace)?.scenery).to_string())
+    }
+
+    /// All else, as JSON.
+    fn shapes(&mut self) -> String {
+        json!(self.stepper.with_dependent_mut(|_, stepper| stepper.frame().shapes)).to_string()
+    }
+}

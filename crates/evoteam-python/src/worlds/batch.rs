@@ -1,0 +1,60 @@
+//! An `evoteam.BatchWorld`. Its tables cross as bytes, which `_batch.py` turns into arrays.
+
+use evoteam::Result;
+use evoteam::core::lanes::Vec2;
+use evoteam::core::sim::{Content, Context, Crew, Rows, Sim};
+use evoteam::core::trace::Shape;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyBytes;
+
+use crate::host::in_python;
+
+/// A `Tables` of `_batch.py`.
+struct Batch(Py<PyAny>);
+
+pub fn open(make: &Py<PyAny>, context: &Context) -> Result<Box<dyn Sim>> {
+    let layout = &context.layout;
+    let [fields, actions] = [&layout.fields, &layout.actions]
+        .map(|all| all.iter().map(|(name, &content)| (name, content == Content::Vector)).collect::<Vec<_>>());
+    Ok(Box::new(Batch(in_python(|py| make.call1(py, (layout.spec.agents, fields, actions)))?)))
+}
+
+impl Sim for Batch {
+    fn reset(&mut self, seeds: &[u32]) -> Result<()> {
+        in_python(|py| self.0.call_method1(py, "reset", (seeds,)).map(drop))
+    }
+
+    fn observe(&mut self, _: &[bool], out: &mut Rows) -> Result<()> {
+        let bytes: PyBackedBytes = in_python(|py| Ok(self.0.call_method0(py, "observe")?.extract(py)?))?;
+        for (value, &[x, y]) in out.values_mut().iter_mut().zip(bytes.as_chunks().0.as_chunks().0) {
+            *value = Vec2 { x: f32::from_ne_bytes(x), y: f32::from_ne_bytes(y) };
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, crew: &Crew, running: &mut [bool]) -> Result<()> {
+        let actions: Vec<_> = crew.actions().values().iter().map(|it| [it.x, it.y].map(f32::to_ne_bytes)).collect();
+        let heard = (0..running.len()).flat_map(|episode| crew.heard(episode).iter().map(move |it| (episode, it)));
+        let heard = heard.map(|(episode, it)| {
+            let [episode, from, to, fact] = [episode, it.from, it.to, it.fact].map(|number| number as f32);
+            [episode, from, to, fact, it.value.x, it.value.y].map(f32::to_ne_bytes)
+        });
+        let heard: Vec<_> = heard.collect();
+        let over: PyBackedBytes = in_python(|py| {
+            let [actions, heard] =
+                [actions.as_flattened(), heard.as_flattened()].map(|table| PyBytes::new(py, table.as_flattened()));
+            Ok(self.0.call_method1(py, "step", (actions, heard))?.extract(py)?)
+        })?;
+        running.iter_mut().zip(over.iter()).for_each(|(running, &over)| *running &= over == 0);
+        Ok(())
+    }
+
+    fn measure(&mut self, episodes: &[usize]) -> Result<Vec<Vec<f64>>> {
+        in_python(|py| self.0.call_method1(py, "measure", (episodes,))?.extract(py))
+    }
+
+    fn shapes(&mut self) -> Result<Vec<Shape>> {
+        super::shapes(&self.0)
+    }
+}

@@ -1,0 +1,60 @@
+//! An `evoteam.StrategyWorld`, which owns its loop and is handed a courier.
+
+use std::sync::Arc;
+
+use evoteam::core::sim::Layout;
+use evoteam::core::trace::Trace;
+use evoteam::core::world::RunOptions;
+use evoteam::core::{Episode, Job, Metrics, Spec, World};
+use evoteam::{Design, Error, Result};
+use pyo3::prelude::*;
+
+use super::plain::{metrics, note_seed};
+use crate::courier::PyCourier;
+use crate::host::in_python;
+
+pub struct Looped {
+    layout: Layout,
+    /// Takes a seed and a courier, and gives the metrics.
+    run: Arc<Py<PyAny>>,
+}
+
+impl Looped {
+    pub fn new(layout: Layout, run: Arc<Py<PyAny>>) -> Result<Self> {
+        match layout.spec.vocabulary {
+            Some(_) => {
+                Err(Error::Input("the agents of a StrategyWorld have no actions; those of a World can".to_owned()))
+            }
+            None => Ok(Self { layout, run }),
+        }
+    }
+
+    fn play(&self, design: &Design, episode: Episode, record: bool) -> Result<Trace> {
+        let Layout { facts, link, .. } = &self.layout;
+        let played = in_python(|py| {
+            let courier = Bound::new(py, PyCourier::new(facts, *link, design, episode.seed, record))?;
+            let metrics = metrics(&self.run.bind(py).call1((episode.layout, &courier))?);
+            let mut courier = courier.borrow_mut();
+            Ok((metrics, [courier.messages, courier.steps.into(), 0], courier.frames.take().unwrap_or_default()))
+        });
+        let (metrics, counts, frames) = played.inspect_err(|_| note_seed(episode.layout))?;
+        Ok(Trace { metrics: self.layout.row(self.layout.in_order(&metrics?)?, counts)?, frames, ..Trace::default() })
+    }
+}
+
+impl World for Looped {
+    fn spec(&self) -> &Spec {
+        &self.layout.spec
+    }
+
+    fn run(&self, jobs: &[Job], _: RunOptions) -> Result<Vec<Metrics>> {
+        let all =
+            jobs.iter().flat_map(|job| job.episodes.iter().map(|&episode| self.play(&job.design, episode, false)));
+        let rows = all.map(|trace| Ok(trace?.metrics)).collect::<Result<Vec<_>>>()?;
+        Ok(Metrics::of_jobs(jobs, self.spec().metrics.len(), rows))
+    }
+
+    fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
+        self.play(design, episode, true)
+    }
+}

@@ -1,0 +1,205 @@
+"""The functions of the package. Each takes a world as `Experiment` does, and releases the GIL while the engine works."""
+
+from __future__ import annotations
+
+import json
+import os
+import pathlib
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+from ._cluster import Arms, Spreader, standard
+from ._designs import Design, Written
+from ._errors import InputError
+from ._experiment import Experiment, Path, Settings, Source, experiment_of, toml_value
+from ._results import Comparison, Evaluation, Explanation, Result, Row, Scored, estimates, row
+from ._worlds import Declared
+
+Progress = Callable[[Row], object]
+
+
+def _with(settings: Settings | None, shortcuts: Settings) -> Settings:
+    return {**(settings or {}), **{key: value for key, value in shortcuts.items() if value is not None}}
+
+
+def evolve(
+    world: Source,
+    *,
+    goal: str | Iterable[str] | None = None,
+    seed: int | None = None,
+    population: int | None = None,
+    generations: int | None = None,
+    settings: Settings | None = None,
+    out: Path | None = None,
+    progress: Progress | None = None,
+    threads: int | None = None,
+    executor: Executor | None = None,
+) -> Result:
+    """Searches for the best design, and scores it on unseen episodes.
+
+    Nothing is written unless `out` names a new folder, from which the run can be resumed. `progress` is called with each
+    generation's row of the history. `executor` spreads the episodes; neither it nor `threads` changes the result.
+    Ctrl-C ends the search, and gives the best so far.
+    """
+    shortcuts = {"goal": goal, "seed": seed, "search.population": population, "search.generations": generations}
+    return _finish(experiment_of(world, _with(settings, shortcuts)), out, False, progress, threads, executor)
+
+
+def resume(
+    folder: Path,
+    world: Declared | None = None,
+    *,
+    generations: int | None = None,
+    settings: Settings | None = None,
+    progress: Progress | None = None,
+    threads: int | None = None,
+    executor: Executor | None = None,
+) -> Result:
+    """Goes on with a run that was stopped, or extends one. A world of your own must be passed again."""
+    if not os.path.isdir(folder):
+        raise InputError(f"there is no run folder {os.fspath(folder)}")
+    file, settings = os.path.abspath(folder), _with(settings, {"search.generations": generations})
+    experiment = Experiment(file, settings) if world is None else Experiment(world, settings, file=file)
+    return _finish(experiment, folder, True, progress, threads, executor)
+
+
+def _means(experiment: Experiment, threads: int | None, executor: Executor | None) -> tuple[int | None, Spreader | None]:
+    return threads, None if executor is None else Spreader(executor, experiment)
+
+
+def _finish(
+    experiment: Experiment,
+    folder: Path | None,
+    resume: bool,
+    progress: Progress | None,
+    threads: int | None,
+    executor: Executor | None,
+) -> Result:
+    watch = None if progress is None else lambda latest: progress(row(json.loads(latest)))
+    text, outcome, best = experiment._setup.evolve(folder, resume, watch, _means(experiment, threads, executor))
+    parsed = json.loads(outcome)
+    if parsed["stopped"] == "interrupted":
+        print("evoteam: interrupted; the result is the best so far, and has not been tested", file=sys.stderr)
+    return Result(
+        best=Design._of(best, experiment),
+        test=estimates(parsed["test"], parsed["interval"]),
+        history=[row(generation) for generation in parsed["history"]],
+        front=[Scored._of(point, experiment) for point in parsed["front"]],
+        baselines={baseline["name"]: Scored._of(baseline, experiment) for baseline in parsed["baselines"]},
+        folder=None if folder is None else pathlib.Path(folder),
+        _text=text,
+        **{key: parsed[key] for key in ("stopped", "seed", "episodes", "seconds")},
+    )
+
+
+def _subject(world: Source, design: Design | Path, settings: Settings | None) -> tuple[Experiment, Written]:
+    """A design is a `Design`, a file, a run folder, the name of a baseline, or its own text."""
+    experiment = experiment_of(world, settings)
+    if isinstance(design, Design):
+        return experiment, design._written
+    is_text = isinstance(design, str) and (not design or any(map(str.isspace, design))) and not os.path.exists(design)
+    return experiment, (experiment._setup.parse if is_text else experiment._setup.open)(os.fspath(design))
+
+
+def evaluate(
+    world: Source,
+    design: Design | Path,
+    *,
+    episodes: int | None = None,
+    seed: int | None = None,
+    settings: Settings | None = None,
+    threads: int | None = None,
+    executor: Executor | None = None,
+) -> Evaluation:
+    """Scores a design, or a file, run folder, baseline or text that holds one.
+
+    It runs the experiment's test episodes, unless `episodes` or `seed` is given. Then it goes through the test maps in
+    turn, and episode number e has the seed `seed + e`. The defaults of the two are 1,000 and 1.
+    """
+    experiment, written = _subject(world, design, settings)
+    seeded = (1 if seed is None else seed, 1000 if episodes is None else episodes)
+    if seeded[1] < 1 or not 0 <= seeded[0] < 2**32:
+        raise InputError("there must be at least one episode, and a seed is from 0 to 4,294,967,295")
+    means = _means(experiment, threads, executor)
+    parsed = json.loads(experiment._setup.evaluate(written, None if episodes is seed is None else seeded, means))
+    return Evaluation(estimates(parsed["mean"], parsed["interval"]), [row(it) for it in parsed["episodes"]])
+
+
+def compare(
+    *worlds: Source,
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    seeds: int = 10,
+    control: bool = False,
+    metric: str | None = None,
+    settings: Settings | None = None,
+    out: Path | None = None,
+    threads: int | None = None,
+    executor: Executor | None = None,
+) -> Comparison:
+    """Runs each world with each combination of the values in `vary`, over many seeds, and tests the differences.
+
+    `control` adds random search at the first arm's budget. With the same `out`, it picks up where it was stopped.
+    `executor` spreads the runs.
+    """
+    sweeps = [f"{key}={','.join(map(toml_value, values))}" for key, values in (vary or {}).items()]
+    arms = Arms([experiment_of(world, settings) for world in worlds], sweeps, seeds, control)
+    with ExitStack() as stack:
+        elsewhere = None if executor is None else partial(arms.fill, standard(executor))
+        if elsewhere is not None and out is None:
+            out = stack.enter_context(tempfile.TemporaryDirectory())
+        text, study = arms.native().compare(out, metric, threads, elsewhere)
+    parsed = json.loads(study)
+    runs = [
+        {"arm": arm["label"], **{key: run[key] for key in ("seed", "best", "nodes", "episodes", "seconds")}}
+        | row(run["test"])
+        for arm in parsed["arms"]
+        for run in arm.pop("runs")
+    ]
+    return Comparison(parsed["metric"], parsed["arms"], runs, text)
+
+
+def explain(
+    world: Source, design: Design | Path, *, settings: Settings | None = None, threads: int | None = None
+) -> Explanation:
+    """Finds what each message is worth, who talks to whom, and what a worse link does."""
+    experiment, written = _subject(world, design, settings)
+    text, explanation = experiment._setup.explain(written, threads)
+    parsed = json.loads(explanation)
+    return Explanation(parsed["conclusion"], parsed, text)
+
+
+def simplify(
+    world: Source,
+    design: Design | Path,
+    *,
+    prune: bool = False,
+    settings: Settings | None = None,
+    threads: int | None = None,
+) -> Design:
+    """A shorter design that keeps every move and message. `prune` also cuts what it does as well without."""
+    experiment, written = _subject(world, design, settings)
+    return Design._of(experiment._setup.simplify(written, prune, threads), experiment)
+
+
+def export(
+    world: Source, design: Design | Path, to: str, *, turns: int | None = None, settings: Settings | None = None
+) -> str:
+    """One source file in "c", "rust" or "python", whose self-test replays up to `turns` turns of the engine."""
+    experiment, written = _subject(world, design, settings)
+    return experiment._setup.export(written, to, turns)
+
+
+def trace(world: Source, design: Design | Path, *, seed: int = 1, settings: Settings | None = None) -> Row:
+    """One episode in full: its scenery, its metrics, and frames with the shapes, messages and turns of each step."""
+    experiment, written = _subject(world, design, settings)
+    return dict(json.loads(experiment._setup.trace(written, seed)))
+
+
+def check(world: Source, *, settings: Settings | None = None) -> None:
+    """Raises an error if a world breaks its declaration, or if an episode depends on more than its design and seed."""
+    experiment_of(world, settings)._setup.check()

@@ -1,0 +1,145 @@
+"""Teams and strategies, as values and at work."""
+
+from __future__ import annotations
+
+import numbers
+import os
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, TypeAlias, TypeVar
+
+from . import _native
+from ._courier import Courier
+from ._errors import InputError
+from ._experiment import Experiment, Path, Source, experiment_of
+
+Written: TypeAlias = tuple[str, bytes | None]
+_D = TypeVar("_D", bound="Design")
+
+
+class Design:
+    """A team or a strategy. It prints as the text of its file, and pickles without the simulator that it came from."""
+
+    def __init__(self, written: Written, experiment: Experiment) -> None:
+        self._written = written
+        self._experiment = experiment._without_simulator()
+        self._codec = None if experiment._world is None else experiment._world._codec
+
+    @classmethod
+    def parse(cls: type[_D], text: str, world: Source) -> _D:
+        """Reads the text of a design for a world."""
+        experiment = experiment_of(world)
+        return cls._of(experiment._setup.parse(text), experiment)
+
+    @classmethod
+    def load(cls: type[_D], name: Path, world: Source | None = None) -> _D:
+        """Reads a file, a baseline or the best of a run folder. A run folder needs no `world`."""
+        if world is None and not os.path.isdir(name):
+            raise InputError(f"{os.fspath(name)} is no run folder; for a file or a baseline, name its world as well")
+        experiment = experiment_of(name if world is None else world)
+        return cls._of(experiment._setup.open(os.fspath(name)), experiment)
+
+    @classmethod
+    def _of(cls: type[_D], written: Written, experiment: Experiment) -> _D:
+        design = (Team if experiment._setup.has_programs() else Strategy)(written, experiment)
+        if not isinstance(design, cls):
+            raise InputError(f"a design for this world is a {type(design).__name__}, not a {cls.__name__}")
+        return design
+
+    def courier(self, seed: int | None = None) -> Courier:
+        """A new courier that applies the strategy.
+
+        With a `seed`, messages cross the experiment's `[channel]` with the luck of that episode. Without one they all
+        arrive at once, which leaves loss and delay to your real network.
+        """
+        return Courier(_native.Courier(self._experiment._setup, self._written, seed))
+
+    def __str__(self) -> str:
+        return self._written[0]
+
+    def __repr__(self) -> str:
+        return f"<evoteam.{type(self).__name__}\n{self}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Design) and self._written == other._written
+
+    def __hash__(self) -> int:
+        return hash(self._written)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("_written", "_experiment", "_codec")}
+
+
+class Strategy(Design):
+    """Which facts agents send, when, and to whom."""
+
+
+class Team(Design):
+    """The programs of all agents, and their strategy if the world has facts too."""
+
+    def __call__(self, observation: Any, agent: int | str = 0) -> Any:
+        """What one agent does on an observation, if it has heard nothing. Both have the form that its world uses."""
+        return self._decide(observation, agent)
+
+    def policy(self, seed: int | None = None) -> Callable[[Any], Any]:
+        """All agents of a world of your own, with their messages, for one episode. `seed` is as for `courier`.
+
+        Call it in each step with all observations, and it gives all actions.
+        """
+        crew, codec = self._crew(seed), self._codec
+        if codec is None:
+            return crew.decide
+
+        def decide(observations: Mapping[str, Any]) -> dict[str, Any]:
+            sensed = [codec.sense(it, observations[it]) if it in observations else None for it in codec.agents]
+            decided = zip(codec.agents, crew.decide(sensed), strict=True)
+            return {agent: codec.act(agent, actions) for agent, actions in decided if actions is not None}
+
+        return decide
+
+    def _crew(self, seed: int | None) -> _native.Crew:
+        if not self._experiment._setup.is_declared():
+            raise InputError("the agents of a built-in world take turns: call team(observation, agent) in each")
+        return _native.Crew(self._experiment._setup, self._written, seed)
+
+    @cached_property
+    def _decide(self) -> Callable[[Any, int | str], Any]:
+        return self._alone() if self._experiment._setup.is_declared() else self._built_in()
+
+    def _alone(self) -> Callable[[Any, int | str], Any]:
+        crew, codec = self._crew(None), self._codec
+        names = [f"agent_{number}" for number in range(crew.agents)] if codec is None else codec.agents
+
+        def decide(observation: Any, agent: int | str) -> Any:
+            number = _number(agent, names)
+            observations: list[Any] = [None] * len(names)
+            observations[number] = observation if codec is None else codec.sense(names[number], observation)
+            crew.reset()
+            actions = crew.decide(observations)[number]
+            return actions if codec is None else codec.act(names[number], actions)
+
+        return decide
+
+    def _built_in(self) -> Callable[[Any, int | str], Any]:
+        setup = self._experiment._setup
+        pilot, sensors = _native.Pilot(setup, self._written), [name for name, _ in _native.Stepper.sensors(setup)]
+        names = [f"agent_{number}" for number in range(_native.Stepper.most_agents(setup))]
+
+        def decide(observation: Any, agent: int | str) -> Any:
+            if not isinstance(observation, Mapping):
+                if len(observation) != 2 * len(sensors):
+                    raise InputError(f"an observation has an x and a y for each of {', '.join(sensors)}")
+                observation = {name: observation[2 * place : 2 * place + 2] for place, name in enumerate(sensors)}
+            pairs = {name.lower(): (it, 0) if isinstance(it, numbers.Real) else it for name, it in observation.items()}
+            values = pilot.decide(_number(agent, names), pairs)
+            return values if len(values) > 1 else values.popitem()[1]
+
+        return decide
+
+
+def _number(agent: int | str, names: list[str]) -> int:
+    if agent in names:
+        return names.index(str(agent))
+    if isinstance(agent, str) or not 0 <= agent < len(names):
+        raise InputError(f"there is no agent {agent!r}: they go from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})")
+    return agent

@@ -1,0 +1,120 @@
+"""What runs and evaluations give. Every list of rows is ready for `pandas.DataFrame`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from ._designs import Design
+from ._experiment import Experiment
+
+Row: TypeAlias = dict[str, Any]
+
+
+def row(parsed: Mapping[str, Any]) -> Row:
+    """JSON has only null for a number that is not finite."""
+    return {name: math.nan if value is None else value for name, value in parsed.items()}
+
+
+class Estimate(NamedTuple):
+    """A mean with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.mean:.5g} ({self.low:.5g} to {self.high:.5g})" if self.low < self.high else f"{self.mean:.5g}"
+
+    def __float__(self) -> float:
+        return self.mean
+
+
+def estimates(means: Mapping[str, Any], intervals: Mapping[str, Any]) -> dict[str, Estimate]:
+    def estimate(name: str) -> Estimate:
+        return Estimate(*(math.nan if it is None else it for it in (means[name], *intervals[name])))
+
+    return {name: estimate(name) for name in means}
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A design with its test scores."""
+
+    design: Design
+    test: dict[str, Estimate]
+
+    @classmethod
+    def _of(cls, parsed: Mapping[str, Any], experiment: Experiment) -> Scored:
+        return cls(Design._of((parsed["design"], None), experiment), estimates(parsed["test"], parsed["interval"]))
+
+
+class _Printed:
+    """Shows in a notebook as it does on the command line."""
+
+    _text: str
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+@dataclass(frozen=True, repr=False)
+class Result(_Printed):
+    """What a run found."""
+
+    best: Any
+    """The winner, a `Team` or a `Strategy`."""
+    test: dict[str, Estimate]
+    """Its scores in unseen episodes. It is empty if the run was interrupted."""
+    history: list[Row]
+    """For each generation: generation, episodes, best, mean, worst and size."""
+    front: list[Scored]
+    """With several goals, the Pareto front."""
+    baselines: dict[str, Scored]
+    stopped: str
+    """Why the search stopped, such as "generations" or "interrupted"."""
+    seed: int
+    episodes: int
+    seconds: float
+    folder: Path | None
+    _text: str
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """How one design did."""
+
+    scores: dict[str, Estimate]
+    episodes: list[Row]
+    """For each episode: its map, its seed and its metrics."""
+
+    def __repr__(self) -> str:
+        width = max(map(len, self.scores))
+        lines = [f"{name:{width}}   {score}" for name, score in self.scores.items()]
+        return "\n".join([f"Means of {len(self.episodes):,} episodes, with 95% intervals:", *lines])
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison(_Printed):
+    """What a comparison found."""
+
+    metric: str
+    """The test score that is compared."""
+    arms: list[Row]
+    """For each arm: its label, score and median, and its contrast with the first."""
+    runs: list[Row]
+    """For each run: its arm, seed, design, nodes, episodes, seconds and mean test scores."""
+    _text: str
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation(_Printed):
+    """What a design's messages are worth."""
+
+    conclusion: str
+    details: Row
+    """All that `evoteam explain --json` prints."""
+    _text: str

@@ -1,0 +1,128 @@
+"""The built-in worlds as PettingZoo environments. It needs the `pettingzoo` extra."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.utils import EzPickle, seeding
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from . import _native
+from ._errors import InputError
+from ._experiment import Settings, Source, experiment_of
+
+__all__ = ["MOVES", "GridEnv"]
+
+MOVES = ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1))
+"""The vector of each discrete action: stay, right, up, left and down."""
+
+_LETTERS = {"wall": "#", "goal": "O", "item": "T", "threat": "P"}
+
+
+class GridEnv(AECEnv, EzPickle):  # type: ignore[misc]
+    """Navigation, tiles, negotiation or pursuit, in which agents take turns to move and send no messages.
+
+    An observation has the x and y of each of `sensors`, as they were at the agent's latest turn. An action is a place in
+    `MOVES`, or a vector such as a program gives; `continuous_actions` says which of the two the action space holds. An
+    agent's return is its part of `fitness` in navigation, and all of it elsewhere. All agents end together, with the
+    episode's metrics as their info. `reset` draws a training map, or with `test` a test map, unless its options have the
+    number of a `map`.
+    """
+
+    metadata = {"name": "evoteam_grid_v0", "render_modes": ["ansi"], "is_parallelizable": False}  # noqa: RUF012
+
+    def __init__(
+        self,
+        world: Source = "navigation",
+        settings: Settings | None = None,
+        *,
+        test: bool = False,
+        continuous_actions: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        AECEnv.__init__(self)
+        EzPickle.__init__(self, world, settings, test=test, continuous_actions=continuous_actions, render_mode=render_mode)
+        if render_mode not in (None, "ansi"):
+            raise InputError(f"the only render mode is 'ansi', not {render_mode!r}")
+        self._setup, self._test, self.render_mode = experiment_of(world, settings)._setup, test, render_mode
+        # That refuses a world without turns at once.
+        _native.Stepper(self._setup, test, 0, 0)
+        sensors = _native.Stepper.sensors(self._setup)
+        self.sensors = [name for name, _ in sensors]
+        self.possible_agents = [f"agent_{number}" for number in range(_native.Stepper.most_agents(self._setup))]
+        reach = np.repeat([length for _, length in sensors], 2).astype(np.float32)
+        self.observation_spaces = {agent: spaces.Box(-reach, reach) for agent in self.possible_agents}
+        self.action_spaces = {
+            agent: spaces.Box(-2, 2, (2,)) if continuous_actions else spaces.Discrete(len(MOVES))
+            for agent in self.possible_agents
+        }
+        self._random = seeding.np_random()[0]
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Starts an episode. A seed means what it does to `evoteam eval`, and also seeds those that follow."""
+        if seed is not None:
+            self._random = seeding.np_random(seed)[0]
+        map_, drawn = self._random.integers(2**32, size=2).tolist()
+        map_, seed = (options or {}).get("map", map_), drawn if seed is None else seed % 2**32
+        self._stepper = _native.Stepper(self._setup, self._test, map_, seed)
+        self.agents = self.possible_agents[: self._stepper.agents]
+        self.rewards, self._cumulative_rewards, self._earned = (dict.fromkeys(self.agents, 0.0) for _ in range(3))
+        self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._seen = dict.fromkeys(self.possible_agents, [0.0] * 2 * len(self.sensors))
+        self._advance()
+
+    def _advance(self) -> None:
+        if turn := self._stepper.next_turn():
+            self.agent_selection = self.agents[turn[0]]
+            self._seen[self.agent_selection] = turn[1]
+            return
+        metrics = dict(self._stepper.metrics())
+        for agent in self.agents:
+            (self.terminations if metrics["solved"] else self.truncations)[agent] = True
+            self.infos[agent] = dict(metrics)
+        self.agent_selection = self.agents[0]
+
+    def observe(self, agent: str) -> NDArray[np.float32]:
+        return np.array(self._seen[agent], dtype=np.float32)
+
+    def step(self, action: Any) -> None:
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        if np.shape(action) != (2,):
+            if np.ndim(action) or action not in range(len(MOVES)):
+                raise InputError(f"an action is a number from 0 to {len(MOVES) - 1} or a vector, not {action!r}")
+            action = MOVES[int(action)]
+        earned = dict(zip(self.agents, self._stepper.act(*action), strict=True))
+        self.rewards, self._earned = {it: earned[it] - self._earned[it] for it in self.agents}, earned
+        self._cumulative_rewards[agent] = 0.0
+        self._accumulate_rewards()
+        self._advance()
+
+    def render(self) -> str | None:
+        """The map as text, with a digit for each agent."""
+        if self.render_mode is None:
+            return None
+        cells = {}
+        for shape in json.loads(self._stepper.scenery()) + json.loads(self._stepper.shapes()):
+            letter = str(shape["agent"] % 10) if shape["look"] == "agent" else _LETTERS.get(shape["look"], ".")
+            left, bottom = round(shape["x"] - (shape["width"] - 1) / 2), round(shape["y"] - (shape["height"] - 1) / 2)
+            for x, y in np.ndindex(round(shape["width"]), round(shape["height"])):
+                cells[left + x, bottom + y] = letter
+        xs, ys = (range(min(axis), max(axis) + 1) for axis in zip(*cells, strict=True))
+        return "\n".join("".join(cells.get((x, y), ".") for x in xs) for y in reversed(ys))
+
+    def close(self) -> None:
+        """It holds nothing that needs closing."""
