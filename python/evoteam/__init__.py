@@ -7,7 +7,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._api import check, compare, evaluate, evolve, explain, export, resume, simplify, trace
+from ._api import check, compare, evaluate, evolve, explain, export, gif, report, resume, simplify, trace
 from ._courier import Courier, Delivery
 from ._designs import Design, Strategy, Team
 from ._errors import Error, InputError, RunError
@@ -50,6 +50,8 @@ __all__ = [
     "evolve",
     "explain",
     "export",
+    "gif",
+    "report",
     "resume",
     "simplify",
     "trace",

@@ -1,4 +1,4 @@
-"""The functions of the package. Each takes a world as `Experiment` does, and releases the GIL while the engine works."""
+"""The functions of the package. Each takes a world as `Experiment` does, and frees the GIL while the engine works."""
 
 from __future__ import annotations
 
@@ -42,9 +42,9 @@ def evolve(
 ) -> Result:
     """Searches for the best design, and scores it on unseen episodes.
 
-    Nothing is written unless `out` names a new folder, from which the run can be resumed. `progress` is called with each
-    generation's row of the history. `executor` spreads the episodes; neither it nor `threads` changes the result.
-    Ctrl-C ends the search, and gives the best so far.
+    Nothing is written unless `out` names a new folder, from which the run can be resumed. `progress` is called with
+    each generation's row of the history. `executor` spreads the episodes; neither it nor `threads` changes the
+    result. Ctrl-C ends the search, and gives the best so far.
     """
     shortcuts = {"goal": goal, "seed": seed, "search.population": population, "search.generations": generations}
     return _finish(experiment_of(world, _with(settings, shortcuts)), out, False, progress, threads, executor)
@@ -61,14 +61,25 @@ def resume(
     executor: Executor | None = None,
 ) -> Result:
     """Goes on with a run that was stopped, or extends one. A world of your own must be passed again."""
-    if not os.path.isdir(folder):
-        raise InputError(f"there is no run folder {os.fspath(folder)}")
-    file, settings = os.path.abspath(folder), _with(settings, {"search.generations": generations})
-    experiment = Experiment(file, settings) if world is None else Experiment(world, settings, file=file)
+    experiment = _stored(folder, world, _with(settings, {"search.generations": generations}))
     return _finish(experiment, folder, True, progress, threads, executor)
 
 
-def _means(experiment: Experiment, threads: int | None, executor: Executor | None) -> tuple[int | None, Spreader | None]:
+def report(folder: Path, world: Declared | None = None) -> str:
+    """The HTML page of a run. In a world of your own, it has replays and an explanation if you pass that world."""
+    return _stored(folder, world, {})._setup.report(folder)
+
+
+def _stored(folder: Path, world: Declared | None, settings: Settings) -> Experiment:
+    if not os.path.isdir(folder):
+        raise InputError(f"there is no run folder {os.fspath(folder)}")
+    file = os.path.abspath(folder)
+    return Experiment(file, settings) if world is None else Experiment(world, settings, file=file)
+
+
+def _means(
+    experiment: Experiment, threads: int | None, executor: Executor | None
+) -> tuple[int | None, Spreader | None]:
     return threads, None if executor is None else Spreader(executor, experiment)
 
 
@@ -198,6 +209,12 @@ def trace(world: Source, design: Design | Path, *, seed: int = 1, settings: Sett
     """One episode in full: its scenery, its metrics, and frames with the shapes, messages and turns of each step."""
     experiment, written = _subject(world, design, settings)
     return dict(json.loads(experiment._setup.trace(written, seed)))
+
+
+def gif(world: Source, design: Design | Path, *, seed: int = 1, settings: Settings | None = None) -> bytes:
+    """One episode as an animation."""
+    experiment, written = _subject(world, design, settings)
+    return experiment._setup.gif(written, seed)
 
 
 def check(world: Source, *, settings: Settings | None = None) -> None:

@@ -46,8 +46,8 @@ class Courier:
     ) -> list[Delivery]:
         """Takes one step: sends what is due, and gives what to deliver to whom.
 
-        `positions` has each agent's coordinates; without them, the lowest number counts as the nearest. `states` has the
-        state or states of each agent that is in any. Agents that are `absent` neither send nor hear.
+        `positions` has each agent's coordinates; without them, the lowest number counts as the nearest. `states` has
+        the state or states of each agent that is in any. Agents that are `absent` neither send nor hear.
         """
         listed = {agent: [it] if isinstance(it, str) else list(it) for agent, it in (states or {}).items()}
         return list(map(Delivery._make, self._native.exchange(listed, positions, list(absent))))

@@ -92,8 +92,8 @@ class Declared(ABC):
 class World(Declared):
     """A simulator of one episode at a time, whose course depends on the seed and the agents' actions alone.
 
-    Declare `roles`, as in `{"robot": Role(3, sensors={"goal": "vector"}, actions={"move": "vector"})}`, and `metrics`, as
-    in `{"distance": "min"}`. `max_steps`, `commands` and `baselines` are optional.
+    Declare `roles`, as in `{"robot": Role(3, sensors={"goal": "vector"}, actions={"move": "vector"})}`, and `metrics`,
+    as in `{"distance": "min"}`. `max_steps`, `commands` and `baselines` are optional.
     """
 
     @abstractmethod

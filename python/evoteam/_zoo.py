@@ -118,7 +118,7 @@ def _roles(env: Any) -> dict[str, list[str]]:
     kinds: dict[str, list[str]] = {}
     for agent in env.possible_agents:
         kinds.setdefault(_word(re.sub(r"[\W_]*\d+$", "", str(agent))), []).append(agent)
-    roles = {}
+    roles: dict[str, list[str]] = {}
     for kind, agents in kinds.items():
         spaces = [(env.observation_space(agent), env.action_space(agent)) for agent in agents]
         roles |= {kind: agents} if spaces.count(spaces[0]) == len(spaces) else {_word(it): [it] for it in agents}
@@ -168,7 +168,8 @@ class PettingZooWorld(World):
             for name, parts in (("sensors", sensors), ("facts", facts))
         )
         options_of = _by_role("actions", actions, isinstance(actions, Mapping), members)
-        examples, roles, translators = self._env.reset(seed=0)[0], {}, {}
+        examples, roles = self._env.reset(seed=0)[0], {}
+        translators: dict[str, _Translator] = {}
         for role, agents in members.items():
             spaces = self._env.observation_space(agents[0]), self._env.action_space(agents[0])
             translator = _Translator(*spaces, options_of[role])

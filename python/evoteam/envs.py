@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import numpy as np
@@ -20,17 +19,15 @@ __all__ = ["MOVES", "GridEnv"]
 MOVES = ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1))
 """The vector of each discrete action: stay, right, up, left and down."""
 
-_LETTERS = {"wall": "#", "goal": "O", "item": "T", "threat": "P"}
-
 
 class GridEnv(AECEnv, EzPickle):  # type: ignore[misc]
     """Navigation, tiles, negotiation or pursuit, in which agents take turns to move and send no messages.
 
-    An observation has the x and y of each of `sensors`, as they were at the agent's latest turn. An action is a place in
-    `MOVES`, or a vector such as a program gives; `continuous_actions` says which of the two the action space holds. An
-    agent's return is its part of `fitness` in navigation, and all of it elsewhere. All agents end together, with the
-    episode's metrics as their info. `reset` draws a training map, or with `test` a test map, unless its options have the
-    number of a `map`.
+    An observation has the x and y of each of `sensors`, as they were at the agent's latest turn. An action is a place
+    in `MOVES`, or a vector such as a program gives; `continuous_actions` says which of the two the action space holds.
+    An agent's return is the team's `fitness`; in navigation it is the bonuses for its own arrival and progress, and for
+    the team's speed. All agents end together, with the episode's metrics as their info. `reset` draws a training map,
+    or with `test` a test map, unless its options have the number of a `map`.
     """
 
     metadata = {"name": "evoteam_grid_v0", "render_modes": ["ansi"], "is_parallelizable": False}  # noqa: RUF012
@@ -45,7 +42,9 @@ class GridEnv(AECEnv, EzPickle):  # type: ignore[misc]
         render_mode: str | None = None,
     ) -> None:
         AECEnv.__init__(self)
-        EzPickle.__init__(self, world, settings, test=test, continuous_actions=continuous_actions, render_mode=render_mode)
+        EzPickle.__init__(
+            self, world, settings, test=test, continuous_actions=continuous_actions, render_mode=render_mode
+        )
         if render_mode not in (None, "ansi"):
             raise InputError(f"the only render mode is 'ansi', not {render_mode!r}")
         self._setup, self._test, self.render_mode = experiment_of(world, settings)._setup, test, render_mode
@@ -113,16 +112,7 @@ class GridEnv(AECEnv, EzPickle):  # type: ignore[misc]
 
     def render(self) -> str | None:
         """The map as text, with a digit for each agent."""
-        if self.render_mode is None:
-            return None
-        cells = {}
-        for shape in json.loads(self._stepper.scenery()) + json.loads(self._stepper.shapes()):
-            letter = str(shape["agent"] % 10) if shape["look"] == "agent" else _LETTERS.get(shape["look"], ".")
-            left, bottom = round(shape["x"] - (shape["width"] - 1) / 2), round(shape["y"] - (shape["height"] - 1) / 2)
-            for x, y in np.ndindex(round(shape["width"]), round(shape["height"])):
-                cells[left + x, bottom + y] = letter
-        xs, ys = (range(min(axis), max(axis) + 1) for axis in zip(*cells, strict=True))
-        return "\n".join("".join(cells.get((x, y), ".") for x in xs) for y in reversed(ys))
+        return None if self.render_mode is None else self._stepper.picture()
 
     def close(self) -> None:
         """It holds nothing that needs closing."""

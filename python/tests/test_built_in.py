@@ -8,9 +8,10 @@ import subprocess
 import sys
 import threading
 
-import evoteam
 import pandas
 import pytest
+
+import evoteam
 
 SMALL = {"search.population": 60, "search.generations": 5, "test.episodes": 90}
 SET = [f"--set={key}={value}" for key, value in SMALL.items()]
@@ -27,9 +28,10 @@ def test_a_run_is_that_of_the_command_line(tmp_path):
     assert str(result.best) == printed["best"]
     assert {name: score.mean for name, score in result.test.items()} == printed["test"]
     assert rows == result.history
-    history = pandas.read_csv(tmp_path / "its/history.csv", float_precision="round_trip")
+    history = pandas.read_csv(tmp_path / "its/history.csv")
     pandas.testing.assert_frame_equal(pandas.DataFrame(result.history), history)
     assert evoteam.Team.load(result.folder) == result.best
+    assert "<svg" in (result.folder / "report.html").read_text(encoding="utf-8")
     assert evoteam.evaluate(result.folder, result.best).scores == result.test
 
 
@@ -106,7 +108,16 @@ def test_ctrl_c_keeps_the_best_so_far_and_the_run_resumes(tmp_path):
 
 
 def test_ctrl_c_stops_the_command(tmp_path):
-    words = [sys.executable, "-m", "evoteam", "evolve", "navigation", "--set=search.seconds=3", "--out", tmp_path / "run"]
+    words = [
+        sys.executable,
+        "-m",
+        "evoteam",
+        "evolve",
+        "navigation",
+        "--set=search.seconds=3",
+        "--out",
+        tmp_path / "run",
+    ]
     words += ["--set=search.generations=100000000", "--set=search.population=50"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
         assert "generation" in child.stderr.readline()

@@ -2,10 +2,11 @@
 
 import pickle
 
-import evoteam
 import pytest
-from evoteam.envs import GridEnv
 from pettingzoo.test import api_test, seed_test
+
+import evoteam
+from evoteam.envs import GridEnv
 
 WORLDS = ["navigation", "tiles", "negotiation", "pursuit"]
 
@@ -20,9 +21,13 @@ def test_pettingzoo_has_no_complaint(world, continuous):
 
 @pytest.mark.parametrize("world", WORLDS)
 def test_a_team_scores_as_it_does_in_the_engine(world):
-    env = pickle.loads(pickle.dumps(GridEnv(world, test=True)))
+    # In navigation the parts add up for arrivals alone: all agents are paid for speed, and for progress.
+    experiment = evoteam.Experiment(
+        world, {"world.speed_bonus": 0, "world.progress_bonus": 0} if world == "navigation" else {}
+    )
+    env = pickle.loads(pickle.dumps(GridEnv(experiment, test=True)))
     team = evoteam.Team.parse(f"all: (+ (/2 last) (+ Rand {env.sensors[-1]}))", world)
-    for number, episode in enumerate(evoteam.evaluate(world, team, seed=5, episodes=6).episodes):
+    for number, episode in enumerate(evoteam.evaluate(experiment, team, seed=5, episodes=6).episodes):
         env.reset(seed=episode.pop("seed"), options={"map": number})
         returns = dict.fromkeys(env.agents, 0)
         for agent in env.agent_iter():
@@ -41,7 +46,7 @@ def test_the_picture_follows_the_moves():
     for action in [1, 0, 0, 0, 3]:
         env.step(action)
         if action == 1:
-            assert env.render().index("0") == before.index("0") + 1
+            assert env.render().index("0") == before.index("0") + 2
     assert env.render() == before
 
 

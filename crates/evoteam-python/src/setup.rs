@@ -7,10 +7,11 @@ use clap::ValueEnum;
 use evoteam::core::error::unknown;
 use evoteam::core::policy::Policy;
 use evoteam::core::settings::Document;
+use evoteam::core::trace::Trace;
 use evoteam::core::{Source, World};
 use evoteam::export::Language;
-use evoteam::run::{Folder, Status};
-use evoteam::{Design, Error, Experiment, Recipe, Result, Run};
+use evoteam::run::{Folder, Status, write_whole};
+use evoteam::{Design, Error, Experiment, Outcome, Recipe, Result, Run, replay, report};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use serde_json::json;
@@ -95,6 +96,14 @@ impl Setup {
                 _ = host.call(move || in_python(|py| watch.call1(py, (row,)).map(drop)));
             };
             let outcome = run?.finish(&control, &tell)?;
+            if let Some(folder) = &folder {
+                // Ctrl-C costs the page its replays, but not the caller the outcome.
+                let page = match experiment.report(&outcome, Some(&control)) {
+                    Err(Error::Interrupted) => experiment.report(&outcome, None),
+                    page => page,
+                };
+                write_whole(&folder.join(report::FILE), page?)?;
+            }
             let mut json = outcome.to_json();
             json["history"] = json!(outcome.history);
             Ok((outcome.to_string(), json.to_string(), self.write(&outcome.best.design)?))
@@ -149,13 +158,21 @@ impl Setup {
         serve(py, |host| evoteam::core::sim::check(self.hosted(host, None)?.world()))
     }
 
-    /// One episode in full.
     fn trace(&self, design: Written, seed: u32) -> PyResult<String> {
-        let trace = || {
-            let episode = self.experiment.episodes(seed, 1)?[0];
-            Ok(json!(self.experiment.world().trace(&self.read(&design)?, episode)?).to_string())
-        };
-        to_python(trace())
+        to_python(self.record(&design, seed).map(|trace| json!(trace).to_string()))
+    }
+
+    fn gif(&self, design: Written, seed: u32) -> PyResult<Vec<u8>> {
+        to_python(self.record(&design, seed).and_then(|trace| replay::gif(&trace)))
+    }
+
+    /// The page of a run folder. It starts no simulator that the folder names.
+    fn report(&self, py: Python, folder: PathBuf) -> PyResult<String> {
+        serve(py, |host| {
+            let (experiment, control) = (self.hosted(host, None)?, host.control(None)?);
+            let may_run = !self.experiment.world().is_external();
+            experiment.report(&Outcome::read(&folder, &experiment)?, may_run.then_some(&control))
+        })
     }
 
     /// A worker's part of a run.
@@ -181,6 +198,10 @@ impl Setup {
         let table =
             design.policy.as_ref().zip(spec.vocabulary.as_ref()).map(|(it, vocabulary)| it.to_bytes(vocabulary));
         Ok((design.text(spec), table.transpose()?))
+    }
+
+    fn record(&self, design: &Written, seed: u32) -> Result<Trace> {
+        self.experiment.world().trace(&self.read(design)?, self.experiment.episodes(seed, 1)?[0])
     }
 
     /// Its settings, to read from again.

@@ -7,8 +7,8 @@ use evoteam::core::stepper::Stepper;
 use evoteam::core::trace::Look;
 use evoteam::core::world::Stage;
 use evoteam::core::{Episode, Spec};
+use evoteam::replay::{bounds, characters};
 use pyo3::prelude::*;
-use serde_json::json;
 
 use crate::host::to_python;
 use crate::setup::Setup;
@@ -96,16 +96,13 @@ impl PyStepper {
         })
     }
 
-    /// What never changes, as JSON.
-    fn scenery(&self) -> PyResult<String> {
+    /// The present state in characters.
+    fn picture(&mut self) -> PyResult<String> {
+        let frame = self.stepper.with_dependent_mut(|_, stepper| stepper.frame());
+        // Only a trace has the scenery, and that of any design will do.
         let experiment = &self.stepper.borrow_owner().get().experiment;
         let design = experiment.spec().baselines.first().map_or_else(Design::default, |it| it.design.clone());
-        let trace = experiment.world().trace(&design, self.episode);
-        Ok(json!(to_python(trace)?.scenery).to_string())
-    }
-
-    /// All else, as JSON.
-    fn shapes(&mut self) -> String {
-        json!(self.stepper.with_dependent_mut(|_, stepper| stepper.frame().shapes)).to_string()
+        let trace = to_python(experiment.world().trace(&design, self.episode))?;
+        Ok(bounds(&trace).map(|bounds| characters(&trace.scenery, &frame, bounds, false)).unwrap_or_default())
     }
 }

@@ -100,6 +100,9 @@ pub struct Report {
     /// Also save its charts in this folder, as learning.svg and front.svg.
     #[arg(long, value_name = "DIR")]
     charts: Option<PathBuf>,
+    /// Start the simulator that the run names, for the replays and the explanation. Only for a run that you trust.
+    #[arg(long)]
+    simulate: bool,
 }
 
 impl Report {
@@ -107,7 +110,9 @@ impl Report {
         let experiment = Recipe::of_run(&self.dir)?.build()?;
         let outcome = Outcome::read(&self.dir, &experiment)?;
         let path = self.out.unwrap_or_else(|| self.dir.join(report::FILE));
-        write_whole(&path, experiment.report(&outcome, Some(&Control::new(0, interrupt)?))?)?;
+        let control = Control::new(0, interrupt)?;
+        let may_run = self.simulate || !experiment.world().is_external();
+        write_whole(&path, experiment.report(&outcome, may_run.then_some(&control))?)?;
         let charts = [("learning.svg", Some(outcome.learning_curve())), ("front.svg", outcome.front_chart())];
         for (name, chart) in charts {
             chart
