@@ -23,6 +23,8 @@ _T = TypeVar("_T")
 TASK_SECONDS = 0.05
 FIRST_TASKS = 16
 MOST_TASKS = 2048
+# Nothing tells a worker that a run has ended, so it lets go of its world, and of any child process, after this long.
+IDLE_SECONDS = 5
 
 _worker = threading.local()
 
@@ -54,11 +56,19 @@ def _gather(executor: Executor, work: Callable[..., _T], tasks: Iterable[tuple[A
 
 
 def _run_episodes(token: str, experiment: Experiment, task: bytes) -> tuple[bytes, float]:
-    if getattr(_worker, "token", None) != token:
-        # Workers that are threads must not share a simulator.
-        _worker.setup, _worker.token = deepcopy(experiment)._setup, token
+    kept = vars(_worker)
+    if timer := kept.pop("timer", None):
+        timer.cancel()
+    # Workers that are threads must not share a simulator.
+    setup = kept.pop(token, None) or deepcopy(experiment)._setup
+    kept.clear()
     started = time.perf_counter()
-    return _worker.setup.work(task), time.perf_counter() - started
+    answer, seconds = setup.work(task), time.perf_counter() - started
+    timer = threading.Timer(IDLE_SECONDS, kept.clear)
+    kept.update({token: setup, "timer": timer})
+    timer.daemon = True
+    timer.start()
+    return answer, seconds
 
 
 class Spreader:

@@ -39,6 +39,10 @@ impl World for Hosted {
     }
 
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
+        // Traces are not spread, and a world in Python is then inside a `Hosted` of its own.
+        if self.spreader.is_some() {
+            return self.world.trace(design, episode);
+        }
         let (world, design) = (self.world.clone(), design.clone());
         self.host.call(move || world.trace(&design, episode))
     }

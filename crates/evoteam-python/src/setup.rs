@@ -149,7 +149,7 @@ impl Setup {
             let known = Language::value_variants().iter().map(|known| format!("{known:?}").to_lowercase());
             let language =
                 Language::from_str(language, true).map_err(|_| Error::Input(unknown("language", language, known)))?;
-            self.experiment.export(&self.read(&design)?, language, turns.unwrap_or(self.experiment.usual_turns()))
+            self.fresh()?.export(&self.read(&design)?, language, turns.unwrap_or(self.experiment.usual_turns()))
         };
         to_python(export())
     }
@@ -200,8 +200,17 @@ impl Setup {
         Ok((design.text(spec), table.transpose()?))
     }
 
+    /// Its experiment for one call. Any child processes end when it is dropped.
+    fn fresh(&self) -> Result<Experiment> {
+        if self.experiment.world().is_external() {
+            self.experiment.recipe().build()
+        } else {
+            Ok(self.experiment.clone())
+        }
+    }
+
     fn record(&self, design: &Written, seed: u32) -> Result<Trace> {
-        self.experiment.world().trace(&self.read(design)?, self.experiment.episodes(seed, 1)?[0])
+        self.fresh()?.world().trace(&self.read(design)?, self.experiment.episodes(seed, 1)?[0])
     }
 
     /// Its settings, to read from again.
@@ -219,7 +228,7 @@ impl Setup {
     }
 
     fn hosted(&self, host: &Host, spreader: Option<Py<PyAny>>) -> Result<Experiment> {
-        let experiment = if self.own.is_some() { self.recipe(host).build()? } else { self.experiment.clone() };
+        let experiment = if self.own.is_some() { self.recipe(host).build()? } else { self.fresh()? };
         let Some(spreader) = spreader.map(Arc::new) else { return Ok(experiment) };
         let spread =
             |world| -> Arc<dyn World> { Arc::new(Hosted { world, host: host.clone(), spreader: Some(spreader) }) };

@@ -33,7 +33,8 @@ fn population(file: &str, repeats: usize) -> Result<(), Box<dyn Error>> {
     let experiment = Experiment::open("navigation-paper", &["world.test_maps=passage-train"])?;
     let (spec, control) = (experiment.spec(), Control::new(1, Default::default())?);
     let parse = |line: &str| {
-        let text: String = line.split(';').enumerate().map(|(agent, program)| format!("Agent{agent}: {program}\n")).collect();
+        let text: String =
+            line.split(';').enumerate().map(|(agent, program)| format!("Agent{agent}: {program}\n")).collect();
         Design::parse(&Source::new(file, &text), spec)
     };
     let designs = Source::read(Path::new(file))?.text().lines().map(parse).collect::<Result<Vec<_>, _>>()?;
@@ -46,7 +47,8 @@ fn population(file: &str, repeats: usize) -> Result<(), Box<dyn Error>> {
         seconds.push(start.elapsed().as_secs_f64());
     }
     seconds.sort_by(f64::total_cmp);
-    let total = |name| spec.metric(name).map_or(0.0, |metric| tables.iter().flat_map(|it| it.column(metric)).sum::<f64>());
+    let total =
+        |name| spec.metric(name).map_or(0.0, |metric| tables.iter().flat_map(|it| it.column(metric)).sum::<f64>());
     let fitness = total("fitness") / (jobs.len() * jobs[0].episodes.len()) as f64;
     println!("mean fitness {fitness:.4}, {} turns, {:.6} s", total("turns"), seconds[seconds.len() / 2]);
     Ok(())

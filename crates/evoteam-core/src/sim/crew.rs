@@ -193,8 +193,8 @@ impl Crew {
                 };
                 let action = &mut self.actions[(slot.field, episode, agent)];
                 match &slot.action {
-                    Action::Value(_) => *action = value.tidy(),
-                    Action::Nearest(options) => *action = number(nearest(options, value.tidy()) as f32),
+                    Action::Value(_) => *action = finite(value),
+                    Action::Nearest(options) => *action = number(nearest(options, finite(value)) as f32),
                     Action::Choice(_) if value.x > highest[lane] => {
                         (highest[lane], *action) = (value.x, number(option as f32));
                     }
@@ -231,6 +231,12 @@ impl Crew {
 
 fn number(x: f32) -> Vec2<f32> {
     Vec2 { x, y: 0.0 }
+}
+
+/// NaN becomes 0, and infinity the largest number.
+fn finite(value: Vec2<f32>) -> Vec2<f32> {
+    let [x, y] = [value.x, value.y].map(|part| if part.is_nan() { 0.0 } else { part.clamp(f32::MIN, f32::MAX) });
+    Vec2 { x, y }
 }
 
 /// The first of the options that are nearest to a value.

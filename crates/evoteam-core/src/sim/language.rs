@@ -1,5 +1,7 @@
 //! The vocabulary that follows from a declaration.
 
+use rustc_hash::FxHashSet;
+
 use super::layout::check_name;
 use super::{Action, Content, Layout};
 use crate::program::{Meaning, Output, Port, Primitive, Sensor, Type, Vocabulary};
@@ -17,8 +19,10 @@ const EVOLVED_RANKS: usize = 3;
 pub(super) fn vocabulary(layout: &Layout) -> Result<Vocabulary> {
     let (roles, outputs): (Vec<usize>, Vec<Output>) = outputs(layout).into_iter().unzip();
     let (sensors, mut names) = (sensors(layout)?, Vec::new());
-    let has_vectors = sensors.iter().any(|(sensor, _)| sensor.gives == Type::Vector)
-        || outputs.iter().any(|output| output.gives == Type::Vector);
+    // A role that neither senses nor decides a vector has no use for the functions on vectors.
+    let senses_vectors = sensors.iter().filter(|(sensor, _)| sensor.gives == Type::Vector).flat_map(|(_, roles)| roles);
+    let decides_vectors = roles.iter().zip(&outputs).filter(|(_, output)| output.gives == Type::Vector);
+    let with_vectors: FxHashSet<usize> = senses_vectors.chain(decides_vectors.map(|(role, _)| role)).copied().collect();
 
     let mut vocabulary = Vocabulary::new(outputs);
     for (sensor, readers) in sensors {
@@ -26,12 +30,13 @@ pub(super) fn vocabulary(layout: &Layout) -> Result<Vocabulary> {
         names.push(sensor.name.clone());
         vocabulary.add_for(sensor, |output| readers.contains(&roles[output]));
     }
-    for mut function in functions(layout, has_vectors) {
+    for mut function in functions(layout, !with_vectors.is_empty()) {
         // `x` and `scale` are likely names for sensors, which then keep them.
         while names.iter().any(|name| name.eq_ignore_ascii_case(&function.name)) {
             function.name += "_of";
         }
-        vocabulary.add(function);
+        let on_vectors = function.gives == Type::Vector || function.takes.contains(&Type::Vector);
+        vocabulary.add_for(function, |output| !on_vectors || with_vectors.contains(&roles[output]));
     }
     if !layout.declaration.commands {
         ["Send1", "Receive"].iter().for_each(|name| vocabulary.withhold(name, "world.commands is false"));
@@ -93,7 +98,8 @@ fn functions(layout: &Layout, has_vectors: bool) -> Vec<Primitive> {
         pure.add_vectors();
         pure.add_conversions();
     }
-    let mut functions = pure.primitives()[literals..].to_vec();
+    let mut functions: Vec<_> =
+        pure.primitives()[literals..].iter().map(|it| it.clone().weighted(weight(it))).collect();
     let ranks = 1..layout.facts.agents.len().min(RANKS + 1);
     if layout.declaration.commands && !ranks.is_empty() {
         for gives in [Type::Number].into_iter().chain(has_vectors.then_some(Type::Vector)) {
@@ -106,4 +112,16 @@ fn functions(layout: &Layout, has_vectors: bool) -> Vec<Primitive> {
         }
     }
     functions
+}
+
+/// Simulators are dear, so evolution mostly tries what steering is made of: weighted sums of vectors, and choices.
+fn weight(function: &Primitive) -> f32 {
+    match (function.name.as_str(), function.gives) {
+        ("+" | "-", Type::Vector) => 4.0,
+        ("scale" | "if<", Type::Vector) => 3.0,
+        ("if>=" | "x" | "y", _) => 0.3,
+        ("if_dot" | "inv", _) => 0.2,
+        ("V1" | "->90" | "vector", _) => 0.1,
+        _ => 1.0,
+    }
 }

@@ -176,15 +176,17 @@ impl Layout {
         Ok(())
     }
 
-    /// Defaults for a simulator whose episodes are dear, and whose sensors have scales of their own.
+    /// Defaults for a simulator whose episodes are dear: small steps, under strong selection.
     fn suggest(&self, document: &mut Document) {
         document.suggest("test.episodes", 200);
         if let Some(vocabulary) = &self.spec.vocabulary {
-            document.suggest("search.population", 200);
-            document.suggest("search.generations", 40);
+            document.suggest("search.population", 150);
+            document.suggest("search.generations", 60);
+            document.suggest("search.tournament", 12);
             document.suggest("search.episodes_each", 8);
-            document.suggest("trees.constants", 0.2);
-            document.suggest("trees.first_depth", 2);
+            document.suggest("trees.constants", 0.05);
+            document.suggest("trees.first_depth", 1);
+            document.suggest("trees.mutation_depth", 1);
             document.suggest("trees.max_nodes", 20 + 10 * vocabulary.outputs().len() as i64);
         }
     }

@@ -5,6 +5,7 @@ mod comparing;
 mod explaining;
 mod honesty;
 mod learning;
+mod own_worlds;
 mod running;
 mod shipping;
 

@@ -1,0 +1,64 @@
+"""Executors: real processes, and a real Dask cluster."""
+
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import pytest
+from distributed import Client, LocalCluster
+
+import evoteam
+from worlds import SMALL, Doomed, Rendezvous, die, divide_by_zero, essence
+
+
+def files(folder):
+    """All that a run wrote, but for the files that hold timings."""
+    kept = (path for path in folder.rglob("*.*") if path.suffix in (".team", ".strategy", ".toml") or "history" in path.name)
+    found = {path.relative_to(folder): path.read_bytes() for path in kept}
+    assert len(found) >= 3
+    return found
+
+
+@pytest.fixture(scope="module")
+def client():
+    with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster, Client(cluster) as client:
+        yield client
+
+
+@pytest.fixture
+def fuse(tmp_path):
+    (tmp_path / "fuse").touch()
+    return tmp_path / "fuse"
+
+
+@pytest.mark.parametrize("world", ["navigation", "wumpus"])
+def test_a_cluster_gives_the_bytes_of_one_machine(client, world, tmp_path):
+    settings = {"search.generations": 3, "test.episodes": 600} | ({"search.population": 50} if world != "wumpus" else {})
+    here = evoteam.evolve(world, settings=settings, out=tmp_path / "here")
+    there = evoteam.evolve(world, settings=settings, out=tmp_path / "there", executor=client.get_executor())
+    assert essence(there) == essence(here)
+    assert files(tmp_path / "there") == files(tmp_path / "here")
+
+
+def test_a_cluster_spreads_the_runs_of_a_comparison(client, fuse, tmp_path):
+    arguments = {"vary": {"channel.loss": [0, 0.5]}, "seeds": 2, "control": True, "settings": SMALL}
+    evoteam.compare(Rendezvous(), out=tmp_path / "here", **arguments)
+    world = Rendezvous()
+    evoteam.compare(world, out=tmp_path / "there", executor=client, **arguments)
+    assert not hasattr(world, "flag"), "an episode was run here"
+    assert files(tmp_path / "there") == files(tmp_path / "here")
+
+
+def test_a_worker_that_is_killed_midway_changes_nothing(client, fuse, tmp_path):
+    there = evoteam.evolve(Doomed(fuse, die), settings=SMALL, out=tmp_path / "there", executor=client)
+    assert not fuse.exists()
+    assert essence(there) == essence(evoteam.evolve(Rendezvous(), settings=SMALL, out=tmp_path / "here"))
+    assert files(tmp_path / "there") == files(tmp_path / "here")
+
+
+@pytest.mark.parametrize(("strike", "error"), [(die, evoteam.RunError), (divide_by_zero, ZeroDivisionError)])
+def test_a_run_resumes_after_its_pool_has_failed(strike, error, fuse, tmp_path):
+    with ProcessPoolExecutor(2) as pool:
+        with pytest.raises(error):
+            evoteam.evolve(Doomed(fuse, strike), settings=SMALL, out=tmp_path / "run", executor=pool)
+        with ThreadPoolExecutor(2) as threads:
+            resumed = evoteam.resume(tmp_path / "run", Rendezvous(), executor=threads)
+    assert essence(resumed) == essence(evoteam.evolve(Rendezvous(), settings=SMALL))
