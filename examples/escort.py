@@ -54,8 +54,10 @@ class Escort(evoteam.World):
         return {"cost": distance + crowding, "distance": distance, "crowding": crowding}
 
     def shapes(self) -> list[dict[str, Any]]:
-        drones = [{"x": at.real, "y": at.imag, "agent": drone} for drone, at in enumerate(self.places)]
-        ship = {"look": "goal", "x": self.ship.real, "y": self.ship.imag}
+        drones: list[dict[str, Any]] = [
+            {"x": at.real, "y": at.imag, "agent": drone} for drone, at in enumerate(self.places)
+        ]
+        ship: dict[str, Any] = {"look": "goal", "x": self.ship.real, "y": self.ship.imag}
         return [shape | {"width": 0.15, "height": 0.15} for shape in [ship, *drones]]
 
 

@@ -30,7 +30,7 @@ class GridEnv(AECEnv, EzPickle):  # type: ignore[misc]
     or with `test` a test map, unless its options have the number of a `map`.
     """
 
-    metadata = {"name": "evoteam_grid_v0", "render_modes": ["ansi"], "is_parallelizable": False}  # noqa: RUF012
+    metadata = {"name": "evoteam_grid_v0", "render_modes": ["ansi"], "is_parallelizable": False}
 
     def __init__(
         self,

@@ -29,7 +29,9 @@ for line in sys.stdin:
             open("died", "w").close()
             os._exit(7)
         time.sleep(60 if fault == "hang" else 0)
-        answer = {"rubbish": "Loading...", "typo": {"agnets": []}, "blind": {"agents": [{}, {}, None]}}.get(fault, answer)
+        answer = {"rubbish": "Loading...", "typo": {"agnets": []}, "blind": {"agents": [{}, {}, None]}}.get(
+            fault, answer
+        )
     text = answer if isinstance(answer, str) else json.dumps(answer)
     # As some runtimes write it.
     sys.stdout.buffer.write(f"\ufeff{text}\r\n\r\n".encode())

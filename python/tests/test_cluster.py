@@ -11,7 +11,9 @@ from worlds import SMALL, Doomed, Rendezvous, die, divide_by_zero, essence
 
 def files(folder):
     """All that a run wrote, but for the files that hold timings."""
-    kept = (path for path in folder.rglob("*.*") if path.suffix in (".team", ".strategy", ".toml") or "history" in path.name)
+    kept = (
+        path for path in folder.rglob("*.*") if path.suffix in (".team", ".strategy", ".toml") or "history" in path.name
+    )
     found = {path.relative_to(folder): path.read_bytes() for path in kept}
     assert len(found) >= 3
     return found
@@ -31,7 +33,9 @@ def fuse(tmp_path):
 
 @pytest.mark.parametrize("world", ["navigation", "wumpus"])
 def test_a_cluster_gives_the_bytes_of_one_machine(client, world, tmp_path):
-    settings = {"search.generations": 3, "test.episodes": 600} | ({"search.population": 50} if world != "wumpus" else {})
+    settings = {"search.generations": 3, "test.episodes": 600} | (
+        {"search.population": 50} if world != "wumpus" else {}
+    )
     here = evoteam.evolve(world, settings=settings, out=tmp_path / "here")
     there = evoteam.evolve(world, settings=settings, out=tmp_path / "there", executor=client.get_executor())
     assert essence(there) == essence(here)
