@@ -150,7 +150,7 @@ fn bad_declarations_are_refused() {
     let number = |name| Role::new(1).sensor(name, Content::Number);
     for (declaration, words) in [
         (with(Role::new(0)), "at least one agent"),
-        (with(Role::new(usize::MAX)), "at most 10000"),
+        (with(Role::new(1 << 30)), "at most 10000"),
         (with(number("two words")), "must start with a letter"),
         (with(number("X")), "`X` is taken"),
         (with(number("heard_clock")), "`heard_clock` is taken"),
