@@ -50,19 +50,18 @@ settings! {
         /// "homogeneous": all agents run one program. "heterogeneous": each has its own. "coevolutionary": each agent's
         /// program evolves in a group of its own, scored with the best partners so far.
         breeding: Breeding = Breeding::Homogeneous;
-        /// How parents are chosen: by "tournament", or by "lexicase", which favours the best in each episode.
-        selection: Selection = Selection::Tournament;
+        /// How parents are chosen: by "lexicase", which favours the best in each episode, or by "tournament". With several
+        /// goals it is always by tournament.
+        selection: Selection = Selection::Lexicase;
         /// The designs in a tournament.
         tournament: usize = 6, in 1..=1000;
         /// How many of the best pass to the next generation unchanged.
         elites: usize = 2, in 0..=1_000_000;
-        /// The groups that breed apart. Each sends its best to the next every 20 generations.
+        /// The groups that breed apart, like so many restarts. They help where one group would settle too soon.
         islands: usize = 1, in 1..=1000;
     }
 }
 
-/// Generations between two migrations.
-const MIGRATION: u64 = 20;
 /// How many champions of past generations, and how many members of the last, go on to validation.
 const FINALISTS: usize = 32;
 /// The most episodes in a generation, and the most programs.
@@ -96,6 +95,10 @@ impl Evolution {
             // There are far fewer strategies than programs, and their episodes fill no lanes.
             document.suggest("search.population", 40);
             document.suggest("search.episodes_each", 8);
+        }
+        if problem.goals > 1 {
+            // What is hard under one goal would skew the others.
+            document.suggest("search.hard", 0.0);
         }
         let mut settings: EvolutionSettings = document.read("search")?;
         let syllabus = SyllabusSettings::read_for(document, &problem)?;
@@ -154,7 +157,7 @@ impl Evolution {
 
     fn offspring(&self) -> Vec<Design> {
         let EvolutionSettings { selection, tournament, .. } = self.settings;
-        let Population { generation, designs, costs, .. } = &self.now;
+        let Population { designs, costs, .. } = &self.now;
         let selector = |group: &Range<usize>| Selector::new(selection, tournament, &costs[group.clone()]);
         let selectors: Vec<Selector> = self.groups.par_iter().map(selector).collect();
         let elites: Vec<usize> = self.groups.iter().map(|group| self.elites(&costs[group.clone()])).collect();
@@ -170,13 +173,11 @@ impl Evolution {
         self.fill(|group, place, rng| {
             let (count, agent) = (self.groups.len(), self.agent_of(group).flatten());
             let parent = |rng: &mut Rng| &stock[self.groups[group].start + selectors[group].draw(rng)];
-            let is_last = count > 1 && place + 1 == self.groups[group].len();
+
             let design = match agent {
                 _ if place < elites[group] => ranked(group, place).clone(),
-                Some(_) if is_last => ranked(count - 1, 0).clone(),
-                None if is_last && parts.is_empty() && generation % MIGRATION == 0 => {
-                    ranked((group + count - 1) % count, 0).clone()
-                }
+                Some(_) if place + 1 == self.groups[group].len() => ranked(count - 1, 0).clone(),
+
                 _ => self.designer.child(parent(rng), parent, rng),
             };
             agent.map_or(design.clone(), |agent| partners.with_part(agent, &design, self.problem.spec.agents))

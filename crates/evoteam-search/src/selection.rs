@@ -13,7 +13,7 @@ use crate::{Costs, pareto, ranked};
 pub enum Selection {
     /// The best of a few, drawn at random.
     Tournament,
-    /// Lexicase (Spector, 2012): goes through the episodes in a random order, and keeps those that did best in each.
+    /// Lexicase selection: goes through the episodes in a random order, and keeps those that did best in each.
     Lexicase,
 }
 
@@ -70,7 +70,7 @@ impl Selector {
     }
 }
 
-/// The median absolute deviation, which La Cava, Spector and Danai (2016) take as lexicase's slack.
+/// The median absolute deviation: how much worse than the best a cost may be and still pass, as in ε-lexicase.
 fn spread(costs: &[f64]) -> f64 {
     let median = |values: &mut [f64]| *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1;
     let mut values = costs.to_vec();

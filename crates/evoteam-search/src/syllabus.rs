@@ -14,7 +14,7 @@ settings! {
         /// The episodes in which each design of a generation is scored. 0 takes one for each training map.
         episodes_each: usize = 32, in 0..=1_000_000;
         /// The share of those that are hard: the champion is tried in many new episodes, and its worst are taken.
-        hard: f64 = 0.0, in 0.0..=1.0;
+        hard: f64 = 0.5, in 0.0..=1.0;
         /// How many new episodes the champion is tried in for each hard one.
         probes: usize = 16, in 1..=1000;
     }

@@ -182,6 +182,8 @@ impl Layout {
         if let Some(vocabulary) = &self.spec.vocabulary {
             document.suggest("search.population", 150);
             document.suggest("search.generations", 60);
+            document.suggest("search.selection", "tournament");
+            document.suggest("search.hard", 0.0);
             document.suggest("search.tournament", 12);
             document.suggest("search.episodes_each", 8);
             document.suggest("trees.constants", 0.05);
