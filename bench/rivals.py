@@ -1,6 +1,6 @@
 """Time evoteam, the Numba peer and the DEAP peer side by side, on fixed populations and on the chapter's whole search.
 
-It needs numpy, numba and deap, and builds evoteam itself. Every time is CPU seconds on one core, unless it says otherwise.
+It needs numpy, numba and deap, and builds evoteam itself. Times are CPU seconds on one core, unless marked.
 """
 
 import argparse
@@ -58,7 +58,9 @@ def searches(seeds: int) -> None:
     ours, numba_median, *rest = map(median, zip(*rows, strict=True))
     print("| median | " + " | ".join(f"{value:.2f}" for value in (ours, numba_median, *rest)) + " |")
     deap = peer("deap", "--population", 40, "--generations", 10).number("# turns/s")
-    print(f"\nevoteam is {numba_median / ours:.2f} times as fast as Numba. Its time includes validation, test and report;")
+    print(
+        f"\nevoteam is {numba_median / ours:.2f} times as fast as Numba. Its time includes validation, test and report;"
+    )
     print(f"Numba's leaves out starting and compiling. DEAP searches at {deap / 1e6:.2f} million turns a second.")
 
 

@@ -1,4 +1,4 @@
-"""Time every world, search and command through the command line, Rust and Python, at the usual size and at ten times it.
+"""Time every world, search and command through the command line, Rust and Python, at the usual size and ten times it.
 
 It builds the command and the Rust example itself, and needs the Python package installed. Times are wall seconds on all
 cores. The command line's include starting, writing the run folder and the report; the others' are those of the call.
@@ -91,7 +91,9 @@ def write_inputs(seed: int) -> None:
     for name, nodes in (("small", 40), ("large", 400)):
         for suffix, target in (("", "Goal"), ("-tiles", "Tile")):
             tries = (program(rng, rng.randint(5, nodes), target) for _ in range(500))
-            Path(f"{name}{suffix}.team").write_text("all: " + min(tries, key=lambda text: abs(len(text.split()) - nodes)))
+            Path(f"{name}{suffix}.team").write_text(
+                "all: " + min(tries, key=lambda text: abs(len(text.split()) - nodes))
+            )
         line = f"evolve navigation-paper search.team={name}.team search.generations=2 --out {name}-run"
         run(EVOTEAM, *options(line))
 
@@ -128,10 +130,20 @@ def main() -> None:
         os.chdir(folder)
         write_inputs(arguments.seed)
         for command, cases in (("evolve", EVOLVE), ("eval", EVAL)):
-            row(f"`{command}`", *(f"{door}{size}" for size in ("", " x10") for door in ("Command", "Rust", "Python", "MB")))
+            row(
+                f"`{command}`",
+                *(f"{door}{size}" for size in ("", " x10") for door in ("Command", "Rust", "Python", "MB")),
+            )
             row(*["---"] * 9)
             for name, usual, larger in (case for case in cases if arguments.only in case[0]):
-                row(name, *(cell for line in (usual, f"{usual} {larger}") for cell in doors(command, line, arguments.repeats)))
+                row(
+                    name,
+                    *(
+                        cell
+                        for line in (usual, f"{usual} {larger}")
+                        for cell in doors(command, line, arguments.repeats)
+                    ),
+                )
             print()
         row("Command", "40 nodes", "MB", "400 nodes", "MB")
         row(*["---"] * 5)

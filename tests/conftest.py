@@ -3,12 +3,8 @@
 import json
 import os
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
-
-sys.path.insert(0, str(Path(__file__).parent.parent / "bench"))
 
 
 @pytest.fixture

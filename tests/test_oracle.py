@@ -2,8 +2,9 @@
 
 from random import Random
 
-import oracle
 import pytest
+
+import oracle
 
 
 def random_map(rng, agents, longest):

@@ -36,7 +36,9 @@ def visit(browser, tmp_path):
     assert not trouble
 
 
-@pytest.mark.parametrize("experiment", ["navigation-paper", "tiles", "negotiation", "pursuit-joint", "wumpus", "open-field-q"])
+@pytest.mark.parametrize(
+    "experiment", ["navigation-paper", "tiles", "negotiation", "pursuit-joint", "wumpus", "open-field-q"]
+)
 def test_the_player_steps_and_plays(evoteam, visit, experiment):
     evoteam("evolve", experiment, *SMALL, "--out", "run")
     page = visit("run")

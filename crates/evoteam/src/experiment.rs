@@ -12,7 +12,7 @@ use evoteam_worlds::WORLDS;
 
 use crate::built_in::EXPERIMENTS;
 use crate::designs;
-use crate::run::{EXPERIMENT_FILE, Limits};
+use crate::run::{COMPARISON, EXPERIMENT_FILE, Folder, Limits};
 
 /// The version of experiment files that is written.
 const VERSION: u32 = 1;
@@ -66,6 +66,10 @@ impl Recipe {
 
     /// The experiment of a run folder.
     pub fn of_run(path: &Path) -> Result<Self> {
+        if Folder::is_for(COMPARISON, path) {
+            let way_out = "the same `evoteam compare` again goes on with it, and writes its report";
+            return Err(Error::Input(format!("{} holds a comparison, not one run; {way_out}", path.display())));
+        }
         Ok(Self { name: designs::stem(path), ..Self::read(&path.join(EXPERIMENT_FILE))? })
     }
 

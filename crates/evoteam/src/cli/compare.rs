@@ -7,7 +7,7 @@ use evoteam_core::{Error, Result};
 
 use super::shared::{Meter, Overrides, Work, tell};
 use crate::compare::Comparison;
-use crate::run::Folder;
+use crate::run::{COMPARISON, Folder};
 use crate::{Interrupt, Recipe};
 
 /// Run experiments or settings over many seeds, and test their differences.
@@ -52,7 +52,7 @@ impl Compare {
         self.metric.as_ref().map_or(Ok(()), |metric| comparison.check_metric(metric))?;
         let control = self.work.control(interrupt)?;
         let path = self.out.map_or_else(|| comparison.usual_folder(Path::new("runs")), Ok)?;
-        let folder = Folder::open_for("comparison", &path)?;
+        let folder = Folder::open_for(COMPARISON, &path)?;
 
         let (meter, runs) = (Meter::new(), comparison.arms.len() * self.seeds);
         let watch = |done: usize| meter.show(done as f64 / runs as f64, format!("{done} of {runs} runs"));

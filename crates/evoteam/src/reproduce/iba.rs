@@ -47,7 +47,7 @@ fn arrival(sample: &Sample) -> Option<f64> {
 pub fn q_learning(lab: &Lab) -> Result<Findings> {
     let mut found = Findings::default();
     let (shared, separate) = (("Q, shared", "open-field-q"), ("Q, separate", "open-field-q search.tables=separate"));
-    let field = lab.compare("open-field", 20, &[("GP", "open-field"), shared, separate])?;
+    let field = lab.compare("open-field", 20, &[("GP", "open-field-paper"), shared, separate])?;
     let last = |sample: &Sample| {
         Estimate::of(&sample.runs.iter().filter_map(|run| Some(run.history.last()?.best)).collect::<Vec<_>>())
     };
@@ -79,7 +79,7 @@ pub fn q_learning(lab: &Lab) -> Result<Findings> {
     let solved = mean(&others.samples[0].scores("solved"));
     found.claim("QGP learns to navigate", format!("it solves {:.0}% of test episodes", 100.0 * solved), solved > 0.5);
     let in_passage =
-        ["open-field", "open-field-q", "open-field-qgp"].map(|name| format!("{name} world.maps=passage-train"));
+        ["open-field-paper", "open-field-q", "open-field-qgp"].map(|name| format!("{name} world.maps=passage-train"));
     let in_passage = [
         ("GP", &*format!("{} search.episodes_each=1", in_passage[0])),
         ("Q, shared", &in_passage[1]),

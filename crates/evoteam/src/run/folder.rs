@@ -49,10 +49,14 @@ impl Folder {
 
     /// Takes a folder that is new, empty, or was taken for the same purpose before.
     pub fn open_for(purpose: &str, path: &Path) -> Result<Self> {
-        let mark = format!(".{purpose}");
-        let folder = if path.join(&mark).exists() { Self::open(path)? } else { Self::create(path)? };
-        File::create(path.join(&mark)).map_err(|cause| failure("write in", path, cause))?;
+        let folder = if Self::is_for(purpose, path) { Self::open(path)? } else { Self::create(path)? };
+        File::create(path.join(format!(".{purpose}"))).map_err(|cause| failure("write in", path, cause))?;
         Ok(folder)
+    }
+
+    /// Whether a folder has been taken for this purpose.
+    pub fn is_for(purpose: &str, path: &Path) -> bool {
+        path.join(format!(".{purpose}")).exists()
     }
 
     /// Takes the first of `parent/NAME-1`, `parent/NAME-2`, … that does not exist.

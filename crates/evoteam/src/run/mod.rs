@@ -22,6 +22,8 @@ pub(crate) use limits::Limits;
 pub use limits::Stop;
 pub use outcome::{HistoryRow, Outcome, Scored};
 
+/// The purpose of the folder of a comparison.
+pub const COMPARISON: &str = "comparison";
 /// The file in a run folder that holds its settings.
 pub(crate) const EXPERIMENT_FILE: &str = "experiment.toml";
 
@@ -77,6 +79,18 @@ impl<'a> Run<'a> {
     pub fn in_folder(experiment: &'a Experiment, folder: Folder) -> Result<Self> {
         let mut run = Self::new(experiment)?;
         run.progress = checkpoint::load(&folder, experiment, run.search.state())?;
+        if let Some(Progress { history, episodes, .. }) = &run.progress {
+            let limits = &experiment.limits;
+            let passed = [
+                ("search.generations", history.len() as u64, Some(limits.generations)),
+                ("search.episodes", *episodes, limits.episodes()),
+            ];
+            if let Some((key, done, _)) =
+                passed.into_iter().find(|&(_, done, most)| most.is_some_and(|most| most < done))
+            {
+                return Err(experiment.error(key, format!("the run has already done {done}")));
+            }
+        }
         let stored = experiment.stored();
         // The experiment comes last, so that a folder that has one can be resumed.
         stored.files.iter().try_for_each(|(path, text)| folder.write(path, text))?;

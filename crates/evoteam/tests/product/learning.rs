@@ -26,7 +26,7 @@ fn a_generation_of_trials_costs_what_a_generation_of_teams_does() {
             .map(|row| row.split(',').nth(1).unwrap().to_owned())
             .collect::<Vec<_>>()
     };
-    for name in ["open-field", "open-field-q", "open-field-qgp"] {
+    for name in ["open-field-paper", "open-field-q", "open-field-qgp"] {
         assert_eq!(episodes(name), ["episodes", "120", "240", "360"]);
     }
 }

@@ -8,6 +8,7 @@ mod learning;
 mod own_worlds;
 mod running;
 mod shipping;
+mod stored;
 
 use std::path::Path;
 use std::process::{Command, Output};

@@ -116,6 +116,7 @@ fn a_run_that_cannot_go_on_says_why_and_changes_nothing() {
     let before = files.map(|name| desk.bytes(name));
 
     desk.refuses("resume run search.population=30", &["search.population", "began with 200"]);
+    desk.refuses("resume run search.generations=1", &["already done 2"]);
     desk.refuses("evolve navigation --out run", &["run is in use"]);
     desk.write(files[2], "0.a.\n").refuses("resume run", &["lane.txt has changed"]);
     desk.write(files[2], &before[2]);
