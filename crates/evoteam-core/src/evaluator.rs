@@ -12,16 +12,16 @@ use crate::world::{Job, Metrics, RunOptions, World};
 
 /// A longer list of episodes is cut into pieces of this length, so that even one design uses all threads.
 const PIECE: usize = 256;
-/// The most episodes in one task. Tasks are large enough to share their set-up, and small enough to end together.
-const TASK: usize = 512;
 
 /// Runs jobs on the current rayon pool, and gives a table for each. Equal jobs are run once.
 pub fn evaluate(world: &dyn World, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
     let originals = originals(jobs);
-    let (owners, pieces) = cut(jobs.iter().enumerate().filter(|&(i, _)| originals[i] == i));
+    // Tasks are large enough to share their set-up, and small enough to end together.
+    let most = world.episodes_per_task().max(1);
+    let (owners, pieces) = cut(jobs.iter().enumerate().filter(|&(i, _)| originals[i] == i), PIECE.min(most));
 
     let episodes: usize = pieces.iter().map(|piece| piece.episodes.len()).sum();
-    let per_task = TASK.min(episodes / (4 * rayon::current_num_threads()));
+    let per_task = most.min(episodes / (4 * rayon::current_num_threads()));
     let task_len = if world.spreads_itself() { pieces.len() } else { per_task * pieces.len() / episodes.max(1) }.max(1);
     let tasks = pieces.par_chunks(task_len).with_max_len(1).map(|task| world.run(task, options));
     // Collecting every result first makes the error that is reported the same on any number of threads.
@@ -54,11 +54,11 @@ fn originals(jobs: &[Job]) -> Vec<usize> {
 }
 
 /// Cuts numbered jobs into pieces, each with the number of its job. Pieces that share their episodes lie together.
-fn cut<'a>(jobs: impl Iterator<Item = (usize, &'a Job)>) -> (Vec<usize>, Vec<Job>) {
+fn cut<'a>(jobs: impl Iterator<Item = (usize, &'a Job)>, length: usize) -> (Vec<usize>, Vec<Job>) {
     let jobs: Vec<_> = jobs.collect();
     let mut pieces = (Vec::with_capacity(jobs.len()), Vec::with_capacity(jobs.len()));
     for group in jobs.chunk_by(|a, b| Arc::ptr_eq(&a.1.episodes, &b.1.episodes)) {
-        for episodes in group[0].1.episodes.chunks(PIECE).map(Arc::<[_]>::from) {
+        for episodes in group[0].1.episodes.chunks(length).map(Arc::<[_]>::from) {
             pieces.extend(
                 group.iter().map(|&(i, job)| (i, Job { design: job.design.clone(), episodes: episodes.clone() })),
             );

@@ -39,6 +39,11 @@ pub trait World: Send + Sync {
         false
     }
 
+    /// The most episodes in one task for a thread. A world with slow episodes wants few, so that threads end together.
+    fn episodes_per_task(&self) -> usize {
+        512
+    }
+
     /// Runs one episode, and records all that happens.
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace>;
 

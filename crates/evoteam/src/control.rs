@@ -74,6 +74,10 @@ impl World for Watched<'_> {
         self.world.spreads_itself()
     }
 
+    fn episodes_per_task(&self) -> usize {
+        self.world.episodes_per_task()
+    }
+
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
         self.world.trace(design, episode)
     }

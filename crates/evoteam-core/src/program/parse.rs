@@ -27,7 +27,9 @@ impl Team {
             trees.truncate(1);
         }
         let tree = |agent: usize, output: usize| {
-            trees[agent][output].clone().or_else(|| shared[output].clone()).ok_or_else(|| {
+            // A text without any tree is a mistake, even where each tree may be left out.
+            let fallback = vocabulary.fallback(output).filter(|_| !parser.nodes.is_empty());
+            trees[agent][output].as_ref().or(shared[output].as_ref()).or(fallback).cloned().ok_or_else(|| {
                 let (own, all) = (label(Some(agent), vocabulary, output), label(None, vocabulary, output));
                 source.error(source.end(), format!("agent {agent} has no program; add one after `{own}` or `{all}`"))
             })

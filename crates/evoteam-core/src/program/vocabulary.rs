@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Node, Op};
+use super::{Node, Op, Tree};
 use crate::lanes::Vec2;
 
 /// The type of a value.
@@ -139,6 +139,8 @@ pub struct Vocabulary {
     by_name: FxHashMap<String, Vec<u16>>,
     withheld: FxHashMap<String, String>,
     numbering: Option<String>,
+    /// For each output whose tree may be left out: what the tree is then, and whether it evolves.
+    fallbacks: FxHashMap<usize, (Tree, bool)>,
     /// Each output with a symbol that its tree must not use.
     barred: FxHashSet<(usize, u16)>,
     pub(super) keeps_posts: bool,
@@ -155,6 +157,7 @@ impl Vocabulary {
             by_name: FxHashMap::default(),
             withheld: FxHashMap::default(),
             numbering: None,
+            fallbacks: FxHashMap::default(),
             barred: FxHashSet::default(),
             keeps_posts: false,
         }
@@ -226,6 +229,24 @@ impl Vocabulary {
     /// Whether the tree of an output may use a symbol.
     pub fn allows(&self, output: usize, symbol: u16) -> bool {
         !self.barred.contains(&(output, symbol))
+    }
+
+    /// Says what a tree is where a team file leaves it out. Unless it `evolves`, searches leave it as it is, and
+    /// random programs have this one.
+    pub fn set_fallback(&mut self, output: usize, tree: Tree, evolves: bool) {
+        self.fallbacks.insert(output, (tree, evolves));
+    }
+
+    /// What a tree is where a team file leaves it out, if it may.
+    pub fn fallback(&self, output: usize) -> Option<&Tree> {
+        self.fallbacks.get(&output).map(|(tree, _)| tree)
+    }
+
+    /// The outputs whose trees searches change.
+    pub fn evolving(&self) -> Vec<usize> {
+        (0..self.outputs.len())
+            .filter(|output| self.fallbacks.get(output).is_none_or(|&(_, evolves)| evolves))
+            .collect()
     }
 
     /// Notes why a name that users may well write is not available, for the error that they get.

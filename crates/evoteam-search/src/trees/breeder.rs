@@ -53,6 +53,8 @@ pub struct Breeder {
     settings: TreeSettings,
     /// One for each output.
     grammars: Vec<Grammar>,
+    /// The outputs whose trees may change.
+    evolving: Vec<usize>,
     operators: [Operator; 8],
     weights: WeightedIndex<f64>,
     has_parameters: bool,
@@ -83,6 +85,7 @@ impl Breeder {
             grammars: (0..vocabulary.outputs().len())
                 .map(|output| Grammar::new(vocabulary, output, settings.constants))
                 .collect(),
+            evolving: vocabulary.evolving(),
             has_parameters: vocabulary.primitives().iter().any(|primitive| primitive.parameter.is_some()),
             settings,
         })
@@ -96,29 +99,32 @@ impl Breeder {
     fn random_program(&self, rng: &mut Rng) -> Program {
         let TreeSettings { first_depth, max_depth, max_nodes, .. } = self.settings;
         let (outputs, mut nodes) = (self.grammars[0].vocabulary().outputs(), Vec::new());
-        let mut tree = |gives, grammar: &Grammar| {
+        let tree = |(output, grammar): (usize, &Grammar)| {
+            if let Some(fixed) = grammar.vocabulary().fallback(output).filter(|_| !self.evolving.contains(&output)) {
+                return fixed.clone();
+            }
             // A tree that is too large is drawn again, in the end as a lone terminal.
             for depth in (0..=first_depth.min(max_depth)).rev().flat_map(|depth| [depth; 4]) {
                 nodes.clear();
-                grammar.grow(gives, depth, rng, &mut nodes);
+                grammar.grow(outputs[output].gives, depth, rng, &mut nodes);
                 if nodes.len() <= max_nodes / outputs.len() {
                     break;
                 }
             }
             Tree::new(&nodes)
         };
-        outputs.iter().zip(&self.grammars).map(|(output, grammar)| tree(output.gives, grammar)).collect()
+        self.grammars.iter().enumerate().map(tree).collect()
     }
 
     /// A child with its mother's shape. `father` is only called if one is needed.
     pub fn child<'a>(&self, mother: &'a Team, father: impl Fn(&mut Rng) -> &'a Team, rng: &mut Rng) -> Team {
         let mut child = mother.clone();
-        let (programs, outputs) = (child.programs.len(), child.programs[0].len());
+        let (programs, outputs) = (child.programs.len(), self.evolving.len());
         for _ in 0..TRIES {
             let operator = self.operators[rng.sample(&self.weights)];
             let crosses = matches!(operator, Operator::Crossover | Operator::FunctionCrossover);
             let father = if crosses { father(rng) } else { mother };
-            let (agent, output) = (rng.random_range(0..programs), rng.random_range(0..outputs));
+            let (agent, output) = (rng.random_range(0..programs), self.evolving[rng.random_range(0..outputs)]);
             if operator == Operator::Copy {
                 if self.has_parameters {
                     let tree = &mut child.programs[agent][output];
@@ -131,7 +137,7 @@ impl Breeder {
                 self.vary(&mut child.programs[agent], output, operator, partner, rng)
             };
             if self.settings.vary_all {
-                (0..programs * outputs).for_each(|tree| _ = vary(tree / outputs, tree % outputs));
+                (0..programs * outputs).for_each(|tree| _ = vary(tree / outputs, self.evolving[tree % outputs]));
                 break;
             }
             if vary(agent, output) {
