@@ -44,6 +44,11 @@ pub trait World: Send + Sync {
         512
     }
 
+    /// Itself, if it offers more than this contract to those who know its type.
+    fn as_any(&self) -> Option<&dyn std::any::Any> {
+        None
+    }
+
     /// Runs one episode, and records all that happens.
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace>;
 

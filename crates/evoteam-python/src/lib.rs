@@ -2,6 +2,7 @@
 
 mod comparison;
 mod courier;
+mod fleet;
 mod host;
 mod hosted;
 mod policy;
@@ -25,6 +26,7 @@ mod _native {
     use crate::{
         comparison::Arms,
         courier::PyCourier,
+        fleet::{FleetPlanner, FleetSimulator},
         policy::{Pilot, PyCrew},
         setup::Setup,
         stepper::PyStepper,

@@ -3,6 +3,7 @@
 mod contract;
 mod designer;
 mod evolution;
+mod growth;
 pub mod pareto;
 pub mod pruning;
 mod q_learning;
@@ -10,6 +11,7 @@ mod school;
 mod selection;
 pub mod strategy;
 mod syllabus;
+mod terms;
 pub mod trees;
 pub mod validation;
 
@@ -19,6 +21,7 @@ pub use contract::{Costs, Engine, Generation, Learner, Method, Problem, Search, 
 pub const METHODS: &[Method] = &[
     evolution::EVOLUTION,
     evolution::RANDOM,
+    growth::GROWTH,
     school::Q_LEARNING,
     school::QGP,
     strategy::racing::METHOD,

@@ -1,5 +1,6 @@
 //! The built-in worlds. They use only the public API of `evoteam-core`, so a user's world can do all that they do.
 
+pub mod fleet;
 pub mod grid;
 pub mod navigation;
 pub mod negotiation;
@@ -23,5 +24,13 @@ pub struct WorldKind {
 }
 
 /// Every built-in world.
-pub const WORLDS: &[WorldKind] =
-    &[navigation::KIND, tiles::KIND, negotiation::KIND, pursuit::KIND, wumpus::KIND, process::KIND, process::STAND_IN];
+pub const WORLDS: &[WorldKind] = &[
+    navigation::KIND,
+    tiles::KIND,
+    negotiation::KIND,
+    pursuit::KIND,
+    wumpus::KIND,
+    fleet::KIND,
+    process::KIND,
+    process::STAND_IN,
+];

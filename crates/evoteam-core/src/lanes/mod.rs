@@ -24,7 +24,7 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     /// The instruction set.
     type Simd: Simd;
     /// One `T` for each vector of a value.
-    type Vectors<T: Copy>: Copy + Index<usize, Output = T> + IndexMut<usize>;
+    type Vectors<T: Copy + Send + Sync>: Copy + Send + Sync + Index<usize, Output = T> + IndexMut<usize>;
     /// Vectors in a value.
     const VECTORS: usize;
     /// Lanes in a vector.
@@ -36,7 +36,7 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     fn simd(self) -> Self::Simd;
 
     /// The same vector throughout.
-    fn repeat<T: Copy>(vector: T) -> Self::Vectors<T>;
+    fn repeat<T: Copy + Send + Sync>(vector: T) -> Self::Vectors<T>;
 
     /// Runs `work`, which must be an `#[inline(always)]` closure, compiled for this instruction set.
     #[inline(always)]
@@ -62,7 +62,7 @@ impl Scalar {
 
 impl<S: Simd, const N: usize> Lanes for Wide<S, N> {
     type Simd = S;
-    type Vectors<T: Copy> = [T; N];
+    type Vectors<T: Copy + Send + Sync> = [T; N];
     const VECTORS: usize = N;
 
     #[inline(always)]
@@ -71,7 +71,7 @@ impl<S: Simd, const N: usize> Lanes for Wide<S, N> {
     }
 
     #[inline(always)]
-    fn repeat<T: Copy>(vector: T) -> [T; N] {
+    fn repeat<T: Copy + Send + Sync>(vector: T) -> [T; N] {
         [vector; N]
     }
 }

@@ -6,7 +6,7 @@ mod commands;
 mod crowd;
 mod floor;
 mod map;
-mod movingai;
+pub(crate) mod movingai;
 mod news;
 mod passages;
 mod radio;

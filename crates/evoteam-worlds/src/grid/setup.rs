@@ -81,15 +81,21 @@ impl Grid {
         }
     }
 
-    /// The floor of an episode, and its walls as few rectangles.
+    /// The scenery of an episode's floor.
     pub fn scenery(&self, episode: &Episode) -> Vec<Shape> {
-        let floor = &self.atlas.map(episode).floor;
+        self.atlas.map(episode).floor.scenery()
+    }
+}
+
+impl Floor {
+    /// Its extent, and its walls as few rectangles.
+    pub fn scenery(&self) -> Vec<Shape> {
         let rectangle = |look, (x, y): (i16, i16), (width, height): (i16, i16)| {
             let centre = |from: i16, length: i16| f32::from(from) + f32::from(length - 1) / 2.0;
             Shape::new(look, centre(x, width), centre(y, height)).sized(width.into(), height.into())
         };
-        let walls = floor.walls().into_iter().map(|(corner, size)| rectangle(Look::Wall, (corner.x, corner.y), size));
-        [rectangle(Look::Area, (0, 0), floor.size())].into_iter().chain(walls).collect()
+        let walls = self.walls().into_iter().map(|(corner, size)| rectangle(Look::Wall, (corner.x, corner.y), size));
+        [rectangle(Look::Area, (0, 0), self.size())].into_iter().chain(walls).collect()
     }
 }
 

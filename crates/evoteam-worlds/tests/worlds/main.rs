@@ -1,6 +1,7 @@
 //! The built-in worlds against plain references, their rules and bad input.
 
 mod exactness;
+mod fleet;
 mod maps;
 mod navigation;
 mod pursuit;

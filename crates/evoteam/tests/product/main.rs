@@ -3,6 +3,7 @@
 mod bad_input;
 mod comparing;
 mod explaining;
+mod fleets;
 mod honesty;
 mod learning;
 mod own_worlds;

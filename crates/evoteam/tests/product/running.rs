@@ -9,12 +9,13 @@ use evoteam::{Control, Experiment, Interrupt, Run};
 use crate::{Desk, assert_fails, succeed};
 
 /// A small experiment for every search, and for every way of breeding.
-const SEARCHES: [&str; 10] = [
+const SEARCHES: [&str; 11] = [
     "navigation search.population=60 search.islands=2",
     "navigation-paper search.population=40",
     "negotiation search.population=40 search.breeding=coevolutionary",
     "tiles search.population=40 search.method=random",
     "pursuit-joint search.population=30 search.episodes_each=8 channel.loss=0.2",
+    "fleet search.population=6 search.season=2 world.steps=12 world.agents=6",
     "wumpus",
     "wumpus-paper search.population=6",
     "wumpus goal=time,messages search.population=8 search.episodes_each=2",

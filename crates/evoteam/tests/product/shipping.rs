@@ -81,7 +81,9 @@ fn cargo() -> Vec<(Experiment, Design)> {
         [random_design(&experiment, 1), random_design(&experiment, 2), evolved]
             .map(|design| (experiment.clone(), design))
     };
-    WORLDS.into_iter().chain(["wumpus"]).flat_map(designs).collect()
+    let fleet = Experiment::open("fleet", &["world.steps=8"]).unwrap();
+    let shipped = fleet.design("evolved-thrifty").unwrap();
+    WORLDS.into_iter().chain(["wumpus"]).flat_map(designs).chain([(fleet, shipped)]).collect()
 }
 
 #[test]

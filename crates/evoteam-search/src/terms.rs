@@ -1,0 +1,247 @@
+//! Trees as weighted sums of terms: how they are written out, taken apart, added to and cut back.
+
+use evoteam_core::Design;
+use evoteam_core::lanes::Vec2;
+use evoteam_core::luck::Rng;
+use evoteam_core::program::{Meaning, Node, Op, Program, Team, Tree, Type, Vocabulary, subtree_len};
+use rand::RngExt;
+use rand::seq::IteratorRandom;
+use serde::{Deserialize, Serialize};
+
+use crate::Problem;
+use crate::trees::Grammar;
+
+/// A term whose weight is nearer to 0 than this many spreads is dropped even where there is room for it.
+const NEGLIGIBLE: f32 = 0.5;
+
+/// A number that is being tuned.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Constant {
+    /// The mean and the standard deviation of the values that are tried.
+    pub centre: f32,
+    pub spread: f32,
+    /// The running average of the centre.
+    pub average: f32,
+}
+
+impl Constant {
+    pub fn new(centre: f32, spread: f32) -> Self {
+        Self { centre, spread, average: centre }
+    }
+}
+
+/// A weight times an expression, or a weight alone.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Term {
+    /// Which of the program's trees it is in.
+    output: usize,
+    body: Vec<Node>,
+    /// The weight, and then each number in the body.
+    pub constants: Vec<Constant>,
+}
+
+impl Term {
+    /// The nodes that it adds to a sum.
+    fn size(&self) -> usize {
+        if self.body.is_empty() { 2 } else { 3 + self.body.len() }
+    }
+
+    /// A spread settles where a change of that size is just felt, so this tells how much the term would be missed.
+    fn strength(&self) -> f32 {
+        self.constants[0].average.abs() / self.constants[0].spread
+    }
+}
+
+/// The programs of one problem, as sums.
+pub struct Sums {
+    vocabulary: Vocabulary,
+    grammars: Vec<Grammar>,
+    evolving: Vec<usize>,
+    start: Design,
+    plus: Node,
+    times: Node,
+    max_nodes: usize,
+}
+
+impl Sums {
+    /// Says why the problem's programs cannot be sums, if they cannot.
+    pub fn new(problem: &Problem, max_nodes: usize) -> Result<Self, &'static str> {
+        const NEEDS: &str = "growth needs a world whose trees give numbers and can add and multiply them";
+        let vocabulary = problem.spec.vocabulary.clone().ok_or(NEEDS)?;
+        let evolving = vocabulary.evolving();
+        if evolving.iter().any(|&output| vocabulary.outputs()[output].gives != Type::Number) {
+            return Err(NEEDS);
+        } else if problem.goals > 1 {
+            return Err(r#"growth follows one goal; "evolution" finds a front for several"#);
+        } else if problem.start.team.as_ref().is_some_and(|team| team.programs.len() > 1) {
+            return Err("growth breeds one program for all agents, but search.team has one for each");
+        }
+        let function = |op| {
+            let symbol = vocabulary.primitives().iter().position(|primitive| primitive.meaning == Meaning::Apply(op));
+            symbol.map(|symbol| vocabulary.node(symbol as u16)).ok_or(NEEDS)
+        };
+        let (plus, times) = (function(Op::Sum)?, function(Op::Product)?);
+        let grammars = (0..vocabulary.outputs().len()).map(|output| Grammar::new(&vocabulary, output, 0.0)).collect();
+        Ok(Self { vocabulary, grammars, evolving, start: problem.start.clone(), plus, times, max_nodes })
+    }
+
+    /// Says why no program fits the limit of nodes, if none does.
+    pub fn too_small(&self) -> Option<String> {
+        let least = self.nodes(&[]);
+        (least > self.max_nodes).then(|| format!("the smallest program here has {least} nodes"))
+    }
+
+    fn number(&self, value: f32) -> Node {
+        // Three digits are short to read, and finer than any spread.
+        let x = format!("{value:.2e}").parse::<f32>().map_or(0.0, |x| x.clamp(-1e30, 1e30) + 0.0);
+        self.vocabulary.literal(Type::Number, Vec2 { x, y: 0.0 })
+    }
+
+    fn is_number(&self, node: Node) -> bool {
+        node.gives == Type::Number && self.vocabulary.of(node).meaning == Meaning::Literal
+    }
+
+    fn is_linear(&self, node: Node) -> bool {
+        matches!(self.vocabulary.of(node).meaning, Meaning::Apply(Op::Sum | Op::Difference))
+    }
+
+    fn term(&self, output: usize, body: &[Node], weight: Constant) -> Term {
+        let inner = body.iter().filter(|&&node| self.is_number(node));
+        let inner = inner.map(|node| Constant::new(node.literal.x, 0.2 * node.literal.x.abs().max(0.5)));
+        Term { output, body: body.to_vec(), constants: [weight].into_iter().chain(inner).collect() }
+    }
+
+    /// The design with these terms. `value` is asked for each constant in turn.
+    pub fn design(&self, terms: &[Term], mut value: impl FnMut(&Constant) -> f32) -> Design {
+        let mut sums = vec![Vec::new(); self.vocabulary.outputs().len()];
+        for term in terms {
+            let mut numbers = term.constants.iter().map(|constant| self.number(value(constant)));
+            let mut nodes: Vec<Node> =
+                (!term.body.is_empty()).then_some(self.times).into_iter().chain(numbers.next()).collect();
+            nodes.extend(
+                term.body.iter().flat_map(|&node| if self.is_number(node) { numbers.next() } else { Some(node) }),
+            );
+            sums[term.output].push(nodes);
+        }
+        let tree = |(output, sum): (usize, &Vec<Vec<Node>>)| {
+            let kept =
+                self.start.team.as_ref().map(|team| &team.programs[0][output]).or(self.vocabulary.fallback(output));
+            kept.filter(|_| !self.evolving.contains(&output)).cloned().unwrap_or_else(|| Tree::new(&self.add_up(sum)))
+        };
+        let program: Program = sums.iter().enumerate().map(tree).collect();
+        Design { team: Some(Team { programs: vec![program] }), ..self.start.clone() }
+    }
+
+    /// A balanced sum, which prints in few lines.
+    fn add_up(&self, terms: &[Vec<Node>]) -> Vec<Node> {
+        match (terms, terms.split_at(terms.len().div_ceil(2))) {
+            ([], _) => vec![self.number(0.0)],
+            ([term], _) => term.clone(),
+            (_, (left, right)) => [vec![self.plus], self.add_up(left), self.add_up(right)].concat(),
+        }
+    }
+
+    fn nodes(&self, terms: &[Term]) -> usize {
+        self.design(terms, |_| 0.0).nodes()
+    }
+
+    /// What random programs are built on. A tree that falls back on a number keeps it as a fixed term, which sets the
+    /// scale of the others.
+    pub fn roots(&self) -> Vec<Term> {
+        let root = |&output: &usize| {
+            let node = self.vocabulary.fallback(output)?[0];
+            (self.is_number(node) && node.literal.x != 0.0)
+                .then(|| self.term(output, &[], Constant::new(node.literal.x, 0.0)))
+        };
+        self.evolving.iter().filter_map(root).collect()
+    }
+
+    /// The terms of the team that the search was given to start from, if any.
+    pub fn given(&self) -> Option<Vec<Term>> {
+        let (program, mut terms) = (&self.start.team.as_ref()?.programs[0], Vec::new());
+        for &output in &self.evolving {
+            let mut rest = &program[output][..];
+            while let Some(start) = rest.iter().position(|&node| node != self.plus) {
+                let nodes;
+                (nodes, rest) = rest[start..].split_at(subtree_len(&rest[start..]));
+                let (weight, body) = match nodes {
+                    [weight] if self.is_number(*weight) => (weight.literal.x, &[][..]),
+                    [times, weight, body @ ..] if *times == self.times && self.is_number(*weight) => {
+                        (weight.literal.x, body)
+                    }
+                    _ => (1.0, nodes),
+                };
+                terms.push(self.term(output, body, Constant::new(weight, 0.2 * weight.abs().max(0.01))));
+            }
+        }
+        Some(terms)
+    }
+
+    /// Adds up to `count` new terms of weight 0. Trees with more words to draw from get more of them.
+    pub fn sprout(&self, terms: &mut Vec<Term>, count: usize, rng: &mut Rng) {
+        let lots: Vec<usize> =
+            self.evolving.iter().flat_map(|&output| self.words(output).map(move |_| output)).collect();
+        let wanted = terms.len() + count;
+        for _ in 0..20 * count {
+            let output = lots[rng.random_range(0..lots.len())];
+            let stems = terms.iter().filter(|term| term.output == output && term.body.len() == 1);
+            let body = self.shoot(&self.grammars[output], stems.choose(rng), rng);
+            let is_idle = body.is_empty() && self.vocabulary.fallback(output).is_some();
+            if terms.len() < wanted && !is_idle {
+                self.graft(terms, output, &body);
+            }
+        }
+    }
+
+    /// What evolution may draw in a tree.
+    fn words(&self, output: usize) -> impl Iterator<Item = Node> {
+        let words = (0..).zip(self.vocabulary.primitives());
+        let words = words.filter(move |&(symbol, word)| word.weight > 0.0 && self.vocabulary.allows(output, symbol));
+        words.map(|(symbol, _)| self.vocabulary.node(symbol))
+    }
+
+    /// Adds a term of weight 0, unless it is there. Its spread is among the larger ones of its tree.
+    fn graft(&self, terms: &mut Vec<Term>, output: usize, body: &[Node]) {
+        let siblings = || terms.iter().filter(|term| term.output == output);
+        if siblings().all(|term| term.body != body) {
+            let mut spreads: Vec<f32> =
+                siblings().map(|term| term.constants[0].spread).filter(|&it| it > 0.0).collect();
+            spreads.sort_by(f32::total_cmp);
+            terms.push(self.term(
+                output,
+                body,
+                Constant::new(0.0, *spreads.get(spreads.len() * 3 / 4).unwrap_or(&0.5)),
+            ));
+        }
+    }
+
+    /// The body of a new term: nothing, a sensor, or a function of the `stem` and of new arguments.
+    fn shoot(&self, grammar: &Grammar, stem: Option<&Term>, rng: &mut Rng) -> Vec<Node> {
+        let function = match rng.random_range(0..20) {
+            0 => return Vec::new(),
+            1..10 => return vec![grammar.terminal(Type::Number, rng)],
+            10..18 => self.times,
+            // A sum or a difference is no more than two terms.
+            _ => grammar.function(Type::Number, rng).filter(|&node| !self.is_linear(node)).unwrap_or(self.times),
+        };
+        let (mut body, mut stem) = (vec![function], stem);
+        for &takes in &self.vocabulary.of(function).takes {
+            match stem.take_if(|_| takes == Type::Number) {
+                Some(stem) => body.extend(&stem.body),
+                None if takes == Type::Number && function != self.times && rng.random() => {
+                    body.push(self.number(rng.random()))
+                }
+                None => grammar.grow(takes, 0, rng, &mut body),
+            }
+        }
+        body
+    }
+
+    /// Drops the negligible terms, and then those that give least for their size until the program fits its limit.
+    pub fn prune(&self, terms: &mut Vec<Term>) {
+        let worth = |term: &Term| term.strength() * term.strength() / term.size() as f32;
+        terms.retain(|term| term.strength() >= NEGLIGIBLE);
+        terms.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+        while self.nodes(terms) > self.max_nodes && terms.pop().is_some() {}
+    }
+}

@@ -1,0 +1,96 @@
+//! Reads a fleet's maps: floor plans, pogema's YAML files of them, and MovingAI maps and scenarios.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use evoteam_core::error::quoted;
+use evoteam_core::{Result, Source};
+use yaml_rust2::parser::{Event, Parser};
+
+use super::orders::Trips;
+use super::site::Site;
+use crate::grid::{Cell, Legend, Map, movingai};
+
+const LEGEND: Legend = Legend {
+    goals: true,
+    marks: "@$!",
+    words: "`#` for walls, `.` for floor, `@` for starts only, `$` for goals only and `!` for neither",
+    check: |_| None,
+};
+
+/// A map from a file.
+pub struct Plan {
+    pub name: String,
+    pub site: Arc<Site>,
+    /// The agents that the file places, if any.
+    pub trips: Trips,
+}
+
+/// The maps of a file in `folder`, and the other file that was read for them, if any. A scenario gives its first
+/// `agents` agents, or all for 0.
+pub fn parse(source: &Source, folder: &Path, agents: usize) -> Result<(Vec<Plan>, Option<Source>)> {
+    let (maps, beside) = if movingai::is_scenario(source) {
+        let (map, beside) = movingai::parse_scenario(source, folder, agents)?;
+        (vec![map], Some(beside))
+    } else if movingai::is_map(source) {
+        (vec![Map::new(movingai::stem(source), movingai::parse_floor(source)?, Vec::new(), Vec::new())], None)
+    } else if is_yaml(source) {
+        (parse_yaml(source)?, None)
+    } else {
+        (Map::parse_all(source, &LEGEND)?, None)
+    };
+    Ok((maps.into_iter().map(plan).collect(), beside))
+}
+
+fn plan(map: Map) -> Plan {
+    let (floor, mut site) = (&map.floor, Site::new(map.floor.clone()));
+    let top = floor.size().1 - 1;
+    if !map.marks.is_empty() {
+        let mut signs = vec!['.'; floor.area()];
+        map.marks.iter().for_each(|mark| signs[floor.index(mark.cell)] = mark.letter);
+        let sign = |[row, column]: [usize; 2]| signs[floor.index(Cell::new(column as i16, top - row as i16))];
+        site = site.zoned(|place| [".@", ".$"].map(|allowed| allowed.contains(sign(place))));
+    }
+    let cell = |point: Cell| site.cell([(top - point.y) as usize, point.x as usize]).expect("agents stand on floor");
+    let trips = map.starts.iter().zip(&map.goals).map(|(&start, &goal)| [start, goal].map(cell)).collect();
+    Plan { name: map.name, site: Arc::new(site), trips }
+}
+
+fn is_yaml(source: &Source) -> bool {
+    let name = source.name().to_lowercase();
+    let opens_block = |line: &str| line.trim_end().trim_end_matches('-').ends_with(": |");
+    name.ends_with(".yaml") || name.ends_with(".yml") || source.text().lines().any(opens_block)
+}
+
+/// Reads a mapping from names to floor plans.
+fn parse_yaml(source: &Source) -> Result<Vec<Map>> {
+    let line = |number: usize| source.text().lines().nth(number.saturating_sub(1)).unwrap_or(source.end());
+    let (mut parser, mut maps, mut name, mut is_open) = (Parser::new_from_str(source.text()), Vec::new(), None, false);
+    loop {
+        let (event, marker) =
+            parser.next_token().map_err(|error| source.error(line(error.marker().line()), error.info()))?;
+        match (event, name.take()) {
+            (Event::StreamEnd, _) if !maps.is_empty() => return Ok(maps),
+            (Event::StreamStart | Event::DocumentStart | Event::DocumentEnd, _) => {}
+            (Event::MappingStart(..), _) if !is_open => is_open = true,
+            (Event::MappingEnd, _) => is_open = false,
+            (Event::Scalar(key, ..), None) if is_open => name = Some(key),
+            (Event::Scalar(text, ..), Some(name)) => {
+                // Pogema splits rows at any white space. Only an error needs them on the lines where they stood.
+                let rows = text.split_whitespace().collect::<Vec<_>>().join("\n");
+                let parse =
+                    |above: usize| Map::parse_all(&Source::new(source.name(), &("\n".repeat(above) + &rows)), &LEGEND);
+                if rows.is_empty() {
+                    return Err(source.error(line(marker.line()), format!("{} has no rows", quoted(&name))));
+                }
+                let mut map = parse(0).or_else(|_| parse(marker.line() - 1))?.swap_remove(0);
+                map.name = name;
+                maps.push(map);
+            }
+            _ => {
+                let message = "expected a name and a map, as in pogema's maps.yaml: `name: |-`, then the indented rows";
+                return Err(source.error(line(marker.line()), message));
+            }
+        }
+    }
+}

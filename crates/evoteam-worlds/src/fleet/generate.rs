@@ -1,0 +1,120 @@
+//! Draws random floors, mazes and warehouses.
+
+use evoteam_core::luck::{self, Rng};
+use rand::RngExt;
+use rand::seq::{IndexedRandom, SliceRandom};
+
+use super::site::{MOVES, Site};
+
+/// A sort of generated map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Random,
+    Maze,
+    Warehouse,
+}
+
+/// The longest side of a generated map.
+pub const MAX_SIZE: usize = 2048;
+
+impl Kind {
+    /// Each with its name, and the sizes of its fleets unless an experiment sets one: sparse, busy and packed.
+    pub const ALL: [(Self, &str, [usize; 3]); 3] = [
+        (Self::Random, "random", [10, 28, 60]),
+        (Self::Maze, "maze", [10, 28, 60]),
+        (Self::Warehouse, "warehouse", [20, 56, 120]),
+    ];
+
+    /// The shortest side of a map that surely holds this many agents.
+    pub fn least_side(agents: usize) -> usize {
+        (4 * agents).isqrt().max(7) + 1
+    }
+
+    /// The range of its sides when the experiment sets no size.
+    pub fn sides(self, agents: usize) -> [usize; 2] {
+        let [least, most] = if self == Self::Warehouse { [26, 36] } else { [17, 21] };
+        let more = Self::least_side(agents).saturating_sub(least);
+        [least + more, most + more]
+    }
+
+    /// A map whose sides lie in a range, with room for this many agents.
+    pub fn draw(self, sides: [usize; 2], agents: usize, seed: u32) -> Site {
+        let mut rng = luck::rng(seed.into(), "fleet map", [self as u64, 0]);
+        loop {
+            let size = [(); 2].map(|()| rng.random_range(sides[0]..=sides[1]));
+            let site = match self {
+                Self::Random => random(size, &mut rng),
+                Self::Maze => maze(size.map(|side| if sides[0] < sides[1] { side | 1 } else { side }), &mut rng),
+                Self::Warehouse => warehouse(size, &mut rng),
+            };
+            if site.capacity(true) >= agents {
+                return site;
+            }
+        }
+    }
+}
+
+/// From 10 to 30% of the cells are walls.
+fn random([rows, columns]: [usize; 2], rng: &mut Rng) -> Site {
+    let share = rng.random_range(0.1..0.3);
+    let walls: Vec<bool> = (0..rows * columns).map(|_| rng.random_bool(share)).collect();
+    Site::from_fn(rows, columns, |[row, column]| !walls[row * columns + column])
+}
+
+/// Walls wander between the posts at odd rows and columns. None meets another, so all floor stays connected.
+fn maze([rows, columns]: [usize; 2], rng: &mut Rng) -> Site {
+    let mut walls = vec![false; rows * columns];
+    let mut posts: Vec<[usize; 2]> =
+        (1..rows - 1).step_by(2).flat_map(|row| (1..columns - 1).step_by(2).map(move |column| [row, column])).collect();
+    posts.shuffle(rng);
+    let (used, longest) = (rng.random_range(posts.len() / 4..=posts.len()), rng.random_range(4..=8));
+    for &start in &posts[..used] {
+        let (mut here, mut step) = (start, MOVES[rng.random_range(1..5)]);
+        // A wall that grows from another must not reach the border, or the two could close a room.
+        let is_branch = std::mem::replace(&mut walls[here[0] * columns + here[1]], true);
+        for _ in 0..if is_branch { 0 } else { rng.random_range(1..=longest) } {
+            step = if rng.random_ratio(1, 3) { *MOVES[1..].choose(rng).expect("there are moves") } else { step };
+            let [between, next] = [1, 2].map(|far| [0, 1].map(|axis| here[axis].wrapping_add_signed(far * step[axis])));
+            let is_inside = next[0] < rows - 1 && next[1] < columns - 1;
+            if is_inside && walls[next[0] * columns + next[1]] {
+                continue;
+            }
+            walls[between[0] * columns + between[1]] = true;
+            if !is_inside {
+                break;
+            }
+            (walls[next[0] * columns + next[1]], here) = (true, next);
+        }
+    }
+    Site::from_fn(rows, columns, |[row, column]| !walls[row * columns + column])
+}
+
+/// Blocks of shelves with aisles between them and a hall at each end. In half of them goals lie beside the shelves.
+fn warehouse(size: [usize; 2], rng: &mut Rng) -> Site {
+    let (length, gap, hall) = (rng.random_range(4..=12), rng.random_range(1..=2), rng.random_range(1..=6));
+    let (depth, aisle) = (rng.random_range(1..=2), rng.random_range(1..=4));
+    let (across, picks) = (usize::from(rng.random::<bool>()), rng.random::<bool>());
+    // Whether a row or a column lies in one of as many blocks as fit, centred, between two margins.
+    let in_block = |place: usize, side: usize, block: usize, space: usize, margin: usize| {
+        let span =
+            ((side.saturating_sub(2 * margin) + space) / (block + space) * (block + space)).saturating_sub(space);
+        let offset = place.wrapping_sub((side - span) / 2);
+        offset < span && offset % (block + space) < block
+    };
+    let is_shelf = |place: [usize; 2]| {
+        in_block(place[across], size[across], depth, aisle, 1)
+            && in_block(place[1 - across], size[1 - across], length, gap, hall)
+    };
+    let site = Site::from_fn(size[0], size[1], |place| !is_shelf(place));
+    if !picks {
+        return site;
+    }
+    site.zoned(|place| {
+        let faces = |side: isize| {
+            let mut next = place;
+            next[across] = next[across].wrapping_add_signed(side);
+            is_shelf(next)
+        };
+        [true, faces(-1) || faces(1)]
+    })
+}

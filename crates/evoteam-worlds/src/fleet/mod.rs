@@ -1,0 +1,236 @@
+//! Warehouse fleets by the rules of pogema: many agents move at once, and all run one program. See `docs/worlds`.
+//!
+//! A [`Simulator`] takes actions and a [`Planner`] gives them, so either can be used without the other.
+
+mod catalog;
+mod fields;
+mod files;
+mod generate;
+mod numpy;
+mod orders;
+mod planner;
+mod sensors;
+mod simulator;
+mod site;
+mod survey;
+
+use evoteam_core::comm::Link;
+use evoteam_core::error::unknown;
+use evoteam_core::lanes::SimdLevel;
+use evoteam_core::program::Team;
+use evoteam_core::settings::Document;
+use evoteam_core::trace::{Frame, Look, Trace};
+use evoteam_core::world::{Baseline, RunOptions};
+use evoteam_core::{Design, Episode, Interrupt, Job, Metric, Metrics, Result, Source, Spec, World, settings};
+
+use crate::WorldKind;
+use catalog::Catalog;
+use orders::Orders;
+pub use planner::{Planner, Policy};
+use sensors::{COST, MOVE, TREES};
+pub use simulator::{Mode, Score, Simulator};
+pub use site::{MOVES, Place, SIGHT, Site};
+
+/// Its line in the registry.
+pub const KIND: WorldKind = WorldKind {
+    name: "fleet",
+    about: "Up to thousands of warehouse robots that move at once, by the rules of the POGEMA benchmark",
+    build: |document| Ok(Box::new(Fleet::new(document)?)),
+};
+
+/// The most agents. A bid has 16 bits for its owner.
+pub const MAX_AGENTS: usize = 1 << 16;
+
+/// About how many steps of single agents make a task.
+const TASK: usize = 1 << 22;
+
+/// The teams that go by a name, and whether every result is shown beside them.
+const BASELINES: &[(&str, &str, bool)] = &[
+    ("greedy", include_str!("teams/greedy.team"), true),
+    ("pibt", include_str!("teams/pibt.team"), true),
+    ("pibt-lanes", include_str!("teams/pibt-lanes.team"), true),
+];
+
+settings! {
+    /// What can be set in the fleet world, besides its maps and their agents.
+    pub struct FleetSettings {
+        /// "lifelong": an agent that reaches its goal gets the next. "one-shot": all must stand on their goals at once.
+        mode: Mode = Mode::Lifelong;
+        /// The steps of an episode. 0 takes the benchmark's: 256 lifelong, and at most 128 one-shot.
+        steps: u32 = 0, in 0..=10_000_000;
+        /// The rounds of messages in each step: one of wishes, and the rest of claims. With 0 agents are silent.
+        rounds: usize = 3, in 0..=100;
+        /// The side of generated maps. 0 draws small ones that fit the fleet.
+        size: usize = 0, in 0..=generate::MAX_SIZE;
+        /// The pogema seed from which every episode's starts and goals are drawn. With -1 it is the episode's own.
+        instance: i64 = -1, in -1..=i64::from(u32::MAX);
+    }
+}
+
+/// The fleet world.
+pub struct Fleet {
+    spec: Spec,
+    settings: FleetSettings,
+    catalog: Catalog,
+    link: Link,
+}
+
+impl Fleet {
+    /// Makes it from the `[world]` and `[channel]` tables of an experiment.
+    pub fn new(document: &mut Document) -> Result<Self> {
+        let mut settings: FleetSettings = document.read("world")?;
+        let one_shot = settings.mode == Mode::OneShot;
+        if settings.steps == 0 {
+            settings.steps = if one_shot { 128 } else { 256 };
+        }
+        let catalog = Catalog::read(document, &settings)?;
+        let vocabulary = sensors::vocabulary(settings.rounds, &evolving(document, settings.rounds)?, one_shot);
+        let baseline = |&(name, text, shown): &(&str, &str, bool)| {
+            let team = Team::parse(&Source::new(name, text), &vocabulary, 1).ok()?;
+            Some(Baseline { name: name.to_owned(), design: team.into(), shown })
+        };
+        let spec = Spec {
+            agents: catalog.entries.iter().map(|entry| entry.agents).max().unwrap_or(0),
+            baselines: BASELINES.iter().filter_map(baseline).collect(),
+            vocabulary: Some(vocabulary),
+            facts: None,
+            topics: vec!["wish".to_owned(), "claim".to_owned()],
+            metrics: metrics(one_shot),
+            maps: catalog.entries.iter().map(|entry| entry.name.clone()).collect(),
+            training_maps: catalog.training.clone(),
+            test_maps: catalog.test.clone(),
+        };
+        Ok(Self { spec, settings, catalog, link: document.read("channel")? })
+    }
+
+    /// An episode, before its first step.
+    pub fn simulator(&self, episode: &Episode) -> Simulator {
+        let (site, entry) = (self.catalog.site(episode), &self.catalog.entries[episode.map as usize]);
+        let FleetSettings { mode, steps, instance, .. } = self.settings;
+        let (orders, trips) = Orders::draw(&site, entry.agents, instance.try_into().unwrap_or(episode.layout));
+        Simulator::new(site, mode, steps, orders, entry.trips().unwrap_or(&trips))
+    }
+
+    /// A design, ready for a [`Planner`] with this world's rounds and link.
+    pub fn policy(&self, design: &Design, options: RunOptions) -> Result<Policy> {
+        let vocabulary = self.spec.vocabulary.as_ref().expect("a fleet runs programs");
+        Policy::new(design, vocabulary, self.settings.rounds, self.link, options)
+    }
+
+    /// The metrics of an episode in which there were this many broadcasts.
+    pub fn measure(&self, simulator: &Simulator, messages: u64) -> Vec<f64> {
+        let (score, agents) = (simulator.score(), simulator.cells().len() as f64);
+        let (goals, steps) = (score.goals as f64, f64::from(score.steps));
+        let turns = agents * steps;
+        let all = [goals / steps, messages as f64 / turns, score.blocked as f64 / turns, agents, turns];
+        let one_shot = [simulator.is_solved().into(), goals / agents, score.cost as f64, score.makespan.into(), steps];
+        all.into_iter().chain(one_shot).take(self.spec.metrics.len()).collect()
+    }
+
+    /// Runs episodes, and shows each to `watch` before its first step and after every step.
+    fn play(
+        &self,
+        job: &Job,
+        options: RunOptions,
+        mut watch: impl FnMut(&Simulator, &mut Planner) -> Result<()>,
+    ) -> Result<Metrics> {
+        let policy = self.policy(&job.design, options)?;
+        let (mut table, mut last) = (Metrics::new(job.episodes.len(), self.spec.metrics.len()), None::<Planner>);
+        for (row, episode) in job.episodes.iter().enumerate() {
+            let mut simulator = self.simulator(episode);
+            let (site, agents) = (simulator.site(), simulator.cells().len());
+            let planner = match last.take() {
+                Some(planner) => planner.restart(site, agents, episode.seed),
+                None => Planner::new(policy.clone(), site.clone(), agents, episode.seed),
+            };
+            let planner = last.insert(planner);
+            watch(&simulator, planner)?;
+            while !simulator.is_over() {
+                simulator.step(planner.plan(simulator.cells(), simulator.goals()));
+                watch(&simulator, planner)?;
+            }
+            table.row_mut(row).copy_from_slice(&self.measure(&simulator, planner.messages()));
+        }
+        Ok(table)
+    }
+}
+
+/// Reads `world.trees`. Without rounds, `priority` and `speak` have no effect, and so do not evolve.
+fn evolving(document: &mut Document, rounds: usize) -> Result<Vec<usize>> {
+    let note = &[r#" The trees that searches change. With "speak" among them, agents may learn when to stay silent."#];
+    let find = |name: &String| TREES.iter().position(|tree| tree.eq_ignore_ascii_case(name));
+    let useful = |names: &[String]| -> Vec<usize> {
+        names.iter().filter_map(find).filter(|tree| rounds > 0 || [COST, MOVE].contains(tree)).collect()
+    };
+    let check = |names: &Vec<String>| match names.iter().find(|name| find(name).is_none()) {
+        Some(name) => Some(unknown("tree", name, TREES)),
+        None => useful(names).is_empty().then(|| "name at least one tree that has an effect".to_owned()),
+    };
+    Ok(useful(&document.take(
+        "world",
+        "trees",
+        note,
+        TREES[..3].iter().map(|&tree| tree.to_owned()).collect(),
+        check,
+    )?))
+}
+
+fn metrics(one_shot: bool) -> Vec<Metric> {
+    let mut metrics = vec![
+        Metric::progress("throughput", "goals reached in a step"),
+        Metric::cost("messages", "broadcasts of an agent in a step"),
+        Metric::cost("blocked", "the share of actions that a collision turned into waits"),
+        Metric::cost("agents", "the size of the fleet"),
+        Metric::cost("turns", "agents times steps"),
+    ];
+    if one_shot {
+        metrics.extend([
+            Metric::progress("solved", "1 if all agents ended on their goals (pogema's CSR)"),
+            Metric::progress("arrived", "the share of agents that did (ISR)"),
+            Metric::cost("soc", "the sum of the steps of each agent's last arrival"),
+            Metric::cost("makespan", "the latest of those steps"),
+            Metric::cost("steps", "the steps that were run"),
+        ]);
+    }
+    metrics
+}
+
+impl World for Fleet {
+    fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
+        self.run_until(jobs, options, &Interrupt::default())
+    }
+
+    fn run_until(&self, jobs: &[Job], options: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
+        jobs.iter().map(|job| self.play(job, options, |_, _| interrupt.check())).collect()
+    }
+
+    fn episodes_per_task(&self) -> usize {
+        // A goal takes some tens of steps to reach, and its field costs about as much as a step for every 30 cells.
+        let work = |entry: &catalog::Entry| entry.agents * self.settings.steps as usize * (1 + entry.area / 2000);
+        TASK / self.catalog.entries.iter().map(work).max().unwrap_or(1)
+    }
+
+    fn as_any(&self) -> Option<&dyn std::any::Any> {
+        Some(self)
+    }
+
+    fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
+        let options = RunOptions { level: SimdLevel::from_env()?, costly_metrics: true, record: true };
+        let mut frames = Vec::new();
+        let record = |simulator: &Simulator, planner: &mut Planner| {
+            let shape = |look| move |(agent, &cell): (usize, &u32)| simulator.site().point(cell).shape(look).of(agent);
+            let goals = simulator.goals().iter().enumerate().map(shape(Look::Goal));
+            let shapes = goals.chain(simulator.cells().iter().enumerate().map(shape(Look::Agent))).collect();
+            let (messages, turns) = planner.take_log();
+            frames.push(Frame { step: frames.len() as u32, shapes, messages, turns });
+            Ok(())
+        };
+        let table = self.play(&Job { design: design.clone(), episodes: [episode].into() }, options, record)?;
+        let scenery = self.catalog.site(&episode).floor().scenery();
+        Ok(Trace { scenery, frames, metrics: table.rows().flatten().copied().collect(), ..Trace::default() })
+    }
+}

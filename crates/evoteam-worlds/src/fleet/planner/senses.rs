@@ -1,0 +1,244 @@
+//! Fills the rows with what each agent remembers, sees and hears. Nothing here looks beyond an agent's sight.
+
+use std::hint::select_unpredictable;
+use std::sync::LazyLock;
+
+use evoteam_core::luck::scramble;
+use evoteam_core::program::Code;
+
+use super::air::{Gist, Heard, Note};
+use super::guide::Guide;
+use super::rows::reads;
+use super::settle::Choice;
+use super::{Agent, Planner};
+use crate::fleet::fields::Field;
+use crate::fleet::sensors as sense;
+use crate::fleet::site::{REVERSE, Site, WAIT};
+use crate::fleet::survey::Survey;
+
+/// `Crowd` is 1 where one cell in this many holds an agent.
+const CROWDED: f32 = 8.0;
+/// How many cells of the path beyond a move are looked at. The last of them is just in sight.
+const LOOKAHEAD: i32 = 4;
+
+/// The parts of the [`SEEN`](sense::SEEN) word that belong to a cell. Each cell keeps them, and a move into it copies them.
+const OCCUPIED: u8 = 1 << sense::OCCUPIED.shift;
+const STILL: u8 = 1 << sense::STILL.shift;
+const BESIDE: u8 = 1 << sense::BESIDE.shift;
+/// A bit of a cell that is no part of that word.
+const NARROW: u8 = 1 << 7;
+
+/// What can be seen of each cell.
+pub struct Sights {
+    cells: Vec<u8>,
+    empty: Vec<u8>,
+}
+
+impl Sights {
+    pub fn new(survey: &Survey) -> Self {
+        let empty: Vec<u8> = survey.exits.iter().map(|&exits| if exits <= 2 { NARROW } else { 0 }).collect();
+        Self { cells: empty.clone(), empty }
+    }
+
+    /// How many agents stand next to a cell.
+    fn beside(&self, cell: usize) -> u8 {
+        (self.cells[cell] & !NARROW) / BESIDE
+    }
+}
+
+impl Planner {
+    /// Notes where the agents are now.
+    #[inline(never)]
+    pub(super) fn look(&mut self, cells: &[u32]) {
+        let (neighbours, Sights { cells: sights, empty }) = (&self.guide.site.neighbours[..], &mut self.sights);
+        sights.copy_from_slice(empty);
+        for &cell in cells {
+            sights[cell as usize] += OCCUPIED + STILL * u8::from(self.occupants[cell as usize] != 0);
+            for &next in &neighbours[cell as usize][1..] {
+                sights[next as usize] += BESIDE * u8::from(next != cell);
+            }
+        }
+        self.agents.iter().for_each(|agent| self.occupants[agent.cell as usize] = 0);
+        for ((number, agent), &cell) in (1..).zip(&mut self.agents).zip(cells) {
+            if self.step == 1 {
+                (agent.cell, agent.previous) = (cell, cell);
+            } else {
+                let moved = cell != agent.cell;
+                agent.previous = select_unpredictable(moved, agent.cell, agent.previous);
+                agent.waited = select_unpredictable(moved, 0, agent.waited.saturating_add(1));
+            }
+            (agent.cell, self.occupants[cell as usize]) = (cell, number);
+        }
+    }
+
+    /// Gives each agent that has a new goal its cost-to-go field, for the crowds that it has seen.
+    #[inline(never)]
+    pub(super) fn start_trips(&mut self, cost: &Code, goals: &[u32]) {
+        let mut starters = Vec::new();
+        for (index, (agent, &goal)) in self.agents.iter_mut().zip(goals).enumerate() {
+            if goal != agent.goal || self.step == 1 {
+                // Halving keeps the counts within their bits on a fleet that never stops.
+                let halve = u32::from(agent.surveyed > 1 << 20);
+                let (mut met, mut surveyed) = (agent.met >> halve, agent.surveyed >> halve);
+                for cells in self.guide.site.view(agent.cell) {
+                    surveyed += cells.len() as u32;
+                    met += self.occupants[cells].iter().map(|&occupant| u32::from(occupant != 0)).sum::<u32>();
+                }
+                (agent.met, agent.surveyed) = (met - 1, surveyed);
+                let crowd = CROWDED * agent.met as f32 / surveyed as f32;
+                agent.lasting =
+                    sense::CROWD.near(crowd) | sense::RANK.of(scramble(self.seed.wrapping_add(index as u32)) >> 22);
+                (agent.goal, agent.layer, agent.least, agent.age) = (goal, Guide::layer(cost, crowd), i32::MAX, 0);
+                starters.push((agent.layer, index));
+            }
+        }
+        starters.sort_unstable();
+        for starters in starters.chunk_by(|a, b| a.0 == b.0) {
+            let goals: Vec<u32> = starters.iter().map(|&(_, agent)| goals[agent]).collect();
+            for (&(_, agent), field) in starters.iter().zip(self.guide.fields(cost, starters[0].0, &goals)) {
+                self.agents[agent].field = field;
+            }
+        }
+    }
+
+    /// The rows for `priority`, and what the other trees share with it.
+    #[inline(never)]
+    pub(super) fn sense_agents(&mut self) {
+        let site = &*self.guide.site;
+        let (survey, luck) = (site.survey(self.policy.options.level), scramble(self.seed.wrapping_sub(self.step)));
+        let [own, ages, costs, seen] =
+            self.agent_rows.columns([sense::OWN, sense::TRIP_AGE, sense::TRIP_COST, sense::SEEN]);
+        for (index, agent) in self.agents.iter_mut().enumerate() {
+            let (cell, to_go) = (agent.cell as usize, agent.field.to_go(agent.cell));
+            let (is_home, next) = (agent.cell == agent.goal, site.neighbours[cell][agent.field.action(agent.cell)]);
+            agent.stuck = select_unpredictable((to_go < agent.least) | is_home, 0, agent.stuck.saturating_add(1));
+            agent.least = agent.least.min(to_go);
+            agent.age = if is_home { 0 } else { agent.age.saturating_add(1) };
+            agent.word = agent.lasting
+                | sense::STUCK.of(agent.stuck)
+                | sense::WAITED.of(agent.waited)
+                | sense::HOME.of(is_home)
+                | sense::LEAVING.of(survey.depths[next as usize] < survey.depths[cell])
+                | sense::HEMMED.of(survey.exits[cell] <= 2);
+            (agent.luck, agent.spoken, agent.named) = (scramble(luck.wrapping_add(index as u32)), 0, None);
+            (own[index], ages[index], costs[index]) = (agent.word, agent.age as i32, to_go);
+            seen[index] = sense::NOISE.of(scramble(agent.luck) & 63);
+        }
+    }
+
+    /// The rows for `speak`.
+    #[inline(never)]
+    pub(super) fn sense_round(&mut self, speak: &Code, round: usize) {
+        if !reads(speak, sense::TALK) {
+            return;
+        }
+        let [talk] = self.agent_rows.columns([sense::TALK]);
+        for (index, (agent, choice)) in self.agents.iter().zip(&self.choices).enumerate() {
+            let (action, here, there) = (choice.bid.action(), agent.cell as usize, choice.target() as usize);
+            let contested = self.sights.beside(there) + u8::from(self.occupants[there] != 0) - 1;
+            talk[index] = sense::ROUND.of(round as u32)
+                | sense::CHANGED.of(agent.named != Some(action as u8))
+                | sense::CONTESTED.of(contested)
+                | sense::TOUCHING.of(self.sights.beside(here))
+                | sense::TROUBLED.of(round > 1 && choice.is_troubled(self.air.heard_by(index)));
+        }
+    }
+
+    /// The rows for `move`: those words that it reads.
+    #[inline(never)]
+    pub(super) fn sense_moves(&mut self, score: &Code) {
+        let Self { agents, choices, sights, guide, move_rows: rows, air, .. } = self;
+        let (site, sights) = (&*guide.site, &mut sights.cells[..]);
+        let survey = site.survey(self.policy.options.level);
+        let words =
+            [sense::OWN, sense::EDGE, sense::MOVE_EXTRA, sense::MOVE_RISE, sense::SEEN, sense::HEARD, sense::PATH];
+        let [own, edge, extra, rise, seen, heard, path] =
+            rows.columns(words).map(|column| &mut column.as_chunks_mut::<5>().0[..agents.len()]);
+        let choices = &choices[..agents.len()];
+
+        for (index, (agent, choice)) in agents.iter().zip(choices).enumerate() {
+            let (costs, to_go) = (&guide.costs(agent.layer)[agent.cell as usize], agent.field.to_go(agent.cell));
+            (own[index], edge[index]) = ([agent.word; 5], survey.edges[agent.cell as usize]);
+            for (action, &target) in choice.targets.iter().enumerate() {
+                let climb = agent.field.to_go(target) - to_go;
+                (rise[index][action], extra[index][action]) =
+                    (climb, if action == WAIT { 0 } else { climb + costs[action] });
+                seen[index][action] = see(agent, action, target, sights[target as usize] & !NARROW);
+            }
+        }
+        if reads(score, sense::HEARD) {
+            for (index, (choice, words)) in choices.iter().zip(heard).enumerate() {
+                hear(choice, air.heard_by(index), words);
+            }
+        }
+        if reads(score, sense::PATH) {
+            for (index, ((agent, choice), words)) in agents.iter().zip(choices).zip(path).enumerate() {
+                // A path may lead back through the agent's own cell, which it will have left.
+                sights[agent.cell as usize] ^= OCCUPIED;
+                look_ahead(site, &agent.field, &choice.targets, sights, &air.heard_by(index).gists, words);
+                sights[agent.cell as usize] ^= OCCUPIED;
+            }
+        }
+    }
+}
+
+/// What an agent sees of the cell that an action leads to.
+#[inline(always)]
+fn see(agent: &Agent, action: usize, target: u32, sight: u8) -> i32 {
+    let noise = sense::NOISE.of(agent.luck >> (6 * action) & 63);
+    if action == WAIT {
+        noise | sense::WAIT.of(agent.cell != agent.goal) | i32::from(sight & !(OCCUPIED | STILL))
+    } else {
+        // The agent itself is beside the cell. For a move into a wall the word means nothing.
+        noise | sense::BACK.of(target == agent.previous) | i32::from(sight.wrapping_sub(BESIDE))
+    }
+}
+
+/// What the wishes say about the cell that each action leads to.
+#[inline(always)]
+fn hear(choice: &Choice, heard: &Heard, words: &mut [i32; 5]) {
+    let (notes, gists) = (&heard.notes[..], &heard.gists[..heard.notes.len()]);
+    let (own, mut in_way, mut parts) = (notes[choice.targets[WAIT] as usize].occupant, 0, [0; 5]);
+    for (action, (part, &target)) in parts.iter_mut().zip(&choice.targets).enumerate() {
+        let Note { top, occupant } = notes[target as usize];
+        let head_on = (target != choice.targets[WAIT]) & (occupant.action() == REVERSE[action]);
+        in_way |= u32::from(head_on) << occupant.then();
+        *part = sense::HEAD_ON.of(head_on)
+            | sense::YIELD.of(head_on & occupant.beats(choice.own))
+            | sense::OUTBID.of(top.beats(choice.own))
+            | sense::RIVALS.of(gists[target as usize].bids.wrapping_sub(u8::from(own.names(action))) & 7);
+    }
+    for (action, word) in words.iter_mut().enumerate() {
+        *word = parts[action] | sense::IN_WAY.of(in_way >> action & 1);
+    }
+}
+
+/// What a cell adds to the [`PATH`](sense::PATH) word: by its [`OCCUPIED`] and [`NARROW`] bits with its occupant's wish
+/// between them, and by the action that enters it.
+static ENCOUNTERS: LazyLock<[[u16; 8]; 256]> = LazyLock::new(|| {
+    let encounter = |state: u8, action: usize| {
+        let is_met = state & OCCUPIED != 0 && (1..5).contains(&action);
+        let oncoming = is_met && usize::from(state >> 1 & 7) == REVERSE[action];
+        sense::QUEUE.of(is_met) | sense::ONCOMING.of(oncoming) | sense::BARRING.of(oncoming && state & NARROW != 0)
+    };
+    std::array::from_fn(|state| std::array::from_fn(|action| encounter(state as u8, action) as u16))
+});
+
+/// Who stands on the cheapest path beyond each action's cell. The nearest cell counts 4, and the farthest 1. The wait
+/// reads as the agent's wish does.
+#[inline(always)]
+fn look_ahead(site: &Site, field: &Field, targets: &[u32; 5], sights: &[u8], gists: &[Gist], words: &mut [i32; 5]) {
+    let (neighbours, gists, encounters) = (site.neighbours.as_flattened(), &gists[..sights.len()], &*ENCOUNTERS);
+    let ([here, mut cells @ ..], mut sums) = (*targets, [0; 5]);
+    // The four paths advance together, so that none waits for its own look-ups.
+    for weight in (1..=LOOKAHEAD).rev() {
+        for (cell, sum) in cells.iter_mut().zip(&mut sums[1..]) {
+            let action = field.action(*cell);
+            *cell = neighbours[5 * *cell as usize + action];
+            let state = sights[*cell as usize] & (OCCUPIED | NARROW) | gists[*cell as usize].action << 1;
+            *sum += weight * i32::from(encounters[usize::from(state)][action]);
+        }
+    }
+    words[1..].copy_from_slice(&sums[1..]);
+    words[WAIT] = sums[field.action(here)];
+}

@@ -1,0 +1,119 @@
+//! What follows from the walls of a map alone: lanes, corridors, dead ends and the flow of traffic.
+
+use evoteam_core::lanes::SimdLevel;
+use evoteam_core::luck::scramble;
+
+use super::fields::{Costs, Field, UNIT};
+use super::sensors as sense;
+use super::site::{MOVES, REVERSE, Site};
+
+/// How many batches of trips are routed to find the flow, and the goals of each.
+const BATCHES: u32 = 8;
+const GOALS: u32 = 32;
+/// What an edge adds to the cost of such a trip if all others on it go the other way.
+const AVERSION: f32 = 3.0;
+/// The share of its count that a trip keeps from one batch to the next.
+const MEMORY: f32 = 0.7;
+/// The most trips to one goal.
+const MOST_TRIPS: u32 = 1024;
+
+/// The readings that are the same for all agents at all times.
+#[derive(Debug)]
+pub struct Survey {
+    /// The [`EDGE`](sense::EDGE) word of each action from each cell.
+    pub edges: Vec<[i32; 5]>,
+    /// How many steps each cell lies inside a dead end.
+    pub depths: Vec<u32>,
+    /// How many actions lead away from each cell.
+    pub exits: Vec<u8>,
+}
+
+impl Survey {
+    pub fn new(site: &Site, level: SimdLevel) -> Self {
+        let exits: Vec<u8> = site.cells().map(|cell| site.exits(cell).count() as u8).collect();
+        let (depths, flow) = (depths(site, exits.clone()), Flow::new(site, level));
+        let usual = flow.trips.iter().flatten().sum::<f32>().max(1.0) / site.area() as f32;
+        let edges = site.cells().map(|cell| {
+            let mut words = [0; 5];
+            for (action, next) in site.exits(cell) {
+                let ([down, right], [along, against]) = (MOVES[action], flow.both_ways(cell, action));
+                let traffic = (along + against) / usual;
+                words[action] = sense::LANE.of(against_lane(site, cell, action, 1))
+                    | sense::LANE2.of(against_lane(site, cell, action, 2))
+                    | sense::NARROW.of(exits[next as usize] <= 2)
+                    | sense::WALL_RIGHT.of(site.beside(next, [right, -down]).is_none())
+                    | sense::DEEPER.of(depths[next as usize] > depths[cell as usize])
+                    | sense::AGAINST.near(flow.against(cell, action) * traffic)
+                    | sense::TRAFFIC.near(traffic);
+            }
+            words
+        });
+        Self { edges: edges.collect(), depths, exits }
+    }
+}
+
+/// Whether a move runs against one-way lanes that change direction every `width` rows and columns.
+fn against_lane(site: &Site, cell: u32, action: usize, width: usize) -> bool {
+    let ([row, column], [down, right]) = (site.place(cell), MOVES[action]);
+    if down == 0 { (row / width % 2 == 0) != (right > 0) } else { (column / width % 2 == 0) == (down > 0) }
+}
+
+/// Peels off the cells with one exit until none is left, and counts the steps into what was peeled.
+fn depths(site: &Site, mut exits: Vec<u8>) -> Vec<u32> {
+    let mut peeled: Vec<u32> = site.cells().filter(|&cell| exits[cell as usize] == 1).collect();
+    let mut done = 0;
+    while let Some(&cell) = peeled.get(done) {
+        done += 1;
+        for (_, next) in site.exits(cell) {
+            exits[next as usize] -= 1;
+            peeled.extend((exits[next as usize] == 1).then_some(next));
+        }
+    }
+    let mut depths = vec![0; site.area()];
+    for &cell in peeled.iter().rev() {
+        depths[cell as usize] = 1 + site.exits(cell).map(|(_, next)| depths[next as usize]).max().unwrap_or(0);
+    }
+    depths
+}
+
+/// Imagined trips between random cells. Each batch avoids running against the earlier ones, so that one-way streets
+/// form where the walls allow them.
+struct Flow<'a> {
+    site: &'a Site,
+    /// The trips that took each action from each cell.
+    trips: Vec<[f32; 5]>,
+}
+
+impl<'a> Flow<'a> {
+    fn new(site: &'a Site, level: SimdLevel) -> Self {
+        let mut flow = Self { site, trips: vec![[0.0; 5]; site.area()] };
+        let mut cells = (1..).map(|draw| ((u64::from(scramble(draw)) * site.area() as u64) >> 32) as u32);
+        for _ in 0..BATCHES {
+            let cost = |cell, action| UNIT + (flow.against(cell, action) * AVERSION * UNIT as f32) as i32;
+            let costs: Costs = site.cells().map(|cell| std::array::from_fn(|action| cost(cell, action))).collect();
+            let goals: Vec<u32> = cells.by_ref().take(GOALS as usize).collect();
+            flow.trips.as_flattened_mut().iter_mut().for_each(|trips| *trips *= MEMORY);
+            for field in Field::build(site, &costs, &goals, level) {
+                for mut cell in cells.by_ref().take((site.area() / 16).clamp(8, MOST_TRIPS as usize)) {
+                    while let action @ 1.. = field.action(cell) {
+                        flow.trips[cell as usize][action] += 1.0;
+                        cell = site.neighbours[cell as usize][action];
+                    }
+                }
+            }
+        }
+        flow
+    }
+
+    fn both_ways(&self, cell: u32, action: usize) -> [f32; 2] {
+        let next = self.site.neighbours[cell as usize][action];
+        [self.trips[cell as usize][action], self.trips[next as usize][REVERSE[action]]]
+    }
+
+    /// The share of trips on an edge that go the other way. Where there are few, the lanes decide.
+    fn against(&self, cell: u32, action: usize) -> f32 {
+        let [along, against] = self.both_ways(cell, action);
+        let lanes = [1, 2].map(|width| f32::from(against_lane(self.site, cell, action, width)));
+        (against + 1.5 * lanes[0] + 0.5 * lanes[1]) / (along + against + 2.0)
+    }
+}
