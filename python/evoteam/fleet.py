@@ -20,8 +20,8 @@ __all__ = ["Planner", "pogema_policy"]
 class Planner:
     """Runs one program in all agents of one episode, with the messages between them.
 
-    `team` is a team of the fleet world, whose experiment sets the rounds and the channel, or else a file, a run folder or
-    a baseline such as "evolved". `walls` is a 2-D array that is true at walls. `seed` is the episode's luck.
+    `team` is a team of the fleet world, whose experiment sets the rounds and the channel, or else a file, a run
+    folder or a baseline such as "evolved". `walls` is a 2-D array that is true at walls. `seed` is the episode's luck.
     """
 
     def __init__(self, team: Team | Path, walls: ArrayLike, agents: int, seed: int = 0) -> None:

@@ -31,8 +31,8 @@ class FleetEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
 
     An action is 0 wait, 1 up, 2 down, 3 left or 4 right. An observation is 3 x 11 x 11 around the agent: walls, agents,
     and its goal, drawn at the rim if it is out of sight. The reward is 1 for reaching a goal or, in a one-shot episode,
-    for all once all are on their goals. All agents end together, with the episode's metrics as their info. `reset` draws a
-    training map, or with `test` a test map, unless its options have the number of a `map`.
+    for all once all are on their goals. All agents end together, with the episode's metrics as their info. `reset`
+    draws a training map, or with `test` a test map, unless its options have the number of a `map`.
 
     `walls`, `positions` and `goals` hold the whole state, as `evoteam.fleet.Planner` takes it.
     """

@@ -2,12 +2,13 @@
 
 import pickle
 
-import evoteam
 import numpy as np
 import pytest
+from pettingzoo.test import parallel_api_test, parallel_seed_test
+
+import evoteam
 from evoteam.fleet import Planner
 from evoteam.fleet_env import FleetEnv
-from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 MODES = ["lifelong", "one-shot"]
 

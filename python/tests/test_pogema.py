@@ -3,9 +3,10 @@
 Pogema pins a gymnasium that PettingZoo refuses, so these need an environment of their own, and are skipped elsewhere.
 """
 
-import evoteam
 import numpy as np
 import pytest
+
+import evoteam
 from evoteam import _native
 from evoteam.fleet import pogema_policy
 
@@ -36,7 +37,11 @@ def race(ours, env, act):
         actions = act()
         arrived, solved, over = ours.step(actions)
         _, _, terminated, truncated, infos = env.step(actions)
-        assert (arrived, solved, over) == (env.unwrapped.was_on_goal, all(terminated), all(terminated) or all(truncated))
+        assert (arrived, solved, over) == (
+            env.unwrapped.was_on_goal,
+            all(terminated),
+            all(terminated) or all(truncated),
+        )
     theirs = {METRICS[name]: value for name, value in infos[0]["metrics"].items() if name in METRICS}
     assert theirs and theirs.items() <= dict(ours.metrics()).items()
     return theirs
@@ -57,7 +62,7 @@ def test_random_crowded_episodes_agree(tmp_path, mode, zoned):
         race(ours, env, lambda agents=agents: rng.integers(5, size=agents).tolist())
 
 
-@pytest.mark.parametrize(("mode", "team"), [("lifelong", "evolved"), ("one-shot", "evolved-one-shot")])
+@pytest.mark.parametrize(("mode", "team"), [("lifelong", "evolved"), ("one-shot", "evolved")])
 def test_an_evolved_team_scores_in_pogema_as_it_does_here(tmp_path, mode, team):
     generated = evoteam.Experiment("fleet")._setup
     for seed in range(6):

@@ -49,6 +49,7 @@ const BASELINES: &[(&str, &str, bool)] = &[
     ("greedy", include_str!("teams/greedy.team"), true),
     ("pibt", include_str!("teams/pibt.team"), true),
     ("pibt-lanes", include_str!("teams/pibt-lanes.team"), true),
+    ("evolved", include_str!("teams/evolved.team"), false),
 ];
 
 settings! {

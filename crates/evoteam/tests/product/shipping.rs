@@ -82,7 +82,7 @@ fn cargo() -> Vec<(Experiment, Design)> {
             .map(|design| (experiment.clone(), design))
     };
     let fleet = Experiment::open("fleet", &["world.steps=8"]).unwrap();
-    let shipped = fleet.design("evolved-thrifty").unwrap();
+    let shipped = fleet.design("evolved").unwrap();
     WORLDS.into_iter().chain(["wumpus"]).flat_map(designs).chain([(fleet, shipped)]).collect()
 }
 

@@ -69,25 +69,26 @@ fn a_lone_agent_takes_the_cheapest_path() {
 
 #[test]
 fn sensors_read_what_is_around() {
-    // Agent 0 wants to go right. Its `move` tree is 0 for one action alone, and only if the sensor has that value there.
+    // Agent 0 wants to go right. It takes the first action for which an expression has a value, or else goes up.
     let plan = ".........\n.01.2.3.a\n.4#######\n.e..b..cd";
     let chosen = |plan: &str, sensor: &str, value: f32| {
         let world = fleet("[world]\nrounds = 1", plan);
         let simulator = world.simulator(&episode(0, 1));
-        let team = format!("all.move: (* (- {sensor} {value}) (- {sensor} {value}))\nall.priority: ToGo");
+        let team =
+            format!("all.move: (if< 0 (* (- {sensor} {value}) (- {sensor} {value})) (+ 1 Wait) 0)\nall.priority: ToGo");
         planner(&world, &team, &simulator).plan(simulator.cells(), simulator.goals())[0]
     };
-    let (up, down, left, right) = (1, 2, 3, 4);
+    let (wait, down, left, right) = (0, 2, 3, 4);
     assert_eq!(chosen(plan, "Occupied", 1.0), down);
     assert_eq!(chosen(plan, "Rise", -1.0), right);
-    assert_eq!(chosen(plan, "Extra", 2.0), up);
+    assert_eq!(chosen(plan, "(* Extra Occupied)", 2.0), down);
     assert_eq!(chosen(plan, "HeadOn", 1.0), right);
-    assert_eq!(chosen(plan, "Rivals", 1.0), 0);
+    assert_eq!(chosen(plan, "Rivals", 1.0), wait);
     assert_eq!(chosen(plan, "InWay", 1.0), down);
-    assert_eq!(chosen(plan, "(+ Queue (+ Wait Rise))", 0.5), right);
-    assert_eq!(chosen(plan, "(+ Oncoming Wait)", 1.5), right);
+    assert_eq!(chosen(plan, "(* Queue Rise)", -1.0), right);
+    assert_eq!(chosen(plan, "(* Oncoming Rise)", -1.0), right);
     let corridor = "#..####\n#.0.1.a\n#b#####";
-    assert_eq!(chosen(corridor, "(+ Barring Wait)", 1.0), right);
+    assert_eq!(chosen(corridor, "(* Barring Rise)", -1.0), right);
     assert_eq!(chosen(corridor, "Deeper", 1.0), right);
     assert_eq!(chosen(corridor, "Beside", 1.0), right);
     assert_eq!(chosen(corridor, "(* Rise (- 1 Narrow))", 1.0), left);

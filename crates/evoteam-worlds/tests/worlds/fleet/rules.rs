@@ -57,9 +57,9 @@ fn seeds_give_the_instances_of_pogema() {
         ("@@!$$$\n@#!##$\n@@!$$$\n!!!!!!\n!.!!!!\n!!!!!$", ["41 25 41 03 25", "10 55 05 41 24", "00 03 55 03 55"]),
     ];
     for (plan, expected) in cases {
-        let world = fleet("[world]\nagents = 3\ninstance = 7", plan);
+        let world = fleet("[world]\nagents = 3\ninstance = 7\nsteps = 20000", plan);
         let mut simulator = world.simulator(&episode(0, 123));
-        let mut planner = planner(&world, "all.move: (+ Rise (* 3 Noise))\nall.priority: (pibt Age Stuck)", &simulator);
+        let mut planner = planner(&world, "all.move: Noise", &simulator);
         let mut lists: Vec<_> = simulator.cells().iter().zip(simulator.goals()).map(|(&a, &b)| vec![a, b]).collect();
         while !simulator.is_over() {
             simulator.step(planner.plan(simulator.cells(), simulator.goals()));
