@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import pathlib
+import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
@@ -113,7 +114,8 @@ def _subject(world: Source, design: Design | Path, settings: Settings | None) ->
     experiment = experiment_of(world, settings)
     if isinstance(design, Design):
         return experiment, design._written
-    is_text = isinstance(design, str) and (not design or any(map(str.isspace, design))) and not os.path.exists(design)
+    is_file = os.path.exists(design) or os.fspath(design).endswith((".team", ".strategy", ".policy"))
+    is_text = isinstance(design, str) and not is_file and not re.fullmatch(r"[\w./\\-]+", design)
     return experiment, (experiment._setup.parse if is_text else experiment._setup.open)(os.fspath(design))
 
 
@@ -157,7 +159,9 @@ def compare(
     `control` adds random search at the first arm's budget. With the same `out`, it picks up where it was stopped.
     `executor` spreads the runs.
     """
-    sweeps = [f"{key}={','.join(map(toml_value, values))}" for key, values in (vary or {}).items()]
+    # A string is read as `--vary` reads it.
+    listed = {key: it if isinstance(it, str) else ",".join(map(toml_value, it)) for key, it in (vary or {}).items()}
+    sweeps = [f"{key}={values}" for key, values in listed.items()]
     arms = Arms([experiment_of(world, settings) for world in worlds], sweeps, seeds, control)
     with ExitStack() as stack:
         elsewhere = None if executor is None else partial(arms.fill, standard(executor))

@@ -18,6 +18,8 @@ Source: TypeAlias = "Path | Declared | Experiment"
 
 
 def toml_value(value: object) -> str:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, numbers.Real):

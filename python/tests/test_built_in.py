@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import pandas
 import pytest
@@ -94,10 +95,14 @@ def test_bad_input_is_an_input_error(call, words):
 
 
 def test_ctrl_c_keeps_the_best_so_far_and_the_run_resumes(tmp_path):
-    """The signal comes from another thread, which can only run if the GIL is free."""
-    endless, timer = SMALL | {"search.generations": 10**8}, threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
-    timer.start()
-    stopped = evoteam.evolve("navigation", settings=endless, out=tmp_path / "run")
+    def press_at_the_first_checkpoint():
+        """This thread can only run if the GIL is free."""
+        while not (tmp_path / "run/checkpoint.bin").exists():
+            time.sleep(0.01)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=press_at_the_first_checkpoint, daemon=True).start()
+    stopped = evoteam.evolve("navigation", settings=SMALL, generations=10**8, out=tmp_path / "run")
     assert (stopped.stopped, stopped.test) == ("interrupted", {})
     assert evoteam.Team.load(tmp_path / "run") == stopped.best
 

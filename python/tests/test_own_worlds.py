@@ -60,6 +60,18 @@ def test_the_examples_conform_and_are_kept_with_a_report(world, tmp_path):
     assert len(evoteam.report(tmp_path, world())) > len(evoteam.report(tmp_path))
 
 
+def test_a_world_without_shapes_is_drawn_from_its_positions():
+    frames, world = evoteam.trace(Rendezvous(), LISTENING, seed=4)["frames"], Rendezvous()
+    world.reset(4)
+    assert [shape["x"] for shape in frames[0]["shapes"]] == pytest.approx([0, *world.places])
+    assert 0 < frames[0]["shapes"][0]["width"] < 0.3
+    assert [(message["from"], message["to"]) for message in frames[1]["messages"]] in (
+        [(0, 1), (0, 2)],
+        [(0, 2), (0, 1)],
+    )
+    assert evoteam.gif(Parcels(), "broadcast").startswith(b"GIF89a")
+
+
 class Countdown(evoteam.BatchWorld):
     """Each episode lasts as long as its seed says, and its first agent tells the second the time."""
 

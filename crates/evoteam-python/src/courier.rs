@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use evoteam::core::comm::{Link, Radio};
 use evoteam::core::error::unknown;
+use evoteam::core::sim::dot;
 use evoteam::core::strategy::{Courier, Facts, States};
-use evoteam::core::trace::{Frame, Look, Shape};
+use evoteam::core::trace::Frame;
 use evoteam::{Design, Error, Result};
 use pyo3::prelude::*;
 
@@ -140,7 +141,7 @@ impl PyCourier {
         if let Some(frames) = &mut self.frames {
             let disc = |agent: usize| {
                 let along = |axis: usize| Some(positions?[agent].get(axis).map_or(0.0, |&it| it as f32));
-                Some(Shape::new(Look::Agent, along(0)?, along(1)?).of(agent))
+                Some(dot(agent, along(0)?, along(1)?))
             };
             let (shapes, messages) = (present().filter_map(disc).collect(), self.courier.radio().take_log());
             frames.push(Frame { step: self.steps, shapes, messages, turns: Vec::new() });

@@ -16,7 +16,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use serde_json::json;
 
-use crate::host::{Host, in_python, serve, to_python};
+use crate::host::{Host, InputError, in_python, serve, to_python};
 use crate::hosted::{self, Hosted};
 use crate::worlds::Own;
 
@@ -70,7 +70,11 @@ impl Setup {
     }
 
     fn open(&self, name: &str) -> PyResult<Written> {
-        to_python(self.experiment.design(name).and_then(|design| self.write(&design)))
+        let design = to_python(self.experiment.design(name))?;
+        if self.has_programs() && design.team.is_none() && design.policy.is_none() {
+            return Err(InputError::new_err(format!("`{name}` is a strategy alone, and this world needs a team too")));
+        }
+        to_python(self.write(&design))
     }
 
     /// Gives the outcome in words and as JSON, and its winner.
@@ -109,7 +113,7 @@ impl Setup {
             Ok((outcome.to_string(), json.to_string(), self.write(&outcome.best.design)?))
         })
         .inspect_err(|exception| {
-            if let Some(folder) = folder.filter(|folder| folder.join("checkpoint.bin").exists()) {
+            if let Some(folder) = folder.filter(|_| !exception.is_instance_of::<InputError>(py)) {
                 let note = format!("evoteam.resume goes on from what {} holds.", folder.display());
                 _ = exception.value(py).call_method1("add_note", (note,));
             }

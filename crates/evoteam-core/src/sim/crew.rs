@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::language::{FIELD, HEARD};
 use super::layout::POSITION;
 use super::network::{Network, Scene};
-use super::{Action, Content, Heard, Layout, Rows, Slot};
+use super::{Action, Content, Heard, Layout, Rows, Slot, dot};
 use crate::lanes::{LaneJob, Lanes, MAX_LANES, Mask, SimdLevel, Vec2};
 use crate::program::{Code, Compiler, Machine, Port, Surroundings, TeamCode, Type, Value};
 use crate::strategy::Strategy;
-use crate::trace::{EffectRecord, Frame, Look, Shape, TurnRecord};
+use crate::trace::{EffectRecord, Frame, Shape, TurnRecord};
 use crate::world::RunOptions;
 use crate::{Design, Error, Result};
 
@@ -159,7 +159,7 @@ impl Crew {
     pub(super) fn frame(&mut self, mut shapes: Vec<Shape>) -> Frame {
         if shapes.is_empty() {
             let scene = self.scene(0);
-            let disc = |agent| scene.get(POSITION, agent).map(|at| Shape::new(Look::Agent, at.x, at.y).of(agent));
+            let disc = |agent| scene.get(POSITION, agent).map(|at| dot(agent, at.x, at.y));
             shapes.extend(scene.agents().filter_map(disc));
         }
         let turns = self.records.as_mut().map(std::mem::take).unwrap_or_default();

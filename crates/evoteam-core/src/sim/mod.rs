@@ -6,6 +6,7 @@
 mod check;
 mod crew;
 mod declaration;
+mod dots;
 mod language;
 mod layout;
 mod network;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 pub use check::check;
 pub use crew::{Crew, Plan};
 pub use declaration::{Action, Better, Content, Declaration, Role};
+pub use dots::{dot, size_dots};
 pub use layout::{Layout, OWN, RoleLayout, Slot};
 pub use plain::{Order, Orders, Reading, Report, Simulation, maker};
 pub use rows::Rows;

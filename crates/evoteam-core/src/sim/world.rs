@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::{Context, Crew, Layout, Plan, Sim};
+use super::{Context, Crew, Layout, Plan, Sim, size_dots};
 use crate::lanes::SimdLevel;
 use crate::program::Compiler;
 use crate::trace::{Frame, Trace};
@@ -88,7 +88,7 @@ impl World for SimWorld {
         let context = &Context { layout: self.layout.clone(), interrupt: Interrupt::default(), record: true };
         let episodes = &[(Plan::new(&self.layout, design, &mut Compiler::default(), true)?, episode)];
         let (rows, frames) = self.attempt(&mut None, &Batch { context, episodes, level: SimdLevel::SCALAR })?;
-        Ok(Trace { frames, metrics: rows.concat(), ..Trace::default() })
+        Ok(Trace { frames: size_dots(frames), metrics: rows.concat(), ..Trace::default() })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use evoteam::core::sim::Layout;
+use evoteam::core::sim::{Layout, size_dots};
 use evoteam::core::trace::Trace;
 use evoteam::core::world::RunOptions;
 use evoteam::core::{Episode, Job, Metrics, Spec, World};
@@ -38,7 +38,11 @@ impl Looped {
             Ok((metrics, [courier.messages, courier.steps.into(), 0], courier.frames.take().unwrap_or_default()))
         });
         let (metrics, counts, frames) = played.inspect_err(|_| note_seed(episode.layout))?;
-        Ok(Trace { metrics: self.layout.row(self.layout.in_order(&metrics?)?, counts)?, frames, ..Trace::default() })
+        Ok(Trace {
+            metrics: self.layout.row(self.layout.in_order(&metrics?)?, counts)?,
+            frames: size_dots(frames),
+            ..Trace::default()
+        })
     }
 }
 
