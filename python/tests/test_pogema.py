@@ -62,7 +62,7 @@ def test_random_crowded_episodes_agree(tmp_path, mode, zoned):
         race(ours, env, lambda agents=agents: rng.integers(5, size=agents).tolist())
 
 
-@pytest.mark.parametrize(("mode", "team"), [("lifelong", "evolved"), ("one-shot", "evolved")])
+@pytest.mark.parametrize(("mode", "team"), [("lifelong", "evolved"), ("one-shot", "evolved-one-shot")])
 def test_an_evolved_team_scores_in_pogema_as_it_does_here(tmp_path, mode, team):
     generated = evoteam.Experiment("fleet")._setup
     for seed in range(6):

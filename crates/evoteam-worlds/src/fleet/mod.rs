@@ -50,6 +50,9 @@ const BASELINES: &[(&str, &str, bool)] = &[
     ("pibt", include_str!("teams/pibt.team"), true),
     ("pibt-lanes", include_str!("teams/pibt-lanes.team"), true),
     ("evolved", include_str!("teams/evolved.team"), false),
+    ("evolved-thrifty", include_str!("teams/evolved-thrifty.team"), false),
+    ("evolved-silent", include_str!("teams/evolved-silent.team"), false),
+    ("evolved-one-shot", include_str!("teams/evolved-one-shot.team"), false),
 ];
 
 settings! {
@@ -133,7 +136,8 @@ impl Fleet {
         &self,
         job: &Job,
         options: RunOptions,
-        mut watch: impl FnMut(&Simulator, &mut Planner) -> Result<()>,
+        interrupt: &Interrupt,
+        mut watch: impl FnMut(&Simulator, &mut Planner),
     ) -> Result<Metrics> {
         let policy = self.policy(&job.design, options)?;
         let (mut table, mut last) = (Metrics::new(job.episodes.len(), self.spec.metrics.len()), None::<Planner>);
@@ -145,10 +149,10 @@ impl Fleet {
                 None => Planner::new(policy.clone(), site.clone(), agents, episode.seed),
             };
             let planner = last.insert(planner);
-            watch(&simulator, planner)?;
+            watch(&simulator, planner);
             while !simulator.is_over() {
-                simulator.step(planner.plan(simulator.cells(), simulator.goals()));
-                watch(&simulator, planner)?;
+                simulator.step(planner.plan_until(simulator.cells(), simulator.goals(), interrupt)?);
+                watch(&simulator, planner);
             }
             table.row_mut(row).copy_from_slice(&self.measure(&simulator, planner.messages()));
         }
@@ -206,7 +210,7 @@ impl World for Fleet {
     }
 
     fn run_until(&self, jobs: &[Job], options: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
-        jobs.iter().map(|job| self.play(job, options, |_, _| interrupt.check())).collect()
+        jobs.iter().map(|job| self.play(job, options, interrupt, |_, _| {})).collect()
     }
 
     fn episodes_per_task(&self) -> usize {
@@ -228,9 +232,13 @@ impl World for Fleet {
             let shapes = goals.chain(simulator.cells().iter().enumerate().map(shape(Look::Agent))).collect();
             let (messages, turns) = planner.take_log();
             frames.push(Frame { step: frames.len() as u32, shapes, messages, turns });
-            Ok(())
         };
-        let table = self.play(&Job { design: design.clone(), episodes: [episode].into() }, options, record)?;
+        let table = self.play(
+            &Job { design: design.clone(), episodes: [episode].into() },
+            options,
+            &Interrupt::default(),
+            record,
+        )?;
         let scenery = self.catalog.site(&episode).floor().scenery();
         Ok(Trace { scenery, frames, metrics: table.rows().flatten().copied().collect(), ..Trace::default() })
     }

@@ -51,7 +51,12 @@ fn growth_says_where_it_does_not_apply() {
 
 #[test]
 fn shipped_programs_beat_the_baselines_of_their_kind() {
-    for (name, shipped, rival, metric) in [("fleet", "evolved", "pibt-lanes", "throughput")] {
+    for (name, shipped, rival, metric) in [
+        ("fleet", "evolved", "pibt-lanes", "throughput"),
+        ("fleet", "evolved-thrifty", "pibt-lanes", "throughput"),
+        ("fleet-silent", "evolved-silent", "greedy", "throughput"),
+        ("fleet-one-shot", "evolved-one-shot", "greedy", "arrived"),
+    ] {
         let experiment = Experiment::open(name, &["test.episodes=9"]).unwrap();
         let [ours, theirs] = [shipped, rival].map(|name| experiment.design(name).unwrap());
         assert!(ours.nodes() <= 120);

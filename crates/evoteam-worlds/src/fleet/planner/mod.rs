@@ -13,7 +13,7 @@ use evoteam_core::luck::scramble;
 use evoteam_core::program::{Code, Compiler, TeamCode, Vocabulary};
 use evoteam_core::trace::{Message, TurnRecord};
 use evoteam_core::world::RunOptions;
-use evoteam_core::{Design, Error, Result};
+use evoteam_core::{Design, Error, Interrupt, Result};
 
 use super::fields::Field;
 use super::sensors::{COST, MOVE, PIBT, PRIORITY, SPEAK};
@@ -148,12 +148,18 @@ impl Planner {
 
     /// The action of each agent for the next step, given its cell and its goal. No two agents may share a cell.
     pub fn plan(&mut self, cells: &[u32], goals: &[u32]) -> &[u8] {
+        self.plan_until(cells, goals, &Interrupt::default()).expect("nothing can trigger that switch")
+    }
+
+    /// The same, unless it is interrupted, after which the planner is of no more use. A large fleet's first step is long.
+    pub fn plan_until(&mut self, cells: &[u32], goals: &[u32], interrupt: &Interrupt) -> Result<&[u8]> {
+        interrupt.check()?;
         assert!(cells.len() == self.agents.len() && goals.len() == cells.len(), "each agent needs a cell and a goal");
         let code = self.policy.code.clone();
         let [cost, score, priority, speak] = [COST, MOVE, PRIORITY, SPEAK].map(|tree| code.of(0, tree));
         self.step += 1;
         self.look(cells);
-        self.start_trips(cost, goals);
+        self.start_trips(cost, goals, interrupt)?;
         self.sense_agents();
 
         let (site, priorities) = (&self.guide.site, self.agent_rows.evaluate(priority));
@@ -183,7 +189,7 @@ impl Planner {
             }
         }
         self.actions.iter_mut().zip(&self.choices).for_each(|(action, choice)| *action = choice.bid.action() as u8);
-        &self.actions
+        Ok(&self.actions)
     }
 
     /// One round: each agent whose `speak` tree is above 0 broadcasts its bid.

@@ -3,8 +3,10 @@
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
+use evoteam_core::lanes::MAX_LANES;
 use evoteam_core::luck::scramble;
 use evoteam_core::program::Code;
+use evoteam_core::{Interrupt, Result};
 
 use super::air::{Gist, Heard, Note};
 use super::guide::Guide;
@@ -73,7 +75,7 @@ impl Planner {
 
     /// Gives each agent that has a new goal its cost-to-go field, for the crowds that it has seen.
     #[inline(never)]
-    pub(super) fn start_trips(&mut self, cost: &Code, goals: &[u32]) {
+    pub(super) fn start_trips(&mut self, cost: &Code, goals: &[u32], interrupt: &Interrupt) -> Result<()> {
         let mut starters = Vec::new();
         for (index, (agent, &goal)) in self.agents.iter_mut().zip(goals).enumerate() {
             if goal != agent.goal || self.step == 1 {
@@ -92,13 +94,15 @@ impl Planner {
                 starters.push((agent.layer, index));
             }
         }
-        starters.sort_unstable();
-        for starters in starters.chunk_by(|a, b| a.0 == b.0) {
+        starters.sort_unstable_by_key(|&(layer, agent)| (layer, goals[agent]));
+        for starters in starters.chunk_by(|a, b| a.0 == b.0).flat_map(|layer| layer.chunks(MAX_LANES)) {
+            interrupt.check()?;
             let goals: Vec<u32> = starters.iter().map(|&(_, agent)| goals[agent]).collect();
             for (&(_, agent), field) in starters.iter().zip(self.guide.fields(cost, starters[0].0, &goals)) {
                 self.agents[agent].field = field;
             }
         }
+        Ok(())
     }
 
     /// The rows for `priority`, and what the other trees share with it.
