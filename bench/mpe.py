@@ -27,7 +27,7 @@ def steer(target: str) -> str:
 def spread() -> Task:
     sensors = {"velocity": slice(0, 2), "a": slice(4, 6), "b": slice(6, 8), "c": slice(8, 10)}
     world = evoteam.PettingZooWorld(simple_spread_v4.parallel_env, sensors, actions=MOVES)
-    settings = {"search.breeding": "heterogeneous", "search.population": 100, "search.generations": 45}
+    settings = {"search.breeding": "heterogeneous"}
     nearest = "all: " + steer("(if>= a b (if>= b c c b) (if>= a c c a))")
     fixed = "".join(f"Agent{agent}: {steer(mark)}" for agent, mark in enumerate("abc"))
     return evoteam.Experiment(world, settings), {"nearest landmark": (world, nearest), "fixed landmark": (world, fixed)}
