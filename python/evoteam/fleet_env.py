@@ -100,7 +100,7 @@ class FleetEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         if not agents:
             raise InputError("no episode is under way: call reset")
         for agent in agents:
-            if np.ndim(actions.get(agent)) or actions.get(agent) not in range(_ACTIONS):
+            if agent not in actions or np.ndim(actions[agent]) or actions[agent] not in range(_ACTIONS):
                 raise InputError(f"{agent} needs an action from 0 to {_ACTIONS - 1}, not {actions.get(agent)!r}")
         arrived, solved, over = self._simulator.step([int(actions[agent]) for agent in agents])
         self.positions, self.goals = np.array(self._simulator.places())

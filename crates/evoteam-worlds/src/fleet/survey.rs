@@ -55,7 +55,11 @@ impl Survey {
 /// Whether a move runs against one-way lanes that change direction every `width` rows and columns.
 fn against_lane(site: &Site, cell: u32, action: usize, width: usize) -> bool {
     let ([row, column], [down, right]) = (site.place(cell), MOVES[action]);
-    if down == 0 { (row / width % 2 == 0) != (right > 0) } else { (column / width % 2 == 0) == (down > 0) }
+    if down == 0 {
+        (row / width).is_multiple_of(2) != (right > 0)
+    } else {
+        (column / width).is_multiple_of(2) == (down > 0)
+    }
 }
 
 /// Peels off the cells with one exit until none is left, and counts the steps into what was peeled.
