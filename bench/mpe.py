@@ -44,7 +44,8 @@ def speaker() -> Task:
     told = mute + steer("(if< 0.5 heard_red a (if< 0.5 heard_green b c))")
     told += "strategy:\nsend red to all listeners\nsend green to all listeners"
     centre = mute + steer("(scale 0.333 (+ a (+ b c)))")
-    return evoteam.Experiment(world), {"silent, to the centre": (world, centre), "told its goal": (wired, told)}
+    experiment = evoteam.Experiment(world, {"search.population": 300, "search.generations": 70})
+    return experiment, {"silent, to the centre": (world, centre), "told its goal": (wired, told)}
 
 
 def main() -> None:
