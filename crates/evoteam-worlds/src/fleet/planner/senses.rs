@@ -13,7 +13,6 @@ use super::guide::Guide;
 use super::rows::reads;
 use super::settle::Choice;
 use super::{Agent, Planner};
-use crate::fleet::fields::Field;
 use crate::fleet::sensors as sense;
 use crate::fleet::site::{REVERSE, Site, WAIT};
 use crate::fleet::survey::Survey;
@@ -21,7 +20,12 @@ use crate::fleet::survey::Survey;
 /// `Crowd` is 1 where one cell in this many holds an agent.
 const CROWDED: f32 = 8.0;
 /// How many cells of the path beyond a move are looked at. The last of them is just in sight.
-const LOOKAHEAD: i32 = 4;
+const LOOKAHEAD: usize = 4;
+/// How many agents' paths are followed together, so that none waits for its own look-ups.
+const BLOCK: usize = 16;
+
+/// The cheapest paths beyond an agent's four moves, step by step: each cell above the action that enters it.
+type Paths = [[u32; 4]; LOOKAHEAD];
 
 /// The parts of the [`SEEN`](sense::SEEN) word that belong to a cell. Each cell keeps them, and a move into it copies them.
 const OCCUPIED: u8 = 1 << sense::OCCUPIED.shift;
@@ -176,11 +180,18 @@ impl Planner {
             }
         }
         if reads(score, sense::PATH) {
-            for (index, ((agent, choice), words)) in agents.iter().zip(choices).zip(path).enumerate() {
-                // A path may lead back through the agent's own cell, which it will have left.
-                sights[agent.cell as usize] ^= OCCUPIED;
-                look_ahead(site, &agent.field, &choice.targets, sights, &air.heard_by(index).gists, words);
-                sights[agent.cell as usize] ^= OCCUPIED;
+            let mut paths = [[[0; 4]; LOOKAHEAD]; BLOCK];
+            for (block, (agents, words)) in agents.chunks(BLOCK).zip(path.chunks_mut(BLOCK)).enumerate() {
+                follow(site, agents, &mut paths);
+                for (index, ((agent, paths), words)) in (BLOCK * block..).zip(agents.iter().zip(&paths).zip(words)) {
+                    // A path may lead back through the agent's own cell, which it will have left.
+                    sights[agent.cell as usize] ^= OCCUPIED;
+                    look_ahead(paths, sights, &air.heard_by(index).gists, words);
+                    sights[agent.cell as usize] ^= OCCUPIED;
+                    // The wait reads as the wish does, and as 0 on the goal.
+                    words[WAIT] = 0;
+                    words[WAIT] = words[agent.field.action(agent.cell)];
+                }
             }
         }
     }
@@ -228,21 +239,34 @@ static ENCOUNTERS: LazyLock<[[u16; 8]; 256]> = LazyLock::new(|| {
     std::array::from_fn(|state| std::array::from_fn(|action| encounter(state as u8, action) as u16))
 });
 
-/// Who stands on the cheapest path beyond each action's cell. The nearest cell counts 4, and the farthest 1. The wait
-/// reads as the agent's wish does.
-#[inline(always)]
-fn look_ahead(site: &Site, field: &Field, targets: &[u32; 5], sights: &[u8], gists: &[Gist], words: &mut [i32; 5]) {
-    let (neighbours, gists, encounters) = (site.neighbours.as_flattened(), &gists[..sights.len()], &*ENCOUNTERS);
-    let ([here, mut cells @ ..], mut sums) = (*targets, [0; 5]);
-    // The four paths advance together, so that none waits for its own look-ups.
-    for weight in (1..=LOOKAHEAD).rev() {
-        for (cell, sum) in cells.iter_mut().zip(&mut sums[1..]) {
-            let action = field.action(*cell);
-            *cell = neighbours[5 * *cell as usize + action];
-            let state = sights[*cell as usize] & (OCCUPIED | NARROW) | gists[*cell as usize].action << 1;
-            *sum += weight * i32::from(encounters[usize::from(state)][action]);
+/// Finds the paths of some agents.
+#[inline(never)]
+fn follow(site: &Site, agents: &[Agent], paths: &mut [Paths; BLOCK]) {
+    let neighbours = site.neighbours.as_flattened();
+    for depth in 0..LOOKAHEAD {
+        for (agent, paths) in agents.iter().zip(&mut *paths) {
+            for way in 0..4 {
+                let cell =
+                    if depth == 0 { neighbours[5 * agent.cell as usize + 1 + way] } else { paths[depth - 1][way] >> 3 };
+                let action = agent.field.action(cell);
+                paths[depth][way] = neighbours[5 * cell as usize + action] << 3 | action as u32;
+            }
         }
     }
-    words[1..].copy_from_slice(&sums[1..]);
-    words[WAIT] = sums[field.action(here)];
+}
+
+/// Who stands on the path beyond each move. The nearest cell counts 4, and the farthest 1.
+#[inline(always)]
+fn look_ahead(paths: &Paths, sights: &[u8], gists: &[Gist], words: &mut [i32; 5]) {
+    let (gists, encounters) = (&gists[..sights.len()], &*ENCOUNTERS);
+    for (way, word) in words[1..].iter_mut().enumerate() {
+        let (mut so_far, mut sum) = (0, 0);
+        for steps in paths {
+            let (cell, action) = (steps[way] as usize >> 3, steps[way] as usize & 7);
+            let state = sights[cell] & (OCCUPIED | NARROW) | gists[cell].action << 1;
+            so_far += i32::from(encounters[usize::from(state)][action]);
+            sum += so_far;
+        }
+        *word = sum;
+    }
 }
