@@ -37,7 +37,7 @@ class FleetEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
     `walls`, `positions` and `goals` hold the whole state, as `evoteam.fleet.Planner` takes it.
     """
 
-    metadata = {"name": "evoteam_fleet_v0", "render_modes": ["ansi"]}  # noqa: RUF012
+    metadata = {"name": "evoteam_fleet_v0", "render_modes": ["ansi"]}
 
     def __init__(
         self,
