@@ -37,10 +37,10 @@ def visit(browser, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "experiment", ["navigation-paper", "tiles", "negotiation", "pursuit-joint", "wumpus", "open-field-q"]
+    "experiment", ["navigation-paper", "tiles", "negotiation", "pursuit-joint", "wumpus", "open-field-q", "fleet"]
 )
 def test_the_player_steps_and_plays(evoteam, visit, experiment):
-    evoteam("evolve", experiment, *SMALL, "--out", "run")
+    evoteam("evolve", experiment, *SMALL, "--set", f"world.steps={30 if experiment == 'fleet' else 51}", "--out", "run")
     page = visit("run")
     picture = "document.querySelector('canvas').toDataURL()"
     start = page.evaluate(picture)

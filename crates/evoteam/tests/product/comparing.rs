@@ -48,8 +48,8 @@ fn a_users_text_stays_text_in_a_spreadsheet() {
 #[test]
 fn a_verdict_follows_from_its_measurement() {
     let desk = Desk::new();
-    // Two generations of four designs reach nothing that takes evolving, but what needs no search still holds.
-    let claims = desk.json("reproduce --seeds 2 search.population=4 search.generations=2 test.episodes=100");
+    // Two generations of five designs reach nothing that takes evolving, but what needs no search still holds.
+    let claims = desk.json("reproduce --seeds 2 search.population=5 search.generations=2 test.episodes=100");
     assert_eq!([&claims["passage"][0]["verdict"], &claims["passage"][2]["verdict"]], ["fails", "unclear"]);
     assert_eq!([&claims["strategies"][0]["verdict"], &claims["strategies"][2]["verdict"]], ["holds", "fails"]);
     let page = desk.read("runs/reproduction/reproduction.md");

@@ -104,9 +104,10 @@ fn exported_c_repeats_the_engines_turns() {
 
 #[test]
 fn exported_rust_repeats_the_engines_turns_and_needs_no_std() {
-    let (desk, mut modules) = (Desk::new(), String::from("#![cfg_attr(not(test), no_std)]\n"));
+    let (desk, mut tests, mut modules) = (Desk::new(), 0, String::from("#![cfg_attr(not(test), no_std)]\n"));
     for (number, (experiment, design)) in cargo().into_iter().enumerate() {
         desk.write(&format!("design{number}.rs"), experiment.export(&design, Language::Rust, 40).unwrap());
+        tests += usize::from(design.team.is_some()) + usize::from(design.strategy.is_some());
         modules += &format!("pub mod design{number};\n");
     }
     let rustc = |flags: &[&str]| {
@@ -117,7 +118,7 @@ fn exported_rust_repeats_the_engines_turns_and_needs_no_std() {
     desk.write("all.rs", modules);
     rustc(&["--crate-type=lib", "--emit=metadata"]);
     rustc(&["--test"]);
-    assert!(succeed(&mut Command::new(desk.path().join("all"))).contains("21 passed"));
+    assert!(succeed(&mut Command::new(desk.path().join("all"))).contains(&format!(" {tests} passed")));
 }
 
 #[test]
