@@ -8,7 +8,7 @@ pub use characters::characters;
 use evoteam_core::trace::{Shape, Trace};
 
 /// The colours of agents, and of the series of charts. They stand out on white and on black.
-pub(crate) const PALETTE: [[u8; 3]; 8] = [
+pub(crate) const PALETTE: [[u8; 3]; 10] = [
     [47, 126, 216],
     [230, 126, 34],
     [32, 160, 115],
@@ -17,6 +17,8 @@ pub(crate) const PALETTE: [[u8; 3]; 8] = [
     [24, 160, 184],
     [150, 140, 40],
     [140, 110, 90],
+    [205, 75, 75],
+    [110, 125, 145],
 ];
 
 fn colour_of(agent: u32) -> [u8; 3] {

@@ -166,9 +166,8 @@ impl Chart {
             x.labels()
         } else {
             x.range = (-0.5, count - 0.5);
-            let room = ((RIGHT - LEFT) / count / 6.5) as usize;
-            let fit = |name: &String| name.chars().skip(name.chars().count().saturating_sub(room)).collect();
-            self.categories.iter().enumerate().map(|(place, name)| (x.place(place as f64), fit(name))).collect()
+
+            self.categories.iter().enumerate().map(|(place, name)| (x.place(place as f64), name.clone())).collect()
         };
 
         let draw = |(place, series): (usize, _)| {

@@ -32,8 +32,9 @@ fn choose(experiment: &Experiment, design: &Design, tried: &Evaluation) -> Vec<(
     }
     let mut seen = BTreeSet::new();
     let titled = chosen.into_iter().filter(|&(episode, _)| seen.insert(episode)).map(|(episode, title)| {
-        let outcome = outcomes[episode].map_or("", |solved| if solved { "solved, " } else { "unsolved, " });
-        (episode, format!("{title}: {outcome}{} {}", goal.text(), number(values[episode])))
+        let outcome = outcomes[episode].map(|solved| if solved { "solved" } else { "unsolved" }.to_owned());
+        let score = (goal.text() != "solved").then(|| format!("{} {}", goal.text(), number(values[episode])));
+        (episode, format!("{title}: {}", outcome.into_iter().chain(score).collect::<Vec<_>>().join(", ")))
     });
     titled.collect()
 }

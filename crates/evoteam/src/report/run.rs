@@ -86,12 +86,16 @@ impl Outcome {
         Chart::new("Training scores", "generation", self.goal_scores().first().unwrap_or(&""), lines)
     }
 
-    /// The first goal against the second, for each point of the front and each baseline.
+    /// The first goal against the second, for each point of the front. A baseline so far off that it would squeeze them
+    /// together is left out.
     pub fn front_chart(&self) -> Option<Chart> {
         let [y, x, ..] = self.goal_scores()[..] else { return None };
         let point = |scored: &Scored| -> (f64, Estimate) { (scored.test[x].mean, scored.test[y]) };
         let front = Series { points: self.front.iter().map(point).collect(), ..Series::new("front", Mark::Dots, []) };
-        let baselines = self.baselines.iter().map(|scored| Series::new(&scored.name, Mark::Dots, [point(scored)]));
+        let span = [f64::min, f64::max].map(|pick| front.points.iter().map(|point| point.0).fold(f64::NAN, pick));
+        let is_near = |scored: &&Scored| (2.0 * span[0] - span[1]..=2.0 * span[1] - span[0]).contains(&point(scored).0);
+        let baselines =
+            self.baselines.iter().filter(is_near).map(|scored| Series::new(&scored.name, Mark::Dots, [point(scored)]));
         Some(Chart::new("The Pareto front, in test episodes", x, y, [front].into_iter().chain(baselines)))
     }
 }

@@ -37,16 +37,21 @@ pub fn learning_curve(sample: &Sample, of: fn(&HistoryRow) -> f64) -> Series {
 impl Study {
     /// Each run's score, and beside them their mean with its interval.
     pub fn scores_chart(&self) -> Chart {
+        // Long labels would run into each other along the axis, so the legend numbers them.
+        let numbered = self.samples.iter().any(|sample| sample.label.len() * self.samples.len() > 80);
+        let category =
+            |(place, sample): (usize, &Sample)| if numbered { (place + 1).to_string() } else { sample.label.clone() };
         let series = self.samples.iter().enumerate().map(|(place, sample)| {
+            let name = if numbered { format!("{}: {}", place + 1, sample.label) } else { String::new() };
             let (scores, place) = (sample.scores(&self.metric), place as f64);
             let runs = scores
                 .iter()
                 .enumerate()
                 .map(|(run, &score)| (place - 0.3 * run as f64 / scores.len() as f64, score.into()));
-            Series::new(&sample.label, Mark::Dots, runs.chain([(place + 0.2, Estimate::of(&scores))]))
+            Series::new(&name, Mark::Dots, runs.chain([(place + 0.2, Estimate::of(&scores))]))
         });
         let chart = Chart::new("Each run's test score, and their mean", "", &self.metric, series);
-        Chart { categories: self.samples.iter().map(|sample| sample.label.clone()).collect(), ..chart }
+        Chart { categories: self.samples.iter().enumerate().map(category).collect(), ..chart }
     }
 
     /// Its page.
