@@ -26,10 +26,14 @@ SETS = {
 SETTINGS = [(name, agents) for name, (_, fleets, _) in SETS.items() for agents in fleets]
 RIVALS = ["Follower", "MATS-LP"]
 
+Episodes = dict[tuple[str, int], list[dict[str, float]]]
+Columns = dict[str, dict[tuple[str, int], float]]
 
-def score(args, design):
+
+def score(args: argparse.Namespace, design: str) -> tuple[Episodes, dict[str, float]]:
     """The episodes of each setting, and the CPU seconds of each set: whole processes, on one thread."""
-    episodes, seconds = {}, defaultdict(float)
+    episodes: Episodes = {}
+    seconds: dict[str, float] = defaultdict(float)
     for name, (folder, fleets, instances) in SETS.items():
         # The fleets of one map share its survey. The warehouse is one map, and each fleet gets a process.
         for sizes in [[agents] for agents in fleets] if name == "warehouse" else [fleets]:
@@ -43,14 +47,15 @@ def score(args, design):
     return episodes, seconds
 
 
-def published(data):
-    results, path = defaultdict(dict), data / "published-throughput.csv"
+def published(data: Path) -> Columns:
+    results: Columns = defaultdict(dict)
+    path = data / "published-throughput.csv"
     for row in csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()) if path.exists() else []:
         results[row["policy"]][row["set"], int(row["agents"])] = float(row["throughput"])
     return results
 
 
-def pogema_speed(data):
+def pogema_speed(data: Path) -> float:
     """Agent-steps a CPU second of pogema's `step` alone, under random actions, in one instance of each setting."""
     import yaml
     from pogema import GridConfig, pogema_v0
@@ -69,13 +74,13 @@ def pogema_speed(data):
     return turns / seconds
 
 
-def print_table(title, columns):
+def print_table(title: str, columns: Columns) -> None:
     print(f"\n| {title} | {' | '.join(columns)} |\n|---|{'---:|' * len(columns)}")
     for name, agents in SETTINGS:
         print(f"| {name} {agents} | {' | '.join(f'{column[name, agents]:.3f}' for column in columns.values())} |")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of the benchmark's maps")
     parser.add_argument("designs", nargs="+", help="baselines, team files or run folders")
@@ -90,7 +95,7 @@ def main():
         args.evoteam = measure.EVOTEAM
     results = {design: score(args, design) for design in args.designs}
 
-    def means(metric):
+    def means(metric: str) -> Columns:
         return {
             design: {setting: statistics.fmean(row[metric] for row in rows) for setting, rows in episodes.items()}
             for design, (episodes, _) in results.items()
