@@ -51,7 +51,7 @@ settings! {
         /// program evolves in a group of its own, scored with the best partners so far.
         breeding: Breeding = Breeding::Homogeneous;
         /// How parents are chosen: by "lexicase", which favours the best in each episode, or by "tournament". With several
-        /// goals, lexicase under the first chooses half of them.
+        /// goals it is always by tournament.
         selection: Selection = Selection::Lexicase;
         /// The designs in a tournament.
         tournament: usize = 6, in 1..=1000;

@@ -28,8 +28,6 @@ pub struct Selector {
     /// From best to worst.
     pub order: Vec<usize>,
     tournament: usize,
-    /// With several goals, lexicase under the first pushes that end of the front, and tournaments fill in the rest.
-    has_front: bool,
     /// For lexicase: for each episode, the members that did about as well in it as any, as a set of bits by rank.
     passed: Vec<Vec<u64>>,
 }
@@ -46,15 +44,14 @@ impl Selector {
                 .map(|chunk| chunk.iter().rev().fold(0, |bits, &cost| bits << 1 | u64::from(cost <= bar)))
                 .collect()
         };
-        let by_episode = selection == Selection::Lexicase;
+        let by_episode = selection == Selection::Lexicase && costs[0].means().len() == 1;
         let passed = (0..if by_episode { costs[0].of(0).len() } else { 0 }).map(passed).collect();
-        Self { order, tournament, passed, has_front: costs[0].means().len() > 1 }
+        Self { order, tournament, passed }
     }
 
     /// A parent's place in the population.
     pub fn draw(&self, rng: &mut Rng) -> usize {
-        let by_front = self.has_front && !self.passed.is_empty() && rng.random();
-        let mut sets: Vec<&Vec<u64>> = if by_front { Vec::new() } else { self.passed.iter().collect() };
+        let mut sets: Vec<&Vec<u64>> = self.passed.iter().collect();
         sets.shuffle(rng);
         let Some(mut pool) = sets.pop().cloned() else {
             let best = (0..self.tournament).map(|_| rng.random_range(0..self.order.len())).min();
