@@ -9,9 +9,10 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
-from copy import deepcopy
 from pathlib import Path
 from typing import Any, TypeVar
+
+import cloudpickle
 
 from . import _native
 from ._errors import InputError, RunError
@@ -55,12 +56,19 @@ def _gather(executor: Executor, work: Callable[..., _T], tasks: Iterable[tuple[A
             future.cancel()
 
 
-def _run_episodes(token: str, experiment: Experiment, task: bytes) -> tuple[bytes, float]:
+def _packed(cargo: object) -> bytes:
+    """Each worker unpacks a copy of its own. Plain pickle would refuse lambdas, and PettingZoo's `parallel_env`."""
+    try:
+        return bytes(cloudpickle.dumps(cargo))
+    except Exception as cause:
+        raise InputError(f"a world must be picklable to be sent to an executor: {cause}") from cause
+
+
+def _run_episodes(token: str, experiment: bytes, task: bytes) -> tuple[bytes, float]:
     kept = vars(_worker)
     if timer := kept.pop("timer", None):
         timer.cancel()
-    # Workers that are threads must not share a simulator.
-    setup = kept.pop(token, None) or deepcopy(experiment)._setup
+    setup = kept.pop(token, None) or cloudpickle.loads(experiment)._setup
     kept.clear()
     started = time.perf_counter()
     answer, seconds = setup.work(task), time.perf_counter() - started
@@ -75,7 +83,7 @@ class Spreader:
     """Runs the episodes of one experiment in tasks. How they are cut changes no result."""
 
     def __init__(self, executor: Any, experiment: Experiment) -> None:
-        self._executor, self._experiment, self._token = standard(executor), experiment, uuid.uuid4().hex
+        self._executor, self._experiment, self._token = standard(executor), _packed(experiment), uuid.uuid4().hex
         self._seconds_each: float | None = None
 
     def task_size(self, episodes: int) -> int:
@@ -99,7 +107,8 @@ class Arms:
 
     def fill(self, executor: Executor, runs: list[tuple[int, list[str], Path]]) -> None:
         """Has each run made by a worker, and writes its folder here. So workers need no shared disk."""
-        for number, files in _gather(executor, _run_whole, ((self, arm, settings) for arm, settings, _ in runs)):
+        arms = _packed(self)
+        for number, files in _gather(executor, _run_whole, ((arms, arm, settings) for arm, settings, _ in runs)):
             # A folder counts as begun once it has its experiment.
             for name in sorted(files, key=lambda name: name == "experiment.toml"):
                 path = runs[number][2] / name
@@ -107,8 +116,8 @@ class Arms:
                 path.write_bytes(files[name])
 
 
-def _run_whole(arms: Arms, arm: int, settings: list[str]) -> dict[str, bytes]:
+def _run_whole(arms: bytes, arm: int, settings: list[str]) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as folder:
-        deepcopy(arms).native().work(arm, settings, folder)
+        cloudpickle.loads(arms).native().work(arm, settings, folder)
         files = (path for path in Path(folder).rglob("*") if path.is_file())
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

@@ -4,9 +4,12 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 from distributed import Client, LocalCluster
+from mpe2 import simple_spread_v4
 
 import evoteam
 from worlds import SMALL, Doomed, Rendezvous, die, divide_by_zero, essence
+
+MOVES = [(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1)]
 
 
 def files(folder):
@@ -66,3 +69,10 @@ def test_a_run_resumes_after_its_pool_has_failed(strike, error, fuse, tmp_path):
         with ThreadPoolExecutor(2) as threads:
             resumed = evoteam.resume(tmp_path / "run", Rendezvous(), executor=threads)
     assert essence(resumed) == essence(evoteam.evolve(Rendezvous(), settings=SMALL))
+
+
+def test_a_pool_takes_a_pettingzoo_environment_and_lambdas():
+    world = evoteam.PettingZooWorld(simple_spread_v4.parallel_env, {"mark": lambda seen: seen[4:6]}, actions=MOVES)
+    with ProcessPoolExecutor(2) as pool:
+        there = evoteam.evaluate(world, "all: mark", episodes=4, executor=pool)
+    assert there.episodes == evoteam.evaluate(world, "all: mark", episodes=4).episodes
