@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::lanes::{LaneJob, Lanes, Mask, Scalar, SimdLevel};
-use crate::program::{Compiler, Machine, Port, Post, Surroundings, TeamCode, Value};
+use crate::program::{Compiler, Machine, Port, Sent, Surroundings, TeamCode, Value};
 use crate::stepper::play_out;
 use crate::strategy::Strategy;
 use crate::trace::{Frame, Shape, Trace};
@@ -20,32 +20,6 @@ pub struct Turn {
     pub output: usize,
     /// The lanes in which the agent takes it.
     pub lanes: Mask,
-}
-
-/// The posts of the turn that is ending.
-pub struct Sent<'a, L: Lanes> {
-    pub(crate) machine: &'a Machine<L>,
-    pub(crate) posts: &'a [Post],
-}
-
-impl<'a, L: Lanes> Sent<'a, L> {
-    /// Every post of the program, in order.
-    #[inline(always)]
-    pub fn posts(&self) -> &'a [Post] {
-        self.posts
-    }
-
-    /// The lanes in which a post was made.
-    #[inline(always)]
-    pub fn lanes(&self, post: &Post) -> Mask {
-        self.machine.lanes_of(post)
-    }
-
-    /// What a post carries.
-    #[inline(always)]
-    pub fn value(&self, post: &Post) -> &'a Value<L> {
-        self.machine.value_of(post)
-    }
 }
 
 /// Where the metrics of a batch go.
@@ -90,7 +64,7 @@ pub trait Arena<L: Lanes> {
     fn effect(&mut self, effect: Port, lanes: Mask, out: &mut Value<L>) -> Mask;
 
     /// Ends the turn: delivers its posts, then acts on its output.
-    fn act(&mut self, output: &Value<L>, sent: &Sent<L>);
+    fn act(&mut self, output: &Value<L>, sent: Sent<L>);
 
     /// Reports the metrics of every episode, once all are over.
     fn measure(&self, results: &mut Results);
@@ -243,7 +217,7 @@ impl<L: Lanes, A: Arena<L>> Table<L, A> {
                         *input = self.arena.sense(sensor);
                     }
                     machine.run(code, turn.lanes, self);
-                    self.arena.act(machine.output(code), &Sent { machine, posts: code.posts() });
+                    self.arena.act(machine.output(code), machine.sent(code.posts()));
                 }
                 self.arena.measure(results);
             },
@@ -252,17 +226,13 @@ impl<L: Lanes, A: Arena<L>> Table<L, A> {
 }
 
 impl<L: Lanes, A: Arena<L>> Surroundings<L> for Table<L, A> {
+    #[inline(always)]
     fn sense(&mut self, sensor: Port, out: &mut Value<L>) {
-        self.lanes.kernel(
-            #[inline(always)]
-            || *out = self.arena.sense(sensor),
-        );
+        *out = self.arena.sense(sensor);
     }
 
+    #[inline(always)]
     fn effect(&mut self, effect: Port, lanes: Mask, out: &mut Value<L>) -> Mask {
-        self.lanes.kernel(
-            #[inline(always)]
-            || self.arena.effect(effect, lanes, out),
-        )
+        self.arena.effect(effect, lanes, out)
     }
 }

@@ -1,6 +1,6 @@
 //! One episode of an arena, a turn at a time, for whoever must look at each: replays, learners and other frameworks.
 
-use crate::arena::{Arena, Credit, Results, Sent, Turn};
+use crate::arena::{Arena, Credit, Results, Turn};
 use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::lanes::{Mask, Scalar, Vec2};
@@ -82,13 +82,13 @@ impl<'a> Stepper<'a> {
 
     /// Ends the turn as a program with this output would.
     pub fn act(&mut self, output: Vec2<f32>) {
-        self.arena.0.act(&Value::splat(Scalar::new(), output), &Sent { machine: &self.machine, posts: &[] });
+        self.arena.0.act(&Value::splat(Scalar::new(), output), self.machine.sent(&[]));
     }
 
     /// Lets some code take the turn, and gives its output.
     pub fn play(&mut self, code: &Code) -> Vec2<f32> {
         let output = self.compute(code);
-        self.arena.0.act(self.machine.output(code), &Sent { machine: &self.machine, posts: code.posts() });
+        self.arena.0.act(self.machine.output(code), self.machine.sent(code.posts()));
         output
     }
 

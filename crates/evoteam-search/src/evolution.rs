@@ -177,10 +177,12 @@ impl Evolution {
             let design = match agent {
                 _ if place < elites[group] => ranked(group, place).clone(),
                 Some(_) if place + 1 == self.groups[group].len() => ranked(count - 1, 0).clone(),
-
                 _ => self.designer.child(parent(rng), parent, rng),
             };
-            agent.map_or(design.clone(), |agent| partners.with_part(agent, &design, self.problem.spec.agents))
+            match agent {
+                Some(agent) => partners.with_part(agent, &design, self.problem.spec.agents),
+                None => design,
+            }
         })
     }
 
@@ -194,8 +196,8 @@ impl Evolution {
     }
 
     fn champion(&self) -> &Design {
-        let cost = |member: &usize| self.now.costs[*member].mean(0);
-        &self.now.designs[(0..self.now.designs.len()).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0)]
+        let costs = self.now.costs.iter().map(|costs| costs.mean(0));
+        &self.now.designs[costs.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(member, _)| member)]
     }
 }
 

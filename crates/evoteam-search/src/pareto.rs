@@ -1,4 +1,4 @@
-//! Orders designs under several goals at once, as NSGA-II does .
+//! Orders designs under several goals at once, as NSGA-II does.
 
 /// Whether `a` costs no more than `b` under every goal, and less under one.
 pub fn dominates(a: &[f64], b: &[f64]) -> bool {

@@ -116,6 +116,13 @@ macro_rules! numbers {
                 each!(Self, i => test.0[i].select(then.0[i], otherwise.0[i]))
             }
 
+                                    /// Becomes `value` in the lanes where `test` holds. Written with [`select`](Self::select) alone, this can turn
+            /// into a masked store, which is many times slower on AMD processors.
+            #[inline(always)]
+            pub fn assign(&mut self, test: Bools<L>, value: Self) {
+                *self = Self::select(test, value, *std::hint::black_box(&*self));
+            }
+
             /// The magnitude.
             #[inline(always)]
             pub fn abs(self) -> Self {
@@ -194,9 +201,9 @@ impl<L: Lanes> Ints<L> {
         each!(Floats, i => self.0[i].to_float())
     }
 
-    /// The entries of a table at these places.
+    /// Replaces each place by the entry of a table there. Reading the result at once would stall the processor.
     #[inline(always)]
-    pub fn gather(mut self, table: &[u32]) -> Self {
+    pub fn look_up(&mut self, table: &[u32]) {
         // Read from memory, a place costs a third of what taking it out of a register does.
         let places = std::hint::black_box(&mut self.0);
         for i in 0..L::VECTORS {
@@ -204,7 +211,6 @@ impl<L: Lanes> Ints<L> {
                 *place = table[place.cast_unsigned() as usize].cast_signed();
             }
         }
-        self
     }
 
     /// Shifts right, keeping the sign.
@@ -290,11 +296,12 @@ impl<L: Lanes> Bools<L> {
     /// The lanes in which it is true.
     #[inline(always)]
     pub fn mask(self) -> Mask {
-        let mut bits = 0;
+        // With `|`, the optimiser would pack the vectors into one first, which takes longer.
+        let mut bits = 0_u32;
         for i in 0..L::VECTORS {
-            bits |= (self.0[i].to_bitmask() as u32) << (i * L::PER_VECTOR);
+            bits = (bits | self.0[i].to_bitmask() as u32).rotate_right(L::PER_VECTOR as u32);
         }
-        Mask(bits)
+        Mask(bits.rotate_left(L::COUNT as u32))
     }
 }
 
@@ -327,6 +334,13 @@ impl<L: Lanes> Vec2<Floats<L>> {
     #[inline(always)]
     pub fn select(test: Bools<L>, then: Self, otherwise: Self) -> Self {
         Self { x: Floats::select(test, then.x, otherwise.x), y: Floats::select(test, then.y, otherwise.y) }
+    }
+
+    /// Becomes `value` in the lanes where `test` holds.
+    #[inline(always)]
+    pub fn assign(&mut self, test: Bools<L>, value: Self) {
+        self.x.assign(test, value.x);
+        self.y.assign(test, value.y);
     }
 
     /// The vector in one lane.

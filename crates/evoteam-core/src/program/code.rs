@@ -15,17 +15,11 @@ pub(super) const TURN: Register = 0;
 pub(super) struct Instruction {
     pub opcode: Opcode,
     pub to: Register,
-    pub a: u32,
-    pub b: u32,
-    pub c: u32,
-}
-
-impl Instruction {
-    /// The port of a sensor or an effect.
-    #[inline(always)]
-    pub fn port(&self) -> Port {
-        Port { kind: self.b as u16, index: self.c as u16 }
-    }
+    pub a: Register,
+    pub b: Register,
+    pub c: Register,
+    /// The [packed](Port::packed) port of a sensor or an effect, or how many instructions a branch holds.
+    pub extra: u32,
 }
 
 /// The lanes that take one branch: those of its parent in which a test came out one way.
@@ -38,7 +32,7 @@ pub(super) struct Guard {
     pub flip: u32,
 }
 
-/// A message that a program sends in some of its lanes. The [`Machine`](super::Machine) has the lanes and the value.
+/// A message that a program sends in some of its lanes. [`Sent`](super::Sent) has the lanes and the value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Post {
     /// What it is and whom it is for, in the world's numbering.
@@ -62,6 +56,7 @@ pub struct Code {
     pub(super) output: Register,
     pub(super) registers: usize,
     pub(super) listens: bool,
+    pub(super) highest_index: u16,
 }
 
 impl Code {
@@ -75,9 +70,9 @@ impl Code {
         &self.posts
     }
 
-    /// Its effects.
-    pub fn effects(&self) -> impl Iterator<Item = Port> {
-        self.instructions.iter().filter(|instruction| instruction.opcode == Opcode::Effect).map(Instruction::port)
+    /// The highest `index` in the ports of its posts and effects, or 0.
+    pub fn highest_index(&self) -> u16 {
+        self.highest_index
     }
 
     /// Whether it has an effect through which it could learn of a post.

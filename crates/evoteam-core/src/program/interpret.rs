@@ -10,12 +10,32 @@ pub type Value<L> = Vec2<Floats<L>>;
 /// As many registers as nearly every program needs.
 const FEW: usize = 256;
 
-/// What a running program reaches of its world. Behind `dyn`, one interpreter serves all worlds.
+/// What a running program reaches of its world. Its methods run inside kernels, so mark them `#[inline(always)]`.
 pub trait Surroundings<L: Lanes> {
     /// Reads a sensor again, after an effect.
     fn sense(&mut self, sensor: Port, out: &mut Value<L>);
     /// Performs an effect in these lanes, and returns the lanes for which `out` holds an answer.
     fn effect(&mut self, effect: Port, lanes: Mask, out: &mut Value<L>) -> Mask;
+}
+
+/// Surroundings with kernels of their own, for calls that are too rare to be worth inlining.
+struct Apart<'a, L, S: ?Sized>(L, &'a mut S);
+
+impl<L: Lanes, S: Surroundings<L> + ?Sized> Surroundings<L> for Apart<'_, L, S> {
+    #[inline(never)]
+    fn sense(&mut self, sensor: Port, out: &mut Value<L>) {
+        self.0.kernel(
+            #[inline(always)]
+            || self.1.sense(sensor, out),
+        );
+    }
+
+    fn effect(&mut self, effect: Port, lanes: Mask, out: &mut Value<L>) -> Mask {
+        self.0.kernel(
+            #[inline(always)]
+            || self.1.effect(effect, lanes, out),
+        )
+    }
 }
 
 /// The registers, and the loop that runs code on them.
@@ -43,39 +63,31 @@ impl<L: Lanes> Machine<L> {
 
     /// Runs one turn in the lanes of `turn`. The other lanes get values without meaning, and cause no effect.
     #[inline(always)]
-    pub fn run(&mut self, code: &Code, turn: Mask, world: &mut dyn Surroundings<L>) {
+    pub fn run(&mut self, code: &Code, turn: Mask, world: &mut impl Surroundings<L>) {
         self.masks[TURN as usize] = turn;
         for &(to, value) in &code.constants {
             self.values[to as usize] = Value::splat(self.lanes, value);
         }
         if code.registers > FEW {
-            self.interpret_large(code, world);
-        } else if !code.instructions.is_empty() {
-            self.interpret_small(code, world);
+            self.run_large(code, &mut Apart(self.lanes, world));
+        } else {
+            self.registers::<true>(FEW).run(code, world);
         }
     }
 
+    /// Behind `dyn`, one copy of this serves all worlds.
     #[inline(never)]
-    fn interpret_small(&mut self, code: &Code, world: &mut dyn Surroundings<L>) {
-        self.interpret::<true>(code, world);
-    }
-
-    #[cold]
-    fn interpret_large(&mut self, code: &Code, world: &mut dyn Surroundings<L>) {
-        self.interpret::<false>(code, world);
+    fn run_large(&mut self, code: &Code, world: &mut dyn Surroundings<L>) {
+        self.lanes.kernel(
+            #[inline(always)]
+            || self.registers::<false>(code.registers).run(code, world),
+        );
     }
 
     #[inline(always)]
-    fn interpret<const SMALL: bool>(&mut self, code: &Code, world: &mut dyn Surroundings<L>) {
-        self.lanes.kernel(
-            #[inline(always)]
-            || {
-                let count = if SMALL { FEW } else { code.registers };
-                let (values, truths, masks) =
-                    (&mut self.values[..count], &mut self.truths[..count], &mut self.masks[..count]);
-                Registers::<L, SMALL> { lanes: self.lanes, values, truths, masks }.run(code, world);
-            },
-        );
+    fn registers<const SMALL: bool>(&mut self, count: usize) -> Registers<'_, L, SMALL> {
+        let (values, truths, masks) = (&mut self.values[..count], &mut self.truths[..count], &mut self.masks[..count]);
+        Registers { lanes: self.lanes, values, truths, masks }
     }
 
     #[cold]
@@ -97,15 +109,37 @@ impl<L: Lanes> Machine<L> {
         &self.values[code.output as usize]
     }
 
-    /// The lanes in which the code that has just run made a post.
+    /// What became of these posts of the code that has just run.
     #[inline(always)]
-    pub fn lanes_of(&self, post: &Post) -> Mask {
+    pub fn sent<'a>(&'a self, posts: &'a [Post]) -> Sent<'a, L> {
+        Sent { posts, masks: &self.masks, values: &self.values }
+    }
+}
+
+/// The posts of the turn that is ending.
+#[derive(Clone, Copy)]
+pub struct Sent<'a, L: Lanes> {
+    posts: &'a [Post],
+    masks: &'a [Mask],
+    values: &'a [Value<L>],
+}
+
+impl<'a, L: Lanes> Sent<'a, L> {
+    /// Every post of the program, in order.
+    #[inline(always)]
+    pub fn posts(self) -> &'a [Post] {
+        self.posts
+    }
+
+    /// The lanes in which a post was made.
+    #[inline(always)]
+    pub fn lanes(self, post: &Post) -> Mask {
         self.masks[post.guard as usize]
     }
 
-    /// What a post of the code that has just run carries, if it carries anything.
+    /// What a post carries, if it carries anything.
     #[inline(always)]
-    pub fn value_of(&self, post: &Post) -> &Value<L> {
+    pub fn value(self, post: &Post) -> &'a Value<L> {
         &self.values[post.value as usize]
     }
 }
@@ -126,13 +160,13 @@ macro_rules! opcodes {
             $($op,)*
             /// `a` where the test `c` holds, and `b` elsewhere.
             Select,
-            /// The lanes of `a` in which the test `b` holds. If there are none, go on at instruction `c`.
+            /// The lanes of `a` in which the test `b` holds. If there are none, the branch is skipped.
             Where,
             /// The same for the lanes in which it fails.
             Unless,
-            /// The sensor at the port (`b`, `c`).
+            /// A sensor that an effect may have changed.
             Sense,
-            /// The effect at the port (`b`, `c`), in the lanes of `a`.
+            /// An effect, in the lanes of `a`.
             Effect,
         }
 
@@ -147,13 +181,13 @@ macro_rules! opcodes {
         impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
             /// Executes an instruction, and says whether to jump.
             #[inline(always)]
-            fn execute(&mut self, instruction: &Instruction, world: &mut dyn Surroundings<L>) -> bool {
+            fn execute(&mut self, instruction: &Instruction, world: &mut (impl Surroundings<L> + ?Sized)) -> bool {
                 match instruction.opcode {
                     $(Opcode::$op => self.apply(Op::$op, instruction),)*
                     Opcode::Select => self.select(instruction),
                     Opcode::Where => return !self.narrow(instruction.to, instruction.a, instruction.b, 0).any(),
                     Opcode::Unless => return !self.narrow(instruction.to, instruction.a, instruction.b, u32::MAX).any(),
-                    Opcode::Sense => world.sense(instruction.port(), &mut self.values[Self::at(instruction.to)]),
+                    Opcode::Sense => self.sense(instruction, world),
                     Opcode::Effect => self.effect(instruction, world),
                 }
                 false
@@ -171,11 +205,11 @@ impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
     }
 
     #[inline(always)]
-    fn run(mut self, code: &Code, world: &mut dyn Surroundings<L>) {
+    fn run(mut self, code: &Code, world: &mut (impl Surroundings<L> + ?Sized)) {
         let mut rest = code.instructions.iter();
         while let Some(instruction) = rest.next() {
             if self.execute(instruction, world) {
-                rest = code.instructions[instruction.c as usize..].iter();
+                rest = rest.as_slice()[instruction.extra as usize..].iter();
             }
         }
         // A test in a skipped branch is stale, but then the parent of its guard has no lanes.
@@ -208,9 +242,15 @@ impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
     }
 
     #[inline(always)]
-    fn effect(&mut self, instruction: &Instruction, world: &mut dyn Surroundings<L>) {
+    fn sense(&mut self, &Instruction { to, extra, .. }: &Instruction, world: &mut (impl Surroundings<L> + ?Sized)) {
+        Apart(self.lanes, world).sense(Port::unpacked(extra), &mut self.values[Self::at(to)]);
+    }
+
+    #[inline(always)]
+    fn effect(&mut self, instruction: &Instruction, world: &mut (impl Surroundings<L> + ?Sized)) {
         let to = Self::at(instruction.to);
-        let answered = world.effect(instruction.port(), self.masks[Self::at(instruction.a)], &mut self.values[to]);
+        let answered =
+            world.effect(Port::unpacked(instruction.extra), self.masks[Self::at(instruction.a)], &mut self.values[to]);
         (self.truths[to], self.masks[to]) = (Bools::from_mask(self.lanes, answered), answered);
     }
 }

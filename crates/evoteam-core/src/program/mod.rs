@@ -12,7 +12,7 @@ mod vocabulary;
 
 pub use code::{Code, Post};
 pub use compile::{Compiler, Insight, TeamCode};
-pub use interpret::{Machine, Surroundings, Value};
+pub use interpret::{Machine, Sent, Surroundings, Value};
 pub use op::{Op, Outcome, Real};
 pub use tree::{MAX_DEPTH, MAX_NODES, Node, Program, Team, Tree, depths, subtree_len};
 pub use vocabulary::{Meaning, Output, Port, Primitive, Sensor, Type, Vocabulary};

@@ -96,7 +96,7 @@ impl Tree {
 
     /// A copy in which `graft` stands in place of the nodes `cut`.
     pub fn splice(&self, cut: Range<usize>, graft: &[Node]) -> Self {
-        Self(self[..cut.start].iter().chain(graft).chain(&self[cut.end..]).copied().collect())
+        Self::new(&[&self[..cut.start], graft, &self[cut.end..]].concat())
     }
 
     /// The depth of the deepest node.

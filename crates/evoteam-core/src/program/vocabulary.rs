@@ -38,6 +38,17 @@ impl Port {
     pub const fn new(kind: u16, index: usize) -> Self {
         Self { kind, index: index as u16 }
     }
+
+    /// As one number, in the same order as ports.
+    #[inline(always)]
+    pub(super) fn packed(self) -> u32 {
+        u32::from(self.kind) << 16 | u32::from(self.index)
+    }
+
+    #[inline(always)]
+    pub(super) fn unpacked(bits: u32) -> Self {
+        Self { kind: (bits >> 16) as u16, index: bits as u16 }
+    }
 }
 
 /// A sensor, with what the world promises about it. The compiler drops the tests that the promise decides.

@@ -219,9 +219,10 @@ impl Crew {
         }
         let effects = self.records.is_some().then_some(&mut self.effects);
         machine.run(code, Mask::first(rows.len()), &mut Readers { networks: &mut self.networks, rows, effects });
-        for post in code.posts() {
-            for lane in machine.lanes_of(post) {
-                let value = machine.value_of(post).get(lane).tidy();
+        let sent = machine.sent(code.posts());
+        for post in sent.posts() {
+            for lane in sent.lanes(post) {
+                let value = sent.value(post).get(lane).tidy();
                 let value = if post.port.kind == Type::Number as u16 { number(value.x) } else { value };
                 self.commands.push((rows[lane], post.port.index.into(), value));
             }
@@ -295,6 +296,7 @@ impl<L: Lanes> Surroundings<L> for Readers<'_> {
     }
 
     /// `Receive`.
+    #[inline(always)]
     fn effect(&mut self, port: Port, lanes: Mask, out: &mut Value<L>) -> Mask {
         let mut answered = Mask::NONE;
         for lane in lanes {

@@ -2,10 +2,9 @@
 
 use std::collections::VecDeque;
 
-use evoteam_core::arena::Sent;
 use evoteam_core::comm::{Letter, Mailboxes};
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask, Vec2};
-use evoteam_core::program::{Code, Meaning, Port, Primitive, Value};
+use evoteam_core::program::{Code, Meaning, Port, Primitive, Sent, Value};
 
 use super::{Cells, Crowd, Grid, first_direction};
 
@@ -90,20 +89,20 @@ impl<L: Lanes> Commands<L> {
     /// `Receive`. STOP is the letter that gives no step.
     #[inline(always)]
     pub fn receive<T>(&mut self, crowd: &Crowd<L, T>, lanes: Mask, out: &mut Value<L>) -> Mask {
-        let mail = self.mail.take(crowd.me, lanes);
+        let mail = self.mail.oldest(crowd.me, lanes);
         if mail.lanes.any() {
             let [random, give_way] = self.random_and_yield(crowd);
             let yields = Bools::from_mask(crowd.lanes, mail.of(YIELD));
             let wanders = Bools::from_mask(crowd.lanes, mail.of(RANDOM));
             *out = Cells::select(yields, give_way, random.only(wanders)).vector();
-            self.mail.open(crowd.me, &mail, out);
+            self.mail.take(crowd.me, &mail, out);
         }
         mail.lanes
     }
 
     /// Sends the posts of the turn that is ending. Call it before the agent moves.
     #[inline(always)]
-    pub fn send<T>(&mut self, crowd: &mut Crowd<L, T>, sent: &Sent<L>) {
+    pub fn send<T>(&mut self, crowd: &mut Crowd<L, T>, sent: Sent<L>) {
         if sent.posts().is_empty() {
             return;
         }
@@ -124,7 +123,7 @@ impl<L: Lanes> Commands<L> {
     }
 
     #[inline(never)]
-    fn send_by_radio<T>(&mut self, crowd: &mut Crowd<L, T>, sent: &Sent<L>) {
+    fn send_by_radio<T>(&mut self, crowd: &mut Crowd<L, T>, sent: Sent<L>) {
         let (lanes, arrives) = (crowd.lanes, crowd.step + crowd.delay);
         lanes.kernel(
             #[inline(always)]

@@ -16,6 +16,9 @@ use super::radio::Radios;
 use super::senses::{LAST, OTHER, RAND};
 use super::{Addressing, Cell, Cells, Grid, GridSettings, Map, ints};
 
+/// About as many draws of luck as stay in the cache from one team to the next.
+const KEPT_LUCKS: usize = 1024;
+
 /// An agent, with whatever else its world keeps about it.
 pub struct Agent<L: Lanes, T> {
     /// Where it stands.
@@ -72,7 +75,11 @@ pub struct Crowd<L: Lanes, T> {
     reach: usize,
     addresses: Vec<Mask>,
     episode_luck: Luck<L>,
-    step_luck: Luck<L>,
+    /// The luck of each agent and of whatever moves after them, step after step. All teams meet the same.
+    lucks: Vec<Luck<L>>,
+    kept_steps: usize,
+    /// Where the luck of this step starts.
+    first_luck: usize,
 }
 
 impl<L: Lanes, T> Crowd<L, T> {
@@ -125,7 +132,9 @@ impl<L: Lanes, T> Crowd<L, T> {
             reach: 0,
             addresses: vec![Mask::NONE; count],
             episode_luck: luck,
-            step_luck: luck,
+            lucks: Vec::new(),
+            kept_steps: KEPT_LUCKS / (count + 1),
+            first_luck: 0,
         }
     }
 
@@ -182,14 +191,31 @@ impl<L: Lanes, T> Crowd<L, T> {
             return None;
         }
         (self.step, self.me) = (self.step + 1, 0);
-        self.step_luck = self.episode_luck.of(self.step);
+        self.draw_luck();
         if self.step == self.window_expiry {
             self.window_expiry += self.window_life;
             for agent in &mut self.agents {
-                agent.window = self.floors.window(agent.cell);
+                self.floors.move_window(&mut agent.window, agent.cell);
             }
         }
         Some(())
+    }
+
+    /// Finds the luck of this step. That of the first steps is kept for the next team, and the rest is drawn each time.
+    #[inline(always)]
+    fn draw_luck(&mut self) {
+        let count = self.agents.len() + 1;
+
+        self.first_luck = (self.step - 1).min(self.kept_steps) * count;
+        if self.step > self.kept_steps {
+            self.lucks.truncate(self.first_luck);
+        }
+        if self.lucks.len() == self.first_luck {
+            let luck = self.episode_luck.of(self.step);
+            for mover in 0..count {
+                self.lucks.push(luck.of(mover));
+            }
+        }
     }
 
     /// Lets the agent take the turn that was passed to it, in these lanes.
@@ -307,13 +333,13 @@ impl<L: Lanes, T> Crowd<L, T> {
     /// The luck of this turn.
     #[inline(always)]
     pub fn luck(&self) -> Luck<L> {
-        self.step_luck.of(self.me)
+        self.lucks[self.first_luck + self.me]
     }
 
     /// The luck of whatever moves after the last agent in this step.
     #[inline(always)]
     pub fn luck_after_all(&self) -> Luck<L> {
-        self.step_luck.of(self.agents.len())
+        self.lucks[self.first_luck + self.agents.len()]
     }
 
     /// The lanes in which a cell within arm's length holds a wall or an agent.
@@ -378,9 +404,8 @@ impl<L: Lanes, T> Crowd<L, T> {
 }
 
 fn furthest_address(code: &Code) -> usize {
-    let sensed = code.sensors().iter().filter(|sensor| sensor.kind == OTHER).copied();
-    let ports = sensed.chain(code.posts().iter().map(|post| post.port)).chain(code.effects());
-    ports.map(|port| usize::from(port.index)).max().unwrap_or(0)
+    let sensed = code.sensors().iter().map(|sensor| if sensor.kind == OTHER { sensor.index } else { 0 });
+    sensed.fold(code.highest_index(), u16::max).into()
 }
 
 /// Says why agents cannot be ranked on a map, if they cannot: a squared distance and a number must share 31 bits.

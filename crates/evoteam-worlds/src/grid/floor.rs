@@ -188,6 +188,15 @@ impl<L: Lanes> Floors<L> {
     /// The window around a cell of the map in each lane.
     #[inline(always)]
     pub fn window(&self, centre: Cells<L>) -> Window<L> {
-        Window((self.first + centre.dot(self.strides)).gather(&self.windows))
+        let mut window = Window(self.first);
+        self.move_window(&mut window, centre);
+        window
+    }
+
+    /// The same in place, which is faster if the window is not read at once.
+    #[inline(always)]
+    pub fn move_window(&self, window: &mut Window<L>, centre: Cells<L>) {
+        window.0 = self.first + centre.dot(self.strides);
+        window.0.look_up(&self.windows);
     }
 }

@@ -1,9 +1,9 @@
 //! The rules of navigation, in lanes.
 
 use evoteam_core::Episode;
-use evoteam_core::arena::{Arena, Credit, Results, Sent, Turn};
+use evoteam_core::arena::{Arena, Credit, Results, Turn};
 use evoteam_core::lanes::{Ints, Lanes, MAX_LANES, Mask};
-use evoteam_core::program::{Port, TeamCode, Value};
+use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::trace::Frame;
 use evoteam_core::world::RunOptions;
 
@@ -105,7 +105,7 @@ impl<L: Lanes> Arena<L> for Robots<L> {
     }
 
     #[inline(always)]
-    fn act(&mut self, output: &Value<L>, sent: &Sent<L>) {
+    fn act(&mut self, output: &Value<L>, sent: Sent<L>) {
         self.commands.send(&mut self.crowd, sent);
         let (here, goal) = (self.crowd.agent().cell, self.crowd.agent().own.goal);
         let turn = !here.equals(goal);

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use evoteam_core::Episode;
-use evoteam_core::arena::{Arena, Results, Sent, Turn};
+use evoteam_core::arena::{Arena, Results, Turn};
 use evoteam_core::lanes::{Bools, Floats, Ints, Lanes, Mask};
-use evoteam_core::program::{Port, TeamCode, Value};
+use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::trace::Frame;
 use evoteam_core::world::RunOptions;
 
@@ -81,14 +81,14 @@ impl<'a, L: Lanes> Market<'a, L> {
         let lanes = Bools::from_mask(self.yard.crowd.lanes, lanes) & self.yard.holds(owner, owner);
         let standing = &mut self.offers[owner];
         if topic == OFFER {
-            standing.to = Ints::select(lanes, offer.to, standing.to);
-            standing.share = Floats::select(lanes, offer.share, standing.share);
+            standing.to.assign(lanes, offer.to);
+            standing.share.assign(lanes, offer.share);
             return;
         }
         let answered = lanes & standing.to.equals(offer.to) & standing.share.equals(offer.share);
-        standing.to = Ints::select(answered, offer.to.all(NOBODY), standing.to);
+        standing.to.assign(answered, offer.to.all(NOBODY));
         if topic == ACCEPTANCE {
-            self.yard.holders[owner] = Ints::select(answered, offer.to, self.yard.holders[owner]);
+            self.yard.holders[owner].assign(answered, offer.to);
         }
     }
 
@@ -149,7 +149,7 @@ impl<L: Lanes> Arena<L> for Market<'_, L> {
     }
 
     #[inline(always)]
-    fn act(&mut self, output: &Value<L>, sent: &Sent<L>) {
+    fn act(&mut self, output: &Value<L>, sent: Sent<L>) {
         let owner = self.yard.crowd.me;
         for post in sent.posts() {
             let offer = Offer { to: self.yard.crowd.addressed(post.port.index), share: sent.value(post).x };

@@ -1,9 +1,9 @@
 //! The rules of pursuit, in lanes.
 
 use evoteam_core::Episode;
-use evoteam_core::arena::{Arena, Results, Sent, Turn};
+use evoteam_core::arena::{Arena, Results, Turn};
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask};
-use evoteam_core::program::{Port, TeamCode, Value};
+use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::strategy::Strategy;
 use evoteam_core::trace::{Frame, Look};
 use evoteam_core::world::RunOptions;
@@ -142,7 +142,7 @@ impl<L: Lanes> Arena<L> for Hunt<'_, L> {
     }
 
     #[inline(always)]
-    fn act(&mut self, output: &Value<L>, _: &Sent<L>) {
+    fn act(&mut self, output: &Value<L>, _: Sent<L>) {
         let turn = Bools::from_mask(self.crowd.lanes, self.running);
         self.turns = self.turns.count(turn);
         let target = self.crowd.agent().cell + self.crowd.intend(output, turn);

@@ -1,8 +1,8 @@
 //! The Tile World in lanes: a yard whose agents may send commands.
 
-use evoteam_core::arena::{Arena, Results, Sent, Turn};
+use evoteam_core::arena::{Arena, Results, Turn};
 use evoteam_core::lanes::{Lanes, Mask};
-use evoteam_core::program::{Port, TeamCode, Value};
+use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::trace::Frame;
 
 use super::Yard;
@@ -47,7 +47,7 @@ impl<L: Lanes> Arena<L> for Pushers<L> {
     }
 
     #[inline(always)]
-    fn act(&mut self, output: &Value<L>, sent: &Sent<L>) {
+    fn act(&mut self, output: &Value<L>, sent: Sent<L>) {
         self.commands.send(&mut self.yard.crowd, sent);
         self.yard.walk(output);
     }

@@ -17,7 +17,6 @@ use crate::{Control, Experiment};
 pub(crate) use checkpoint::FILE as CHECKPOINT_FILE;
 pub use folder::{Folder, write_whole};
 pub(crate) use judge::Judge;
-
 pub(crate) use limits::Limits;
 pub use limits::Stop;
 pub use outcome::{HistoryRow, Outcome, Scored};
@@ -112,11 +111,11 @@ impl<'a> Run<'a> {
             let saved = self.save(&progress);
             let concluded = searched
                 .and_then(|stop| saved.clone().and_then(|()| self.conclude(&mut judge, &progress, stop, control)));
-            let outcome = match (concluded, self.search.finalists().first()) {
-                (Err(Error::Interrupted), Some(best)) => {
+            let outcome = match concluded {
+                Err(Error::Interrupted) if let Some(best) = self.search.finalists().first() => {
                     saved.map(|()| Outcome::untested(self.experiment, best, &progress))?
                 }
-                (concluded, _) => concluded?,
+                concluded => concluded?,
             };
             match &self.folder {
                 Some(folder) => outcome.write(self.experiment, folder),
@@ -184,7 +183,6 @@ impl<'a> Run<'a> {
         for winner in winners.iter_mut().filter(|winner| winner.parts() > 0) {
             *winner = pruning::prune(problem, winner, share, |jobs| judge.costs(jobs))?;
         }
-
         winners.dedup();
 
         let episodes = experiment.test_episodes();

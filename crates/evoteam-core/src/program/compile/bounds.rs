@@ -34,16 +34,19 @@ impl Bounds {
         Self { least: self.least.min(other.least), most: self.most.max(other.most) }
     }
 
+    /// An operation on one value takes it as both `a` and `b`.
+    #[inline]
     pub fn after(op: Op, a: Self, b: Self) -> Self {
         /// More than covers the rounding of the operation and of the bounds themselves.
         const SLACK: f32 = 1.001;
-        match op {
-            Op::Turn | Op::Invert => a,
-            Op::Double => Self::new(a.least * 4.0, a.most * 4.0),
-            Op::Halve => Self::new(a.least / 4.0, a.most / 4.0),
-            Op::Add | Op::Subtract => Self::new(0.0, 2.0 * SLACK * (a.most + b.most)),
-            _ => Self::UNKNOWN,
-        }
+        let (least, most) = match op {
+            Op::Turn | Op::Invert => (1.0, 0.5),
+            Op::Double => (4.0, 2.0),
+            Op::Halve => (0.25, 0.125),
+            Op::Add | Op::Subtract => (0.0, 2.0 * SLACK),
+            _ => (0.0, f32::INFINITY),
+        };
+        Self::new(least * a.least, most * (a.most + b.most))
     }
 
     /// How a test must come out, if the bounds decide it. `same` says that both operands are one value.

@@ -1,57 +1,43 @@
-//! A program as a graph in which equal values are one node. Every rewrite here is exact in `f32`.
+//! A program as a list of values, in which equal ones share a number. Every rewrite here is exact in `f32`.
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashMap;
+use rustc_hash::FxBuildHasher;
 
 use super::bounds::Bounds;
 use crate::lanes::Vec2;
+use crate::program::interpret::Opcode;
 use crate::program::{Op, Outcome, Port, Sensor};
 
 /// A value's place in the graph. Operands come before their users.
 pub(super) type Id = u32;
-/// A branch's place in the graph. Parents come before their children, and 0 is the whole program.
-pub(super) type BranchId = u32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Expr {
-    /// The bits of x and y.
-    Constant(u32, u32),
-    /// A sensor, as it is when the turn starts.
-    Sense(Port),
-    /// A sensor that an effect may have changed. It stays in its branch.
-    SenseAgain(Port),
-    /// An effect: both its answer, and the test of whether there is one. It stays in its branch.
-    Effect(Port),
-    Apply(Op, Id, Id),
-    /// A test, the value where it holds, and the value where it fails.
-    Select(Id, Id, Id),
-    /// Marks the place where a branch ends.
-    End(BranchId),
-}
+/// The branch that is the whole program. It also fills the operands that an instruction has no use for.
+pub(super) const ROOT: Id = 0;
 
+/// The result of an instruction. A branch is one too: its value is its lanes.
 #[derive(Clone, Copy)]
 pub(super) struct Value {
-    pub expr: Expr,
-    /// The branch in which it was first met.
-    pub branch: BranchId,
-    /// For a `Select`, the branches of its two values.
-    pub arms: [BranchId; 2],
+    /// `None` for what is there when the turn starts: a constant, a sensor or the [`ROOT`].
+    pub opcode: Option<Opcode>,
+    pub operands: [Id; 3],
+    /// The port of a sensor or an effect, or the place at which a branch ends.
+    pub extra: u32,
+    /// The first value that is sure to equal this one.
+    pub number: Id,
+    pub constant: Option<Vec2<f32>>,
+    /// The innermost branch that holds it. Once that has ended it may have been skipped, and is not used again.
+    branch: Id,
     bounds: Bounds,
     /// For a test, how it came out on the way to the branch that is being built.
     known: Option<bool>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Branch {
-    pub parent: BranchId,
-    pub test: Id,
-    pub holds: bool,
-}
-
-#[derive(Clone, Copy)]
 pub(super) struct Posting {
     pub port: Port,
-    pub branch: BranchId,
-    pub value: Option<Id>,
+    pub branch: Id,
+    /// [`ROOT`] if it carries nothing.
+    pub value: Id,
     /// Whether earlier posts of this turn are sure to have filled the recipient's mailbox.
     pub overflows: bool,
 }
@@ -62,87 +48,142 @@ pub(super) enum Test {
     Open(Id),
 }
 
+/// What makes a value the one that it is: a tag, and the numbers of its operands or its own bits.
+type Key = [u64; 2];
+
+fn key(tag: u8, [a, b, c]: [u32; 3]) -> Key {
+    [u64::from(a) << 32 | u64::from(b), u64::from(c) << 8 | u64::from(tag)]
+}
+
+const CONSTANT: u8 = u8::MAX;
+const SENSOR: u8 = u8::MAX - 1;
+
+/// The end of a branch that has not ended yet.
+const OPEN: u32 = u32::MAX;
+
 #[derive(Default)]
 pub(super) struct Graph {
     pub values: Vec<Value>,
-    pub branches: Vec<Branch>,
+    pub sensors: Vec<(Port, Id)>,
+    pub constants: Vec<(Id, Vec2<f32>)>,
+    pub effects: Vec<Id>,
     pub posts: Vec<Posting>,
     pub output: Id,
-    pub listens: bool,
-    current: BranchId,
+    current: Id,
     /// Whether an effect may have changed a sensor by now.
     disturbed: bool,
-    shared: FxHashMap<Expr, Id>,
-    /// By symbol, the value that a terminal had when it was last met. Half of all nodes are found here without hashing.
-    terminals: Vec<Id>,
+    latest: HashMap<Key, Id, FxBuildHasher>,
 }
 
 impl Graph {
     pub fn clear(&mut self) {
         self.values.clear();
+        self.sensors.clear();
+        self.constants.clear();
+        self.effects.clear();
         self.posts.clear();
-        self.shared.clear();
-        self.branches.clear();
-        self.branches.push(Branch { parent: 0, test: 0, holds: true });
-        (self.current, self.listens, self.disturbed) = (0, false, false);
+        self.latest.clear();
+        (self.current, self.disturbed) = (ROOT, false);
+        self.push(Value { extra: OPEN, ..self.leaf(Bounds::UNKNOWN) });
     }
 
-    fn push(&mut self, expr: Expr, bounds: Bounds) -> Id {
-        self.values.push(Value { expr, branch: self.current, arms: [0; 2], bounds, known: None });
-        self.values.len() as Id - 1
+    #[inline(always)]
+    pub fn at(&self, id: Id) -> &Value {
+        &self.values[id as usize]
     }
 
-    #[inline]
-    fn share(&mut self, expr: Expr, bounds: Bounds) -> Id {
-        let next = self.values.len() as Id;
-        let id = *self.shared.entry(expr).or_insert(next);
-        if id == next { self.push(expr, bounds) } else { id }
+    #[inline(always)]
+    fn next_id(&self) -> Id {
+        self.values.len() as Id
     }
 
-    fn expr(&self, id: Id) -> Expr {
-        self.values[id as usize].expr
+    #[inline(always)]
+    fn leaf(&self, bounds: Bounds) -> Value {
+        let number = self.next_id();
+        Value { opcode: None, operands: [ROOT; 3], extra: 0, number, constant: None, branch: ROOT, bounds, known: None }
     }
 
-    fn bounds(&self, id: Id) -> Bounds {
-        self.values[id as usize].bounds
+    #[inline(always)]
+    fn instruction(&self, opcode: Opcode, operands: [Id; 3], bounds: Bounds) -> Value {
+        Value { opcode: Some(opcode), operands, branch: self.current, ..self.leaf(bounds) }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, value: Value) -> Id {
+        self.values.push(value);
+        self.next_id() - 1
+    }
+
+    /// Whether a value has been computed on every way to the branch that is being built.
+    #[inline(always)]
+    fn is_at_hand(&self, id: Id) -> bool {
+        self.at(self.at(id).branch).extra == OPEN
+    }
+
+    /// An equal value that is at hand, or else a new one.
+    #[inline(always)]
+    fn share(&mut self, opcode: Opcode, operands: [Id; 3], bounds: Bounds) -> Id {
+        let (next, numbers) = (self.next_id(), operands.map(|operand| self.at(operand).number));
+        let (latest, values) = (self.latest.entry(key(opcode as u8, numbers)).or_insert(next), &self.values);
+        let number = match values.get(*latest as usize) {
+            Some(equal) if values[equal.branch as usize].extra == OPEN => return *latest,
+            Some(equal) => equal.number,
+            None => next,
+        };
+        *latest = next;
+        self.push(Value { number, ..self.instruction(opcode, operands, bounds) })
+    }
+
+    /// The leaf with this key, and whether it is new.
+    fn share_leaf(&mut self, key: Key, leaf: Value) -> (Id, bool) {
+        let id = *self.latest.entry(key).or_insert(leaf.number);
+        if id == leaf.number { (self.push(leaf), true) } else { (id, false) }
     }
 
     pub fn constant(&mut self, value: Vec2<f32>) -> Id {
-        self.share(Expr::Constant(value.x.to_bits(), value.y.to_bits()), Bounds::of_constant(value))
+        let leaf = Value { constant: Some(value), ..self.leaf(Bounds::of_constant(value)) };
+        let (id, is_new) = self.share_leaf(key(CONSTANT, [value.x.to_bits(), value.y.to_bits(), 0]), leaf);
+        self.constants.extend(is_new.then_some((id, value)));
+        id
     }
 
-    /// The sensor that the primitive `symbol` gives.
-    #[inline]
-    pub fn sense(&mut self, symbol: u16, sensor: Sensor) -> Id {
+    pub fn sense(&mut self, sensor: Sensor) -> Id {
+        let (port, bounds) = (sensor.port.packed(), Bounds::of_length(sensor.length));
         if sensor.volatile && self.disturbed {
-            return self.push(Expr::SenseAgain(sensor.port), Bounds::of_length(sensor.length));
+            return self.push(Value { extra: port, ..self.instruction(Opcode::Sense, [ROOT; 3], bounds) });
         }
-        let (symbol, expr) = (usize::from(symbol), Expr::Sense(sensor.port));
-        if self.terminals.len() <= symbol {
-            self.terminals.resize(symbol + 1, 0);
-        }
-        if self.values.get(self.terminals[symbol] as usize).is_none_or(|value| value.expr != expr) {
-            self.terminals[symbol] = self.share(expr, Bounds::of_length(sensor.length));
-        }
-        self.terminals[symbol]
+        let (id, is_new) = self.share_leaf(key(SENSOR, [port, 0, 0]), self.leaf(bounds));
+        self.sensors.extend(is_new.then_some((sensor.port, id)));
+        id
     }
 
+    /// An effect is both its answer, and the test of whether there is one.
     pub fn effect(&mut self, port: Port, disturbs: bool) -> Id {
-        self.listens = true;
         self.disturbed |= disturbs;
-        self.push(Expr::Effect(port), Bounds::UNKNOWN)
+        self.effects.push(self.next_id());
+        let effect = self.instruction(Opcode::Effect, [self.current, ROOT, ROOT], Bounds::UNKNOWN);
+        self.push(Value { extra: port.packed(), ..effect })
     }
 
-    pub fn post(&mut self, port: Port, value: Option<Id>, overflows: bool) {
+    #[inline(always)]
+    pub fn post(&mut self, port: Port, value: Id, overflows: bool) {
         self.posts.push(Posting { port, branch: self.current, value, overflows });
     }
 
+    #[inline(always)]
     fn fold(&self, op: Op, a: Id, b: Id) -> Option<Outcome<f32>> {
-        let vector = |x, y| Vec2 { x: f32::from_bits(x), y: f32::from_bits(y) };
-        match (self.expr(a), self.expr(b)) {
-            (Expr::Constant(ax, ay), Expr::Constant(bx, by)) => Some(op.apply(vector(ax, ay), vector(bx, by))),
-            _ => None,
-        }
+        Some(op.apply(self.at(a).constant?, self.at(b).constant?))
+    }
+
+    #[inline(always)]
+    fn same(&self, a: Id, b: Id) -> bool {
+        self.at(a).number == self.at(b).number
+    }
+
+    /// The operands of an operation for which their order does not matter, always in one order.
+    #[inline(always)]
+    fn ordered(&self, a: Id, b: Id) -> (Id, Id) {
+        std::hint::select_unpredictable(self.at(a).number > self.at(b).number, (b, a), (a, b))
     }
 
     /// An operation on one value takes it as both `a` and `b`.
@@ -152,80 +193,86 @@ impl Graph {
             Some(Outcome::Number(x)) => return self.constant(Vec2 { x, y: 0.0 }),
             _ => {}
         }
-        match (op, self.expr(a), self.expr(b)) {
-            (Op::Invert, Expr::Apply(Op::Invert, inner, _), _) => inner,
-            (Op::Turn, Expr::Apply(Op::Turn, inner, _), _) => self.apply(Op::Invert, inner, inner),
-            (Op::Add, ..) if a == b => self.apply(Op::Double, a, a),
-            (Op::Add, _, Expr::Apply(Op::Invert, inner, _)) => self.apply(Op::Subtract, a, inner),
-            (Op::Add, Expr::Apply(Op::Invert, inner, _), _) => self.apply(Op::Subtract, b, inner),
-            (Op::Subtract, _, Expr::Apply(Op::Invert, inner, _)) => self.apply(Op::Add, a, inner),
+        let (first, second) = (self.at(a), self.at(b));
+        match (op, first.opcode, second.opcode) {
+            (Op::Invert, Some(Opcode::Invert), _) => first.operands[0],
+            (Op::Turn, Some(Opcode::Turn), _) => self.apply(Op::Invert, first.operands[0], first.operands[0]),
+            (Op::Add, ..) if self.same(a, b) => self.apply(Op::Double, a, a),
+            (Op::Add, _, Some(Opcode::Invert)) => self.apply(Op::Subtract, a, second.operands[0]),
+            (Op::Add, Some(Opcode::Invert), _) => self.apply(Op::Subtract, b, first.operands[0]),
+            (Op::Subtract, _, Some(Opcode::Invert)) => self.apply(Op::Add, a, second.operands[0]),
             _ => {
-                let (a, b) =
-                    if matches!(op, Op::Add | Op::Sum | Op::Product | Op::Dot) && a > b { (b, a) } else { (a, b) };
-                self.share(Expr::Apply(op, a, b), Bounds::after(op, self.bounds(a), self.bounds(b)))
+                let bounds = Bounds::after(op, first.bounds, second.bounds);
+                let commutes = matches!(op, Op::Add | Op::Sum | Op::Product | Op::Dot);
+                let (a, b) = if commutes { self.ordered(a, b) } else { (a, b) };
+                self.share(op.into(), [a, b, ROOT], bounds)
             }
         }
     }
 
+    /// The value that one rotation turned into this one.
+    #[inline(always)]
+    fn before_turning(&self, id: Id) -> Option<Id> {
+        matches!(self.at(id).opcode, Some(Opcode::Turn | Opcode::Invert)).then_some(self.at(id).operands[0])
+    }
+
     /// The value of which this is a rotation.
+    #[inline(always)]
     fn unturned(&self, mut id: Id) -> Id {
-        while let Expr::Apply(Op::Turn | Op::Invert, inner, _) = self.expr(id) {
+        while let Some(inner) = self.before_turning(id) {
             id = inner;
         }
         id
     }
 
+    #[inline]
     pub fn test(&mut self, op: Op, a: Id, b: Id) -> Test {
         let (a, b) = match op {
             Op::NoShorter => (self.unturned(a), self.unturned(b)),
-            Op::Aligned => (a.min(b), a.max(b)),
+            Op::Aligned => self.ordered(a, b),
             _ => (a, b),
         };
         if let Some(Outcome::Truth(holds)) = self.fold(op, a, b) {
             return Test::Known(holds);
         }
-        if let Some(holds) = Bounds::decide(op, self.bounds(a), self.bounds(b), a == b) {
+        if let Some(holds) = Bounds::decide(op, self.at(a).bounds, self.at(b).bounds, self.same(a, b)) {
             return Test::Known(holds);
         }
-        if op == Op::Aligned && matches!(self.expr(b), Expr::Apply(Op::Turn | Op::Invert, inner, _) if inner == a) {
+        if op == Op::Aligned && self.before_turning(b).is_some_and(|inner| self.same(inner, a)) {
             return Test::Known(false);
         }
-        let id = self.share(Expr::Apply(op, a, b), Bounds::UNKNOWN);
-        self.values[id as usize].known.map_or(Test::Open(id), Test::Known)
+        let id = self.share(op.into(), [a, b, ROOT], Bounds::UNKNOWN);
+        self.at(id).known.map_or(Test::Open(id), Test::Known)
     }
 
     /// Starts the branch that is taken where `test` comes out as `holds`.
+    #[inline(always)]
     pub fn enter(&mut self, test: Id, holds: bool) {
         self.values[test as usize].known = Some(holds);
-        self.branches.push(Branch { parent: self.current, test, holds });
-        self.current = self.branches.len() as BranchId - 1;
+        let opcode = if holds { Opcode::Where } else { Opcode::Unless };
+        let branch = self.instruction(opcode, [self.current, test, ROOT], Bounds::UNKNOWN);
+        self.current = self.push(Value { extra: OPEN, ..branch });
     }
 
-    /// Ends the current branch, and returns it.
-    pub fn leave(&mut self) -> BranchId {
-        let id = self.current;
-        let Branch { parent, test, .. } = self.branches[id as usize];
+    /// Ends the current branch.
+    #[inline(always)]
+    pub fn leave(&mut self) {
+        let end = self.next_id();
+        let branch = &mut self.values[self.current as usize];
+        let [parent, test, _] = branch.operands;
+        (branch.extra, self.current) = (end, parent);
         self.values[test as usize].known = None;
-        self.current = parent;
-        self.push(Expr::End(id), Bounds::UNKNOWN);
-        id
     }
 
-    /// Joins two values, each with the branch that computed it.
-    pub fn select(&mut self, test: Id, then: (Id, BranchId), otherwise: (Id, BranchId)) -> Id {
-        if then.0 == otherwise.0 {
-            return then.0;
+    /// Joins the values of the two branches of a test.
+    #[inline]
+    pub fn select(&mut self, test: Id, then: Id, otherwise: Id) -> Id {
+        let (operands, bounds) = ([then, otherwise, test], self.at(then).bounds.either(self.at(otherwise).bounds));
+        if !self.same(then, otherwise) {
+            return self.share(Opcode::Select, operands, bounds);
         }
-        let next = self.values.len() as Id;
-        let id =
-            self.share(Expr::Select(test, then.0, otherwise.0), self.bounds(then.0).either(self.bounds(otherwise.0)));
-        if id == next {
-            self.values[id as usize].arms = [then.1, otherwise.1];
-        }
-        id
-    }
-
-    pub fn current(&self) -> BranchId {
-        self.current
+        [then, otherwise].into_iter().find(|&arm| self.is_at_hand(arm)).unwrap_or_else(|| {
+            self.push(Value { number: self.at(then).number, ..self.instruction(Opcode::Select, operands, bounds) })
+        })
     }
 }

@@ -1,13 +1,17 @@
 //! Turns each primitive of a tree into the closed instruction set.
 
-use super::graph::{BranchId, Graph, Id, Test};
+use super::graph::{Graph, Id, ROOT, Test};
 use crate::comm::MAILBOX_SLOTS;
 use crate::program::{Meaning, Node, Vocabulary, subtree_len};
+
+/// The terminals that are remembered by their symbol. They are most of a tree's nodes, and need no hashing then.
+const REMEMBERED: usize = 64;
 
 /// `note` is given the value of each node that can be evaluated, and how many nodes there are from that one on.
 pub(super) fn lower(tree: &[Node], vocabulary: &Vocabulary, graph: &mut Graph, note: impl FnMut(usize, Id)) {
     graph.clear();
-    graph.output = Lowering { rest: tree, vocabulary, graph, filled: Filled::default(), note }.value();
+    let (filled, terminals) = (Filled::default(), [ROOT; REMEMBERED]);
+    graph.output = Lowering { rest: tree, vocabulary, graph, filled, terminals, note }.value();
 }
 
 /// How many slots of its mailbox this turn's posts are sure to have filled for each of the first 16 addresses, as a
@@ -29,28 +33,35 @@ impl Filled {
 struct Lowering<'a, F> {
     note: F,
     filled: Filled,
+    /// [`ROOT`] for a symbol that has not been met, or whose value may change.
+    terminals: [Id; REMEMBERED],
     rest: &'a [Node],
     vocabulary: &'a Vocabulary,
     graph: &'a mut Graph,
 }
 
-impl<F: FnMut(usize, Id)> Lowering<'_, F> {
+impl<'a, F: FnMut(usize, Id)> Lowering<'a, F> {
     /// Lowers the next subtree.
+    #[inline(always)]
     fn value(&mut self) -> Id {
-        let (rest, value) = (self.rest.len(), self.primitive());
+        let (node, rest) = (&self.rest[0], self.rest.len());
+        self.rest = &self.rest[1..];
+        let value = match self.terminals.get(usize::from(node.symbol)) {
+            Some(&id) if id != ROOT => id,
+            _ => self.primitive(node),
+        };
         (self.note)(rest, value);
         value
     }
 
-    #[inline(always)]
-    fn primitive(&mut self) -> Id {
-        let node = self.rest[0];
-        self.rest = &self.rest[1..];
-        let primitive = self.vocabulary.of(node);
+    #[inline(never)]
+    fn primitive(&mut self, node: &'a Node) -> Id {
+        let primitive = self.vocabulary.of(*node);
         match primitive.meaning {
-            Meaning::Constant(value) => self.graph.constant(value),
             Meaning::Literal => self.graph.constant(node.literal),
-            Meaning::Sense(sensor) => self.graph.sense(node.symbol, sensor),
+            Meaning::Sense(sensor) if sensor.volatile => self.graph.sense(sensor),
+            Meaning::Sense(sensor) => self.remember(node, |graph| graph.sense(sensor)),
+            Meaning::Constant(value) => self.remember(node, |graph| graph.constant(value)),
             Meaning::Apply(op) => {
                 let a = self.value();
                 let b = if node.arity == 2 { self.value() } else { a };
@@ -77,32 +88,44 @@ impl<F: FnMut(usize, Id)> Lowering<'_, F> {
             }
             Meaning::Post(port, sensor) => {
                 let message = match node.arity {
-                    2 => Some(self.value()),
-                    _ => primitive.parameter.is_some().then(|| self.graph.constant(node.literal)),
+                    2 => self.value(),
+                    _ if primitive.parameter.is_some() => self.graph.constant(node.literal),
+                    _ => ROOT,
                 };
                 self.graph.post(port, message, sensor.is_none() && self.filled.post(port.index));
                 match sensor {
-                    Some(sensor) => self.graph.sense(node.symbol, sensor),
+                    Some(sensor) => self.graph.sense(sensor),
                     None => self.value(),
                 }
             }
             Meaning::Ask(port) => {
                 let answer = self.graph.effect(port, false);
                 let (otherwise, _) = self.branch(answer, false);
-                self.graph.select(answer, (answer, self.graph.current()), otherwise)
+                self.graph.select(answer, answer, otherwise)
             }
             Meaning::Do(port, sensor) => {
                 self.graph.effect(port, true);
-                self.graph.sense(node.symbol, sensor)
+                self.graph.sense(sensor)
             }
         }
     }
 
+    fn remember(&mut self, terminal: &Node, value: impl FnOnce(&mut Graph) -> Id) -> Id {
+        let id = value(self.graph);
+        if let Some(slot) = self.terminals.get_mut(usize::from(terminal.symbol)) {
+            *slot = id;
+        }
+        id
+    }
+
     /// Lowers the next subtree as a branch. Its posts fill mailboxes only for those who take it.
-    fn branch(&mut self, test: Id, holds: bool) -> ((Id, BranchId), Filled) {
+    #[inline(always)]
+    fn branch(&mut self, test: Id, holds: bool) -> (Id, Filled) {
         let before = self.filled;
         self.graph.enter(test, holds);
-        ((self.value(), self.graph.leave()), std::mem::replace(&mut self.filled, before))
+        let value = self.value();
+        self.graph.leave();
+        (value, std::mem::replace(&mut self.filled, before))
     }
 
     fn skip(&mut self) {

@@ -1,4 +1,4 @@
-//! Compiles trees to register code: `lower` builds a graph of distinct values, and `schedule` lays out the live ones.
+//! Compiles trees to register code: `lower` builds a graph of values, and `schedule` keeps those that are needed.
 
 mod bounds;
 mod graph;
@@ -8,7 +8,7 @@ mod tracer;
 
 use super::{Code, Port, Team, Tree, Vocabulary};
 use crate::lanes::Vec2;
-use graph::{Expr, Graph};
+use graph::Graph;
 use schedule::Scheduler;
 
 /// The code of every tree of a team.
@@ -53,7 +53,7 @@ impl Compiler {
         }
 
         let (outputs, shared) = (vocabulary.outputs().len(), team.programs.len() == 1);
-        let listens = |program: &[Graph]| program.iter().any(|graph| graph.listens);
+        let listens = |program: &[Graph]| program.iter().any(|graph| !graph.effects.is_empty());
         let listeners = graphs.chunks(outputs).filter(|program| listens(program)).count();
         let mut codes = Vec::with_capacity(count);
         for program in graphs.chunks(outputs) {
@@ -82,10 +82,7 @@ impl Tree {
     pub fn insights(&self, vocabulary: &Vocabulary) -> Vec<Option<Insight>> {
         let (mut graph, mut values) = (Graph::default(), vec![None; self.len()]);
         lower::lower(self, vocabulary, &mut graph, |rest, value| values[self.len() - rest] = Some(value));
-        let constant = |value: u32| match graph.values[value as usize].expr {
-            Expr::Constant(x, y) => Some(Vec2 { x: f32::from_bits(x), y: f32::from_bits(y) }),
-            _ => None,
-        };
-        values.into_iter().map(|value| value.map(|value| Insight { value, constant: constant(value) })).collect()
+        let insight = |id| Insight { value: graph.at(id).number, constant: graph.at(id).constant };
+        values.into_iter().map(|value| value.map(insight)).collect()
     }
 }

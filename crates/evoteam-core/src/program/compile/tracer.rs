@@ -52,18 +52,23 @@ impl Compiler {
 impl<L: Lanes> Machine<L> {
     /// The first node of each branch that the [traced](Compiler::compile_traced) code that has just run took in a lane.
     pub fn branches(&self, code: &Code, lane: usize) -> Vec<u32> {
-        let taken = code.marks.iter().filter(|mark| self.lanes_of(mark).has(lane));
-        taken.map(|mark| self.value_of(mark).x.get(lane) as u32).collect()
+        let sent = self.sent(&code.marks);
+        code.marks
+            .iter()
+            .filter(|mark| sent.lanes(mark).has(lane))
+            .map(|mark| sent.value(mark).x.get(lane) as u32)
+            .collect()
     }
 
     /// All that traced code has just done in a lane, but for whose turn it was and its effects, which the world knows.
     pub fn record(&self, code: &Code, lane: usize) -> TurnRecord {
-        let made = code.posts.iter().filter(|post| self.lanes_of(post).has(lane));
+        let sent = self.sent(&code.posts);
+        let made = code.posts.iter().filter(|post| sent.lanes(post).has(lane));
         TurnRecord {
             branches: self.branches(code, lane),
             value: self.output(code).get(lane),
             senses: code.sensors.iter().copied().zip(self.sensed().iter().map(|value| value.get(lane))).collect(),
-            posts: made.map(|post| (post.port, self.value_of(post).get(lane))).collect(),
+            posts: made.map(|post| (post.port, sent.value(post).get(lane))).collect(),
             ..TurnRecord::default()
         }
     }
