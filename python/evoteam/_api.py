@@ -139,8 +139,9 @@ def evaluate(
     if seeded[1] < 1 or not 0 <= seeded[0] < 2**32:
         raise InputError("there must be at least one episode, and a seed is from 0 to 4,294,967,295")
     means = _means(experiment, threads, executor)
-    parsed = json.loads(experiment._setup.evaluate(written, None if episodes is seed is None else seeded, means))
-    return Evaluation(estimates(parsed["mean"], parsed["interval"]), [row(it) for it in parsed["episodes"]])
+    summary, table = experiment._setup.evaluate(written, None if episodes is seed is None else seeded, means)
+    parsed = json.loads(summary)
+    return Evaluation(estimates(parsed["mean"], parsed["interval"]), parsed["maps"], parsed["metrics"], table)
 
 
 def compare(

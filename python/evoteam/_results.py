@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -83,18 +84,36 @@ class Result(_Printed):
     _text: str
 
 
+def _whole_if_all_are(values: list[Any]) -> list[Any]:
+    return list(map(int, values)) if all(map(float.is_integer, values)) else values
+
+
 @dataclass(frozen=True, repr=False)
 class Evaluation:
     """How one design did."""
 
     scores: dict[str, Estimate]
-    episodes: list[Row]
-    """For each episode: its map, its seed and its metrics."""
+    _maps: list[str]
+    _metrics: list[str]
+    _table: bytes
+
+    @cached_property
+    def columns(self) -> dict[str, list[Any]]:
+        """`map`, `seed` and each metric, with a value for each episode."""
+        names, table = ["map", "seed", *self._metrics], memoryview(self._table).cast("d")
+        columns = {name: _whole_if_all_are(table[place :: len(names)].tolist()) for place, name in enumerate(names)}
+        return columns | {"map": [self._maps[number] for number in columns["map"]]}
+
+    @cached_property
+    def episodes(self) -> list[Row]:
+        """For each episode: its map, its seed and its metrics."""
+        return [dict(zip(self.columns, values, strict=True)) for values in zip(*self.columns.values(), strict=True)]
 
     def __repr__(self) -> str:
         width = max(map(len, self.scores))
         lines = [f"{name:{width}}   {score}" for name, score in self.scores.items()]
-        return "\n".join([f"Means of {len(self.episodes):,} episodes, with 95% intervals:", *lines])
+        count = len(memoryview(self._table).cast("d")) // (2 + len(self._metrics))
+        return "\n".join([f"Means of {count:,} episodes, with 95% intervals:", *lines])
 
 
 @dataclass(frozen=True, repr=False)

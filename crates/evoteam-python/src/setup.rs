@@ -120,8 +120,15 @@ impl Setup {
         })
     }
 
-    /// In `count` episodes from `seed` on, or without a seed in the test episodes.
-    fn evaluate(&self, py: Python, design: Written, seeded: Option<(u32, usize)>, means: Means) -> PyResult<String> {
+    /// In `count` episodes from `seed` on, or without a seed in the test episodes. It gives the scores and the names of
+    /// maps and metrics as JSON, and then doubles: for each episode its map, its seed and its metrics.
+    fn evaluate(
+        &self,
+        py: Python,
+        design: Written,
+        seeded: Option<(u32, usize)>,
+        means: Means,
+    ) -> PyResult<(String, Vec<u8>)> {
         serve(py, |host| {
             let (experiment, maps) = (self.hosted(host, means.1)?, self.experiment.spec().test_maps.len());
             let episodes = match seeded {
@@ -129,7 +136,16 @@ impl Setup {
                 None => experiment.test_episodes(),
             };
             let evaluation = experiment.evaluate(&self.read(&design)?, &episodes, &host.control(means.0)?)?;
-            Ok(experiment.to_json(&evaluation).to_string())
+            let (spec, mut summary, mut table) = (experiment.spec(), evaluation.summary(), Vec::new());
+            summary["maps"] = json!(spec.maps);
+            summary["metrics"] = spec.metrics.iter().map(|metric| metric.name.as_str()).collect();
+            for (episode, row) in episodes.iter().zip(evaluation.metrics.rows()) {
+                [episode.map.into(), episode.seed.into()]
+                    .iter()
+                    .chain(row)
+                    .for_each(|value| table.extend(value.to_ne_bytes()));
+            }
+            Ok((summary.to_string(), table))
         })
     }
 

@@ -1,8 +1,9 @@
 //! Scores given designs, with intervals.
 
 use evoteam_core::world::Stage;
-use evoteam_core::{Design, Episode, Error, Job, Metric, Metrics, Result};
+use evoteam_core::{Design, Episode, Error, Job, Metric, Metrics, Result, Spec};
 use indexmap::IndexMap;
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use crate::statistics::Estimate;
@@ -64,16 +65,42 @@ impl Experiment {
         Ok(Evaluation { episodes: episodes.to_vec(), metrics, scores })
     }
 
-    /// An evaluation as `eval --json` prints it.
-    pub fn to_json(&self, evaluation: &Evaluation) -> Value {
-        let spec = self.spec();
-        let episode = |(episode, row): (&Episode, &[f64])| {
-            let head = [("map", json!(spec.maps[episode.map as usize])), ("seed", json!(episode.seed))];
-            let metrics = spec.metrics.iter().zip(row).map(|(metric, &value)| (metric.name.as_str(), number(value)));
-            head.into_iter().chain(metrics).collect::<Value>()
-        };
-        let episodes: Value = evaluation.episodes.iter().zip(evaluation.metrics.rows()).map(episode).collect();
-        json!({ "mean": means(&evaluation.scores), "interval": intervals(&evaluation.scores), "episodes": episodes })
+    /// An evaluation as `eval --json` prints it. Its episodes are written one by one, so they take no memory.
+    pub fn to_json<'a>(&'a self, evaluation: &'a Evaluation) -> impl Serialize + 'a {
+        #[derive(Serialize)]
+        struct Printed<'a> {
+            #[serde(flatten)]
+            summary: Value,
+            episodes: Rows<'a>,
+        }
+        Printed { summary: evaluation.summary(), episodes: Rows(self.spec(), evaluation) }
+    }
+}
+
+impl Evaluation {
+    /// The `mean` and the `interval` of each score.
+    pub fn summary(&self) -> Value {
+        json!({ "mean": means(&self.scores), "interval": intervals(&self.scores) })
+    }
+}
+
+struct Rows<'a>(&'a Spec, &'a Evaluation);
+
+impl Serialize for Rows<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(spec, Evaluation { episodes, metrics, .. }) = *self;
+        serializer.collect_seq(episodes.iter().zip(metrics.rows()).map(|(episode, row)| Row(spec, episode, row)))
+    }
+}
+
+struct Row<'a>(&'a Spec, &'a Episode, &'a [f64]);
+
+impl Serialize for Row<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(spec, episode, row) = *self;
+        let head = [("map", json!(spec.maps[episode.map as usize])), ("seed", json!(episode.seed))];
+        let metrics = spec.metrics.iter().zip(row).map(|(metric, &value)| (metric.name.as_str(), number(value)));
+        serializer.collect_map(head.into_iter().chain(metrics))
     }
 }
 

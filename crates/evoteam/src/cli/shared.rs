@@ -1,12 +1,12 @@
 //! The options and the output that several commands have.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 
 use clap::Args;
 use evoteam_core::{Error, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use serde_json::Value;
+use serde::Serialize;
 
 use crate::{Control, Interrupt};
 
@@ -33,15 +33,25 @@ impl Work {
     }
 
     /// Prints a result in the form that was asked for.
-    pub fn print<T: Display>(&self, text: impl FnOnce() -> T, json: impl FnOnce() -> Value) -> Result<()> {
-        if self.json { print(format_args!("{}\n", json())) } else { print(text()) }
+    pub fn print<T: Display, J: Serialize>(&self, text: impl FnOnce() -> T, json: impl FnOnce() -> J) -> Result<()> {
+        if !self.json {
+            return print(text());
+        }
+        print_with(|out| {
+            serde_json::to_writer(&mut *out, &json()).map_err(io::Error::from).and_then(|()| writeln!(out))
+        })
     }
 }
 
-/// Writes to standard output. A reader that has had enough, such as `head`, is no failure.
+/// Writes to standard output.
 pub fn print(text: impl Display) -> Result<()> {
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    match write!(out, "{text}").and_then(|()| out.flush()) {
+    print_with(|out| write!(out, "{text}"))
+}
+
+/// A reader that has had enough, such as `head`, is no failure.
+fn print_with(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::Failure(format!("cannot print: {cause}"))),
         _ => Ok(()),
     }
