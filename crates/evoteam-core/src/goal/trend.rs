@@ -25,13 +25,8 @@ impl Trend {
     fn with(self, other: Self) -> Self {
         match (self, other) {
             (Constant(_), trend) | (trend, Constant(_)) => trend,
-            (a, b) => {
-                if a == b {
-                    a
-                } else {
-                    Mixed
-                }
-            }
+            (a, b) if a == b => a,
+            _ => Mixed,
         }
     }
 

@@ -25,10 +25,6 @@ impl Role {
     pub fn new(name: &str, states: &[&str]) -> Self {
         Self { name: name.to_owned(), states: states.iter().map(|&state| state.to_owned()).collect() }
     }
-
-    pub(super) fn plural(&self) -> String {
-        if self.name.ends_with('s') { self.name.clone() } else { format!("{}s", self.name) }
-    }
 }
 
 /// How the values of a fact relate to each other.
@@ -130,6 +126,14 @@ impl Facts {
     /// The agents of a role.
     pub fn members(&self, role: usize) -> impl Iterator<Item = usize> {
         (0..self.agents.len()).filter(move |&agent| self.agents[agent] == role)
+    }
+
+    /// What several agents of a role are called. It never is the name of another role.
+    pub(super) fn plural(&self, role: usize) -> String {
+        let name = &self.roles[role].name;
+        let plural = format!("{name}s");
+        let is_taken = self.roles.iter().any(|other| same_name(&other.name, &plural));
+        if name.ends_with('s') || is_taken { name.clone() } else { plural }
     }
 
     /// The role that produces a fact.

@@ -21,7 +21,7 @@ impl Strategy {
                 let start = line.rest;
                 let row = if line.accept(&["("]) { line.tuple()? } else { line.sentence()? };
                 if let Some((_, first)) = rows.iter().find(|(other, _)| other.pair() == row.pair()) {
-                    let (fact, role) = (&facts.facts[row.fact].name, facts.roles[row.role].plural());
+                    let (fact, role) = (&facts.facts[row.fact].name, facts.plural(row.role));
                     let message = format!("repeated row: line {first} already sends `{fact}` to {role}; keep one");
                     return Err(source.error(start[..start.len() - line.rest.len()].trim_end(), message));
                 }
@@ -94,7 +94,7 @@ impl<'a> Line<'a> {
     /// A role that has agents, in the singular or the plural, and how many it has.
     fn role(&mut self) -> Result<(usize, usize)> {
         let (roles, word) = (&self.facts.roles, self.peek());
-        let plurals: Vec<String> = roles.iter().map(|role| role.plural()).collect();
+        let plurals: Vec<String> = (0..roles.len()).map(|role| self.facts.plural(role)).collect();
         let is_singular = roles.iter().any(|role| same_name(&role.name, word));
         let names = roles.iter().zip(&plurals).map(|(role, plural)| if is_singular { &role.name } else { plural });
         let role = self.name("role", &names.map(String::as_str).collect::<Vec<_>>())?;
@@ -129,7 +129,7 @@ impl<'a> Line<'a> {
     }
 
     fn timing(&mut self, fact: usize) -> Result<Timing> {
-        if self.rest.is_empty() {
+        if matches!(self.peek(), "" | "," | ".") {
             return Ok(Timing::OnUpdate);
         }
         if self.accept(&["while", "when"]) {
@@ -154,7 +154,7 @@ impl<'a> Line<'a> {
         self.accept(&[","]);
         let role = self.number("the number of a role,", facts.roles.len())? - 1;
         self.accept(&[","]);
-        let count = self.number(&format!("a number of {}", facts.roles[role].plural()), facts.members(role).count())?;
+        let count = self.number(&format!("a number of {}", facts.plural(role)), facts.members(role).count())?;
         self.accept(&[","]);
         let timings = facts.timings(fact);
         let what = format!("the number of an interval or of a {} state,", facts.producer(fact).name);

@@ -10,11 +10,10 @@ impl Row {
 
     /// Its recipients, such as "the 3 nearest carriers".
     pub fn to_whom(&self, facts: &Facts) -> String {
-        let role = &facts.roles[self.role];
         match self.count {
-            count if count >= facts.members(self.role).count() => format!("all {}", role.plural()),
-            1 => format!("the nearest {}", role.name),
-            count => format!("the {count} nearest {}", role.plural()),
+            count if count >= facts.members(self.role).count() => format!("all {}", facts.plural(self.role)),
+            1 => format!("the nearest {}", facts.roles[self.role].name),
+            count => format!("the {count} nearest {}", facts.plural(self.role)),
         }
     }
 

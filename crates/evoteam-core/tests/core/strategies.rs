@@ -51,6 +51,14 @@ fn every_row_reads_back_as_words_and_as_a_tuple() {
 }
 
 #[test]
+fn a_role_is_not_taken_for_one_that_is_named_like_its_plural() {
+    let mut facts = facts();
+    facts.roles[1].name = "scouts".into();
+    let text = facts.broadcast().text(&facts);
+    assert_eq!(Strategy::parse(&Source::new("", &text), &facts).unwrap(), facts.broadcast());
+}
+
+#[test]
 fn a_file_may_be_typed_in_many_ways() {
     let clean = parse("send position to the 2 nearest scouts while low_battery\nsend sighting to all bases").unwrap();
     assert_eq!(clean.rows()[0], Row { fact: POSITION, role: 0, count: 2, timing: Timing::InState(1) });
@@ -58,6 +66,8 @@ fn a_file_may_be_typed_in_many_ways() {
         "\u{feff}; a plan\r\n\r\nSend Sighting to the nearest base on every update.\r\n\tSEND position TO nearest 2 \
          Scout when Low-Battery # why",
         "(2, 2, 1, 1), (1 1 2 6)",
+        "send sighting to all bases, (1 1 2 6)",
+        "(1 1 2 6)\nSend sighting to all bases.",
     ] {
         assert_eq!(parse(text).unwrap(), clean);
     }
