@@ -9,7 +9,7 @@ use std::sync::Arc;
 use evoteam_core::ablation::Site;
 use evoteam_core::comm::Link;
 use evoteam_core::program::{Meaning, Vocabulary};
-use evoteam_core::{Design, Episode, Job, Result};
+use evoteam_core::{Design, Episode, Error, Job, Result};
 use serde::Serialize;
 
 use crate::evaluation::estimate;
@@ -90,6 +90,15 @@ pub struct Strain {
     pub solved: Option<f64>,
 }
 
+/// The metric `messages` of a world that counts them otherwise than its traces show them.
+#[derive(Clone, Debug, Serialize)]
+pub struct OwnCount {
+    /// Its mean in the recorded episodes.
+    pub mean: f64,
+    /// What it measures.
+    pub about: String,
+}
+
 /// What a design's communication is good for.
 #[derive(Clone, Debug, Serialize)]
 pub struct Explanation {
@@ -101,8 +110,10 @@ pub struct Explanation {
     pub recorded: usize,
     /// The design's own score.
     pub score: Estimate,
-    /// Its messages in an episode.
+    /// Its messages in an episode, as traces show them: one for each recipient.
     pub messages: f64,
+    /// The metric `messages`, if that is something else.
+    pub own_count: Option<OwnCount>,
     /// Each row and message primitive.
     pub parts: Vec<Part>,
     /// Who talks to whom.
@@ -120,6 +131,26 @@ pub struct Explanation {
 /// Agents are listed one by one up to this many.
 const MOST_LISTED: usize = 10;
 
+/// The worse links that are tried: chances of loss, added steps of delay, and shares of the span as ranges.
+const LOSSES: [f64; 4] = [0.1, 0.3, 0.6, 1.0];
+const DELAYS: [u32; 3] = [1, 3, 10];
+const RANGES: [f64; 3] = [0.5, 0.25, 0.125];
+
+impl Loss {
+    /// From the costs of the same episodes with something and without it.
+    fn between(with: &[f64], without: &[f64], episodes: &[Episode]) -> Self {
+        // Costs can be infinite, and two of those do not differ.
+        let loss = estimate(without.iter().zip(with).map(|(a, b)| if a == b { 0.0 } else { a - b }), episodes);
+        let verdict = match loss {
+            _ if without == with => Verdict::Useless,
+            Estimate { low, .. } if low > 0.0 => Verdict::Helps,
+            Estimate { high, .. } if high < 0.0 => Verdict::Harms,
+            _ => Verdict::Unclear,
+        };
+        Self { loss, verdict }
+    }
+}
+
 impl Experiment {
     /// Explains a design by these episodes.
     pub fn explain(&self, design: &Design, episodes: &[Episode], control: &Control) -> Result<Explanation> {
@@ -129,16 +160,7 @@ impl Experiment {
             Ok(control.install(|| judge.costs(&[Job { design, episodes: shared.clone() }]))?[0].of(0).to_vec())
         };
         let own = costs(&mut judge, design.clone())?;
-        let loss = |without: Vec<f64>| {
-            let loss = estimate(without.iter().zip(&own).map(|(a, b)| if a == b { 0.0 } else { a - b }), episodes);
-            let verdict = match loss {
-                _ if without == own => Verdict::Useless,
-                Estimate { low, .. } if low > 0.0 => Verdict::Helps,
-                Estimate { high, .. } if high < 0.0 => Verdict::Harms,
-                _ => Verdict::Unclear,
-            };
-            Loss { loss, verdict }
-        };
+        let loss = |without: Vec<f64>| Loss::between(&own, &without, episodes);
         let part =
             |(name, per_episode, without)| Ok(Part { name, per_episode, without: loss(costs(&mut judge, without)?) });
         let parts = self.ablations(design, &usage).into_iter().map(part).collect::<Result<Vec<_>>>()?;
@@ -147,7 +169,10 @@ impl Experiment {
         let (messages, muted) = (usage.sent(|_, _, _| true), design.muted(self.spec()));
         let silence = loss(match self.with_link("channel.loss", 1.0) {
             Ok(dead) if muted == *design && self.spec().facts.is_none() => {
-                costs(&mut Judge::new(&dead, control)?, muted)?
+                // Baselines score otherwise over a dead link, so goals that were scaled there would not compare.
+                let mut dead_judge = Judge::new(&dead, control)?;
+                dead_judge.goals.clone_from(&judge.goals);
+                costs(&mut dead_judge, muted)?
             }
             _ => costs(&mut judge, muted)?,
         });
@@ -155,8 +180,9 @@ impl Experiment {
             goal: self.goals()[0].to_string(),
             episodes: episodes.len(),
             recorded: usage.episodes,
-            score: self.strain(design, episodes, control)?.0,
+            score: self.score(design, episodes, control)?.0,
             messages,
+            own_count: usage.own_count(self.spec()),
             parts,
             traffic: self.traffic(&usage),
             coverage: self.spec().vocabulary.as_ref().and_then(|vocabulary| coverage(design, vocabulary, &usage)),
@@ -209,29 +235,43 @@ impl Experiment {
     }
 
     /// The first goal's score, and the share that was solved.
-    fn strain(&self, design: &Design, episodes: &[Episode], control: &Control) -> Result<(Estimate, Option<f64>)> {
+    fn score(&self, design: &Design, episodes: &[Episode], control: &Control) -> Result<(Estimate, Option<f64>)> {
         let metrics = self.evaluate(design, episodes, control)?.metrics;
         let solved = self.spec().metric("solved").map(|solved| metrics.mean(solved));
         Ok((estimate(self.goals()[0].values(design, &metrics), episodes), solved))
     }
 
+    /// The score over each worse link that this world can have.
     fn strains(&self, design: &Design, episodes: &[Episode], span: f32, control: &Control) -> Result<Vec<Strain>> {
         let Some(Link { loss, delay, range, .. }) = self.link() else { return Ok(Vec::new()) };
-        let losses = [0.1, 0.3, 0.6, 1.0].into_iter().filter(|&worse| worse > loss).map(|it| ("channel.loss", it));
-        let delays = [1, 3, 10].map(|more| ("channel.delay", f64::from(delay + more)));
-        let ranges = [2.0, 4.0, 8.0].map(|share| (f64::from(span).min(range) / share * 10.0).round() / 10.0);
+        let losses = LOSSES.into_iter().filter(|&worse| worse > loss).map(|it| ("channel.loss", it));
+        let delays = DELAYS.map(|more| ("channel.delay", f64::from(delay + more)));
+        let mut ranges = RANGES.map(|share| (f64::from(span).min(range) * share * 10.0).round() / 10.0).to_vec();
+        ranges.dedup();
         let ranges = ranges.into_iter().filter(|&range| range > 0.0).map(|it| ("channel.range", it));
-        let strain = |(setting, value)| {
-            let (score, solved) = self.with_link(setting, value)?.strain(design, episodes, control)?;
-            Ok(Strain { setting, value, score, solved })
-        };
-        losses.chain(delays).chain(ranges).map(strain).collect()
+
+        let mut strains = Vec::new();
+        for (setting, value) in losses.chain(delays).chain(ranges) {
+            // A delay can lie beyond the setting's limit.
+            let Ok(worse) = self.with_link(setting, value) else { continue };
+            match worse.score(design, episodes, control) {
+                Ok((score, solved)) => strains.push(Strain { setting, value, score, solved }),
+                // A simulator can draw its agents, and yet report none of the positions that a range needs.
+                Err(Error::Failure(_)) if setting == "channel.range" && range.is_infinite() => break,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(strains)
     }
 }
 
 fn coverage(design: &Design, vocabulary: &Vocabulary, usage: &Usage) -> Option<Coverage> {
     let (mut coverage, mut read) = (Coverage::default(), BTreeSet::new());
-    for root in Some(design.roots()).filter(|roots| roots.iter().any(|&root| usage.covers(root)))? {
+    let roots = design.roots();
+    if !roots.iter().any(|&root| usage.covers(root)) {
+        return None;
+    }
+    for root in roots {
         let tree = design.tree(root);
         let is_taken = |node: usize| usage.rate(Site { node, ..root }) > 0.0;
         let owners = tree.branch_of_each(vocabulary);

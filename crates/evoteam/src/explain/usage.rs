@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 
 use evoteam_core::ablation::Site;
 use evoteam_core::trace::Trace;
-use evoteam_core::{Design, Episode, Result};
+use evoteam_core::{Design, Episode, Result, Spec};
 use rayon::prelude::*;
 
+use super::OwnCount;
 use crate::{Control, Experiment};
 
-/// The most episodes that are recorded, and about the most agent-steps in them.
-const RECORDED: (usize, usize) = (200, 2_000_000);
+/// The most episodes that are recorded.
+const MOST_EPISODES: usize = 200;
+/// No more are begun once they have this many steps of single agents.
+const MOST_AGENT_STEPS: usize = 2_000_000;
 
 /// Counts over the recorded episodes.
 #[derive(Default)]
@@ -18,9 +21,11 @@ pub struct Usage {
     pub episodes: usize,
     /// By sender, recipient and topic.
     pub messages: BTreeMap<(u32, u32, u16), u64>,
+    /// The sum of the metric `messages`.
+    metric: f64,
     /// How often each branch was taken, by its program, tree and first node. Node 0 counts the tree's turns.
     branches: BTreeMap<(usize, usize, usize), u64>,
-    /// The greatest distance between two agents at the start of an episode.
+    /// The greatest distance at the start of an episode between two agents, or things that belong to them.
     pub span: f32,
 }
 
@@ -29,35 +34,43 @@ impl Usage {
         let (mut usage, mut agent_steps) = (Self::default(), 0);
         let trace =
             |&episode: &Episode| control.interrupt().check().and_then(|()| experiment.world().trace(design, episode));
-        for batch in episodes[..episodes.len().min(RECORDED.0)].chunks(4) {
+        for batch in episodes[..episodes.len().min(MOST_EPISODES)].chunks(4) {
             for trace in control.install(|| batch.par_iter().map(trace).collect::<Result<Vec<_>>>())? {
                 agent_steps += trace.frames.len() * experiment.spec().agents;
-                usage.add(design, &trace);
+                usage.add(design, experiment.spec(), &trace);
             }
-            if agent_steps > RECORDED.1 {
+            if agent_steps > MOST_AGENT_STEPS {
                 break;
             }
         }
         Ok(usage)
     }
 
-    fn add(&mut self, design: &Design, trace: &Trace) {
+    fn add(&mut self, design: &Design, spec: &Spec, trace: &Trace) {
         self.episodes += 1;
+        self.metric += spec.metric("messages").and_then(|place| trace.metrics.get(place)).unwrap_or(&0.0);
         for message in trace.frames.iter().flat_map(|frame| &frame.messages) {
             *self.messages.entry((message.from, message.to, message.topic)).or_default() += 1;
         }
-        for (team, turn) in
-            trace.frames.iter().flat_map(|frame| &frame.turns).flat_map(|turn| design.team.as_ref().zip(Some(turn)))
-        {
-            for &node in [0].iter().chain(&turn.branches) {
-                let place = (team.index_of(turn.agent as usize), turn.output as usize, node as usize);
-                *self.branches.entry(place).or_default() += 1;
+        if let Some(team) = &design.team {
+            for turn in trace.frames.iter().flat_map(|frame| &frame.turns) {
+                for &node in [0].iter().chain(&turn.branches) {
+                    let place = (team.index_of(turn.agent as usize), turn.output as usize, node as usize);
+                    *self.branches.entry(place).or_default() += 1;
+                }
             }
         }
         let agents =
             || trace.frames.iter().take(1).flat_map(|frame| &frame.shapes).filter(|shape| shape.agent.is_some());
         let distances = agents().take(100).flat_map(|a| agents().map(move |b| (a.x - b.x).hypot(a.y - b.y)));
         self.span = distances.fold(self.span, f32::max);
+    }
+
+    /// The metric `messages`, unless it is the number of messages in the traces.
+    pub fn own_count(&self, spec: &Spec) -> Option<OwnCount> {
+        let about = spec.metrics[spec.metric("messages")?].about.clone();
+        let differs = self.metric != self.messages.values().sum::<u64>() as f64;
+        differs.then(|| OwnCount { mean: self.metric / self.episodes as f64, about })
     }
 
     /// Whether any turn of the tree at this site was recorded.

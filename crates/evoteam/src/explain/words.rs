@@ -6,7 +6,7 @@ use evoteam_core::Design;
 use evoteam_core::ablation::Site;
 use evoteam_core::program::Vocabulary;
 
-use super::{Explanation, Verdict};
+use super::{Explanation, OwnCount, Verdict};
 use crate::statistics::Estimate;
 use crate::text::{Section, count, number};
 
@@ -41,6 +41,11 @@ impl Explanation {
         let (goal, loss) = (self.goal_name(), self.silence.loss);
         let gain = Estimate { mean: -loss.mean, low: -loss.high, high: -loss.low };
         match self.silence.verdict {
+            Verdict::Useless if self.messages == 0.0 && self.own_count.is_some() => {
+                "The link makes no difference here. What the world counts as messages goes another way, or reaches \
+                 nobody."
+                    .to_owned()
+            }
             Verdict::Useless if self.messages == 0.0 => {
                 "Communication does not help here: this design sends nothing.".to_owned()
             }
@@ -57,6 +62,20 @@ impl Explanation {
                 format!("Communication does not clearly help here: what {goal} loses without it is {loss}.")
             }
         }
+    }
+
+    /// Which episodes its figures come from, and what they count.
+    pub fn basis(&self) -> String {
+        let [episodes, recorded] = [self.episodes, self.recorded].map(|it| count(it as u64));
+        let mut text = format!("Every score comes from the same {episodes} episodes, with its 95% interval.");
+        if self.recorded < self.episodes {
+            text += &format!(" Counts come from the first {recorded}.");
+        }
+        if let Some(OwnCount { mean, about }) = &self.own_count {
+            text += "\nMessages are counted as a replay shows them, one for each recipient.";
+            text += &format!(" The metric `messages` ({about}) is {}.", number(*mean));
+        }
+        text
     }
 
     /// Its tables. Those that would be empty are left out.
@@ -112,9 +131,9 @@ impl Explanation {
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (episodes, messages) = (count(self.episodes as u64), number(self.messages));
+        let messages = number(self.messages);
         writeln!(f, "Goal: {}. The design scores {}, with {messages} messages an episode.", self.goal, self.score)?;
-        writeln!(f, "Every figure comes from the same {episodes} episodes, with its 95% interval.\n")?;
+        writeln!(f, "{}\n", self.basis())?;
         self.sections().iter().try_for_each(|section| writeln!(f, "{section}"))?;
         writeln!(f, "{}", self.conclusion)
     }

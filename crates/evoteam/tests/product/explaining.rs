@@ -1,7 +1,9 @@
 //! `explain`, and facts that programs hear.
 
-use evoteam::Experiment;
+use evoteam::core::sim::{self, Better, Content, Declaration, Orders, Report, Role, Simulation};
+use evoteam::core::trace::{Look, Shape};
 use evoteam::explain::{Explanation, Verdict};
+use evoteam::{Experiment, Recipe, Result};
 
 use crate::{control, design, scores};
 
@@ -33,6 +35,54 @@ fn each_message_primitive_and_branch_is_accounted_for() {
     assert_eq!((coverage.sensors, coverage.unused_branches.len()), (vec!["Rand".to_owned(), "Prey".to_owned()], 2));
 
     assert!(explain("navigation", &["test.episodes=9"], "all: Path").conclusion.contains("sends nothing"));
+}
+
+#[test]
+fn a_world_that_counts_messages_otherwise_has_its_count_shown() {
+    let team = "all.move: Rise  all.priority: (pibt Age Rank)  all.speak: 0";
+    let found = explain("fleet", &["test.episodes=2", "world.steps=8", "world.agents=10"], team);
+    assert!(found.messages == 0.0 && found.own_count.as_ref().unwrap().mean > 0.5);
+    assert!(found.to_string().contains("broadcasts of an agent in a step"));
+    assert!(!found.conclusion.contains("sends nothing"));
+
+    assert!(explain("wumpus", &["test.episodes=2"], "(8,1,5,1)").own_count.is_none());
+}
+
+/// It draws two agents, and reports no positions.
+struct Placeless;
+
+impl Simulation for Placeless {
+    fn reset(&mut self, _: u32) -> Result<()> {
+        Ok(())
+    }
+
+    fn observe(&mut self, report: &mut Report) -> Result<()> {
+        report.set(0, "news", true)
+    }
+
+    fn step(&mut self, _: &Orders) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn measure(&mut self) -> Result<Vec<(impl AsRef<str>, f64)>> {
+        Ok(vec![("score", 1.0)])
+    }
+
+    fn shapes(&mut self) -> Result<Vec<Shape>> {
+        Ok(vec![Shape::new(Look::Agent, 0_u8, 0_u8).of(0), Shape::new(Look::Agent, 8_u8, 0_u8).of(1)])
+    }
+}
+
+#[test]
+fn a_link_that_a_world_cannot_have_is_left_out() {
+    let role = Role::new(2).fact("news", Content::Number);
+    let world = sim::maker(Declaration::new(3).role("teller", role).metric("score", Better::Max), || Placeless);
+    let recipe = Recipe::parse("placeless", "test.episodes = 2\nchannel.delay = 99_999").unwrap();
+    let experiment = recipe.in_world(world).build().unwrap();
+    let broadcast = experiment.design("broadcast").unwrap();
+    let found = experiment.explain(&broadcast, &experiment.test_episodes(), &control()).unwrap();
+    let tried: Vec<_> = found.link.iter().map(|strain| (strain.setting, strain.value)).collect();
+    assert_eq!(tried[3..], [("channel.loss", 1.0), ("channel.delay", 100_000.0)]);
 }
 
 /// Each reading is checked against the frames: the last message of that fact, and where things were when it was sent.
