@@ -2,8 +2,10 @@
 
 use evoteam_core::program::Type;
 
-/// Each field is a pattern, in which `$0`, `$1` and `$2` stand for its parts.
+/// Each text is a pattern, in which `$0`, `$1` and `$2` stand for its parts.
 pub struct Dialect {
+    /// Whether it is for people, who get the world's own names and operators between their arguments.
+    pub is_pseudocode: bool,
     /// Vectors, numbers, truths and whole numbers.
     pub types: [&'static str; 4],
     /// The suffix of a number, infinity, and NaN.
@@ -36,6 +38,7 @@ pub struct Dialect {
 }
 
 pub const C: Dialect = Dialect {
+    is_pseudocode: false,
     types: ["Vec2", "float", "bool", "int"],
     numbers: ["f", "INFINITY", "NAN"],
     vector: "vec2($0, $1)",
@@ -78,6 +81,7 @@ pub const RUST: Dialect = Dialect {
 };
 
 pub const PYTHON: Dialect = Dialect {
+    is_pseudocode: false,
     types: ["Vec2", "float", "bool", "int"],
     numbers: ["", "inf", "nan"],
     vector: "vec2($0, $1)",
@@ -101,9 +105,15 @@ pub const PYTHON: Dialect = Dialect {
     ask: "if ($1 := radio.ask(Message.$0)) is not None:",
 };
 
-/// For people, not for machines.
-pub const PSEUDOCODE: Dialect =
-    Dialect { vector: "[$0, $1]", sensor: "$0", send: "$0$1", perform: "$0", ask: "if $0 gives $1:", ..PYTHON };
+pub const PSEUDOCODE: Dialect = Dialect {
+    is_pseudocode: true,
+    vector: "[$0, $1]",
+    sensor: "$0",
+    send: "$0$1",
+    perform: "$0",
+    ask: "if $0 gives $1:",
+    ..PYTHON
+};
 
 /// A pattern with its parts filled in.
 pub fn fill(pattern: &str, parts: &[&str]) -> String {
@@ -113,10 +123,6 @@ pub fn fill(pattern: &str, parts: &[&str]) -> String {
 }
 
 impl Dialect {
-    pub fn is_pseudocode(&self) -> bool {
-        self.sensor == PSEUDOCODE.sensor
-    }
-
     pub fn type_of(&self, gives: Type) -> &'static str {
         self.types[gives as usize]
     }
@@ -126,7 +132,7 @@ impl Dialect {
         match value {
             _ if value.is_nan() => nan.to_owned(),
             _ if value.is_infinite() => format!("{sign}{infinity}"),
-            _ if self.is_pseudocode() => value.to_string(),
+            _ if self.is_pseudocode => value.to_string(),
             // Python has only doubles, so it needs the digits of the double that equals the single.
             _ if suffix.is_empty() => format!("{:?}", f64::from(value)),
             _ => format!("{value:?}{suffix}"),

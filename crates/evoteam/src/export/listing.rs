@@ -29,12 +29,14 @@ pub struct Names<'a> {
     pub vocabulary: &'a Vocabulary,
     /// By symbol.
     names: Vec<String>,
+    /// A symbol for each name.
+    used: Vec<usize>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(dialect: &'a Dialect, vocabulary: &'a Vocabulary, trees: &[&Tree]) -> Self {
         let primitives = vocabulary.primitives();
-        let mut names = Self { dialect, vocabulary, names: vec![String::new(); primitives.len()] };
+        let mut names = Self { dialect, vocabulary, names: vec![String::new(); primitives.len()], used: Vec::new() };
         let nodes = trees.iter().flat_map(|tree| tree.iter());
         let mut symbols: Vec<usize> = nodes
             .flat_map(|&node| match vocabulary.of(node).meaning {
@@ -48,12 +50,22 @@ impl<'a> Names<'a> {
             .collect();
         symbols.sort_unstable();
         symbols.dedup();
-        for (&symbol, word) in symbols.iter().zip(identifiers(symbols.iter().map(|&it| primitives[it].name.as_str()))) {
+        // `Receive` has a form for numbers and one for vectors. Both read one mailbox, so they are one message.
+        let asks_alike = |a: usize, b: usize| {
+            matches!(primitives[a].meaning, Meaning::Ask(_)) && primitives[a].meaning == primitives[b].meaning
+        };
+        let first_alike = |symbol: usize| symbols.iter().copied().find(|&it| asks_alike(it, symbol)).unwrap_or(symbol);
+        names.used = symbols.iter().copied().filter(|&symbol| first_alike(symbol) == symbol).collect();
+        let words = identifiers(names.used.iter().map(|&symbol| primitives[symbol].name.as_str()));
+        for (&symbol, word) in names.used.iter().zip(words) {
             names.names[symbol] = match &primitives[symbol] {
-                primitive if dialect.is_pseudocode() => primitive.name.clone(),
+                primitive if dialect.is_pseudocode => primitive.name.clone(),
                 primitive if primitive.communicates() => word.to_uppercase(),
                 _ => word,
             };
+        }
+        for &symbol in &symbols {
+            names.names[symbol] = names.names[first_alike(symbol)].clone();
         }
         names
     }
@@ -67,7 +79,7 @@ impl<'a> Names<'a> {
 
     /// The sensors and messages that are in use, each with its name.
     pub fn used(&self) -> impl Iterator<Item = (&str, &Primitive)> {
-        self.names.iter().map(String::as_str).zip(self.vocabulary.primitives()).filter(|(name, _)| !name.is_empty())
+        self.used.iter().map(|&symbol| (self.names[symbol].as_str(), &self.vocabulary.primitives()[symbol]))
     }
 
     pub fn value(&self, of: Type, Vec2 { x, y }: Vec2<f32>) -> String {
@@ -124,7 +136,7 @@ impl<'a> Writer<'a> {
     fn call(&mut self, op: Op, arguments: &[usize]) -> String {
         let values: Vec<String> = arguments.iter().map(|&argument| self.value(argument)).collect();
         let (name, pattern) = spelling(op);
-        if !self.names.dialect.is_pseudocode() {
+        if !self.names.dialect.is_pseudocode {
             return format!("{name}({})", values.join(", "));
         }
         let is_enclosed = pattern.starts_with(['|', '[']) || pattern.starts_with(char::is_alphabetic);
@@ -146,7 +158,7 @@ impl<'a> Writer<'a> {
             }
         };
         let carried = match carried {
-            carried if names.dialect.is_pseudocode() => {
+            carried if names.dialect.is_pseudocode => {
                 carried.map_or(String::new(), |(_, it)| format!("({})", bare(&it)))
             }
             Some((Type::Vector, value)) => value,
@@ -204,7 +216,7 @@ impl<'a> Writer<'a> {
             Meaning::Ask(_) => {
                 let answer = self.variable("answer");
                 self.say(dialect.ask, &[&self.names.names[usize::from(node.symbol)], &answer]);
-                let is_whole = node.gives == Type::Vector || dialect.is_pseudocode();
+                let is_whole = node.gives == Type::Vector || dialect.is_pseudocode;
                 let value = if is_whole { answer } else { format!("{answer}.x") };
                 self.block(self.branch, |writer| writer.finish(&value, variable));
                 self.lines.last_mut().expect("a line was just written").unless = Some(arguments[0]);

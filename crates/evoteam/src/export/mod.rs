@@ -23,7 +23,7 @@ use team::TeamParts;
 
 /// The episodes from which turns are taken for the self-test.
 const EPISODES: usize = 8;
-/// Python's limit is 100.
+/// The most blocks around a line. Python's limit is 100.
 const DEEPEST: usize = 90;
 
 /// A language to export to.
@@ -62,7 +62,12 @@ impl Experiment {
         if design.policy.is_some() {
             return Err(Error::Input("a table of Q-values cannot be exported; teams and strategies can".to_owned()));
         }
-        let (spec, dialect) = (self.spec(), [&dialect::C, &dialect::RUST, &dialect::PYTHON][language as usize]);
+        let spec = self.spec();
+        let dialect = match language {
+            Language::C => &dialect::C,
+            Language::Rust => &dialect::RUST,
+            Language::Python => &dialect::PYTHON,
+        };
         let design = design.simplified(spec);
         let team = design.team.as_ref().zip(spec.vocabulary.as_ref()).map(|(team, vocabulary)| {
             let names = Names::new(dialect, vocabulary, &team.trees().collect::<Vec<_>>());

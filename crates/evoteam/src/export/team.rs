@@ -70,12 +70,11 @@ impl TeamParts {
             outputs.iter().zip(identifiers(outputs.iter().map(|it| it.name.as_str()))).enumerate()
         {
             let (gives, [parameters, arguments]) = (dialect.type_of(output.gives), dialect.program);
-            let suffix = if outputs.len() == 1 { String::new() } else { format!("_{}", word.trim_end_matches('_')) };
-            let suffix = if entries.iter().any(|(it, _)| *it == format!("act{suffix}")) {
-                format!("{suffix}{place}")
-            } else {
-                suffix
-            };
+            let mut suffix =
+                if outputs.len() == 1 { String::new() } else { format!("_{}", word.trim_end_matches('_')) };
+            while entries.iter().any(|(it, _)| *it == format!("act{suffix}")) {
+                suffix += &place.to_string();
+            }
             let mut dispatch = Vec::new();
             for (agent, program) in team.programs.iter().enumerate() {
                 let (name, body) = (format!("program{agent}{suffix}"), Writer::body(names, &program[place]));
@@ -155,9 +154,9 @@ fn recorded(turn: &TurnRecord, program: &[Tree], names: &Names) -> Turn {
     let mut readings = turn.senses.clone();
     let effects = turn.effects.iter().filter_map(|effect| {
         let is_it = |meaning| matches!(meaning, Meaning::Ask(port) | Meaning::Do(port, _) if port == effect.port);
-        let (name, primitive) = names.used().find(|(_, primitive)| is_it(primitive.meaning))?;
+        let (name, _) = names.used().find(|(_, primitive)| is_it(primitive.meaning))?;
         readings.extend(&effect.changes);
-        let value = vector(primitive.gives, effect.answer.unwrap_or_default());
+        let value = vector(Type::Vector, effect.answer.unwrap_or_default());
         Some(Call { message: name.to_owned(), answered: effect.answer.is_some(), value, senses: senses(&readings) })
     });
     Turn {
