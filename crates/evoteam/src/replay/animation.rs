@@ -1,6 +1,6 @@
 //! Draws a trace as a GIF.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use evoteam_core::trace::{Frame, Look, Shape, Trace};
 use evoteam_core::{Error, Result};
@@ -13,7 +13,8 @@ const SIDE: f32 = 420.0;
 /// The most pictures. A short episode gets some between its frames, and a long one leaves frames out.
 const PICTURES: usize = 240;
 /// Hundredths of a second for a picture, and for the last.
-const DELAY: (u16, u16) = (6, 120);
+const DELAY: u16 = 6;
+const LAST_DELAY: u16 = 120;
 
 type Colour = [u8; 3];
 const PAPER: Colour = [255, 255, 255];
@@ -94,26 +95,34 @@ impl Canvas {
 
     /// The frame `to`, with each agent still this share of the way back to where it was in `from`.
     fn frame(&mut self, from: &Frame, to: &Frame, back: f32) {
-        let find =
-            |shapes: &[Shape], agent| shapes.iter().find(|it| it.look == Look::Agent && it.agent == agent).cloned();
-        let glide = |shape: &Shape| match (shape.look == Look::Agent && back > 0.0)
-            .then(|| find(&from.shapes, shape.agent))
-        {
-            Some(Some(before)) => {
-                Shape { x: shape.x + back * (before.x - shape.x), y: shape.y + back * (before.y - shape.y), ..before }
+        let earlier = bodies(&from.shapes);
+        let glide = |shape: &Shape| match body_of(shape).and_then(|agent| earlier.get(&agent)) {
+            Some(&before) if back > 0.0 => {
+                let (x, y) = (shape.x + back * (before.x - shape.x), shape.y + back * (before.y - shape.y));
+                Shape { x, y, ..before.clone() }
             }
             _ => shape.clone(),
         };
         let shapes: Vec<Shape> = to.shapes.iter().map(glide).collect();
-        for (from, to, arrives) in
-            to.messages.iter().map(|it| (it.from, it.to, it.arrives.is_some())).collect::<BTreeSet<_>>()
-        {
-            if let Some((sender, recipient)) = find(&shapes, Some(from)).zip(find(&shapes, Some(to))) {
-                self.arrow(&sender, &recipient, if arrives { colour_of(from) } else { QUIET });
+        let arrows: BTreeSet<_> = to.messages.iter().map(|it| (it.from, it.to, it.arrives.is_some())).collect();
+        let agents = bodies(&shapes);
+        for (from, to, arrives) in arrows {
+            if let Some((sender, recipient)) = agents.get(&from).zip(agents.get(&to)) {
+                self.arrow(sender, recipient, if arrives { colour_of(from) } else { QUIET });
             }
         }
         shapes.iter().for_each(|shape| self.shape(shape));
     }
+}
+
+/// The shape of each agent, by its number.
+fn bodies(shapes: &[Shape]) -> HashMap<u32, &Shape> {
+    shapes.iter().filter_map(|shape| Some((body_of(shape)?, shape))).collect()
+}
+
+/// The agent that a shape is, if it is one and has a number.
+fn body_of(shape: &Shape) -> Option<u32> {
+    shape.agent.filter(|_| shape.look == Look::Agent)
 }
 
 /// The bytes of a GIF that plays a trace over and over.
@@ -128,11 +137,11 @@ pub fn gif(trace: &Trace) -> Result<Vec<u8>> {
     let steps = trace.frames.len() - 1;
     let pictures = if steps > PICTURES { PICTURES } else { steps * (PICTURES / steps.max(1)).min(4) };
     let picture = |number: usize| {
-        let time = (number * steps) as f32 / pictures.max(1) as f32;
+        let time = (number * steps) as f64 / pictures.max(1) as f64;
         let mut canvas = scenery.clone();
-        canvas.frame(&trace.frames[time as usize], &trace.frames[time.ceil() as usize], time.ceil() - time);
+        canvas.frame(&trace.frames[time as usize], &trace.frames[time.ceil() as usize], (time.ceil() - time) as f32);
         let mut frame = gif::Frame::from_rgb_speed(size[0] as u16, size[1] as u16, canvas.pixels.as_flattened(), 20);
-        frame.delay = if number == pictures { DELAY.1 } else { DELAY.0 };
+        frame.delay = if number == pictures { LAST_DELAY } else { DELAY };
         frame.make_lzw_pre_encoded();
         frame
     };

@@ -12,12 +12,12 @@
   const last = () => episode.frames.length - 1;
   const colourOf = (agent) => `rgb(${film.palette[agent % film.palette.length]})`;
 
-  /** The shapes part of the way from one frame to the next. Only those that keep their place in the list glide. */
+  /** The shapes part of the way from one frame to the next. Agents glide by their numbers, and others if they keep their place in the list. */
   function shapesAt(time) {
     const [from, to] = [episode.frames[Math.floor(time)][1], episode.frames[Math.ceil(time)][1]];
     const bodies = new Map(from.filter((shape) => shape[0] === AGENT).map((shape) => [shape[5], shape]));
     return to.map((shape, place) => {
-      const before = shape[0] === AGENT ? bodies.get(shape[5]) : from.length === to.length && from[place];
+      const before = shape[0] === AGENT && shape[5] >= 0 ? bodies.get(shape[5]) : from.length === to.length && from[place];
       if (!before || before[0] !== shape[0] || shape[0] === GOAL) return shape;
       const between = (part) => before[part] + (shape[part] - before[part]) * (time % 1);
       return [shape[0], between(1), between(2), ...shape.slice(3)];

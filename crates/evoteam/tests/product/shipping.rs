@@ -4,11 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 use evoteam::core::settings::Document;
+use evoteam::core::sim::{self, Action, Better, Content, Declaration, Orders, Report, Role, Simulation};
+use evoteam::core::trace::{Frame, Look, Shape, Trace};
 use evoteam::core::{Source, luck};
 use evoteam::export::Language;
 use evoteam::search::strategy::variation;
 use evoteam::search::trees::Breeder;
-use evoteam::{Design, Experiment};
+use evoteam::{Design, Experiment, Recipe, Result};
 
 use crate::{Desk, control, design, scores, succeed};
 
@@ -72,6 +74,36 @@ fn pruning_cuts_what_is_idle_and_keeps_what_is_needed() {
     assert_eq!(scores(&experiment, &pruned)["fitness"], scores(&experiment, &padded)["fitness"]);
 }
 
+/// A simulator in which only commands happen.
+struct Idle;
+
+impl Simulation for Idle {
+    fn reset(&mut self, _: u32) -> Result<()> {
+        Ok(())
+    }
+
+    fn observe(&mut self, _: &mut Report) -> Result<()> {
+        Ok(())
+    }
+
+    fn step(&mut self, _: &Orders) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn measure(&mut self) -> Result<Vec<(impl AsRef<str>, f64)>> {
+        Ok(vec![("score", 0.0)])
+    }
+}
+
+/// A team that takes both a number and a vector from its mailbox.
+fn receiving_both_types() -> (Experiment, Design) {
+    let role = Role::new(2).action("go", Action::Value(Content::Vector));
+    let world = sim::maker(Declaration::new(3).role("walker", role).metric("score", Better::Max), || Idle);
+    let experiment = Recipe::parse("idle", "world.commands = true").unwrap().in_world(world).build().unwrap();
+    let team = design(&experiment, "all: (Send1 [2,3] (Send1 [4,5] (scale (Receive 7) (Receive [8,9]))))");
+    (experiment, team)
+}
+
 /// Random and evolved designs of every world, each with its experiment.
 fn cargo() -> Vec<(Experiment, Design)> {
     let designs = |name: &str| {
@@ -83,7 +115,7 @@ fn cargo() -> Vec<(Experiment, Design)> {
     };
     let fleet = Experiment::open("fleet", &["world.steps=8"]).unwrap();
     let shipped = fleet.design("evolved").unwrap();
-    WORLDS.into_iter().chain(["wumpus"]).flat_map(designs).chain([(fleet, shipped)]).collect()
+    WORLDS.into_iter().chain(["wumpus"]).flat_map(designs).chain([(fleet, shipped), receiving_both_types()]).collect()
 }
 
 #[test]
@@ -157,4 +189,15 @@ fn a_replay_shows_every_step_in_each_form() {
         [cells(&pictures[0]), cells(&pictures[pictures.len() - 1])],
         [[true, false, false], [false, false, true]]
     );
+}
+
+#[test]
+fn discs_without_numbers_stay_where_they_are_between_frames() {
+    let shapes = vec![Shape::new(Look::Agent, 0_u8, 0_u8), Shape::new(Look::Agent, 3_u8, 0_u8)];
+    let trace = Trace { frames: vec![Frame { shapes, ..Frame::default() }; 2], ..Trace::default() };
+    let bytes = evoteam::replay::gif(&trace).unwrap();
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let pictures: Vec<_> = options.read_info(&bytes[..]).unwrap().into_iter().map(Result::unwrap).collect();
+    assert!(pictures.len() > 2 && pictures.iter().all(|picture| picture.buffer == pictures[0].buffer));
 }
