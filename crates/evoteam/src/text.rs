@@ -11,8 +11,12 @@ use crate::statistics::Estimate;
 
 /// A number with about four significant digits.
 pub fn number(value: f64) -> String {
-    let decimals = if value.fract() == 0.0 || !value.is_finite() { 0.0 } else { 3.0 - value.abs().log10().floor() };
-    if value.abs() >= 1e12 { format!("{value:.3e}") } else { format!("{value:.*}", decimals.clamp(0.0, 6.0) as usize) }
+    match value.abs() {
+        0.0 => "0".to_owned(),
+        size if !(1e-4..1e12).contains(&size) => format!("{value:.3e}"),
+        size if size.fract() == 0.0 => format!("{value:.0}"),
+        size => format!("{value:.*}", (3.0 - size.log10().floor()).clamp(0.0, 6.0) as usize),
+    }
 }
 
 /// A count with commas between its thousands.

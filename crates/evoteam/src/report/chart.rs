@@ -4,7 +4,6 @@ use askama::Template;
 
 use crate::replay::PALETTE;
 use crate::statistics::Estimate;
-use crate::text::number;
 
 const WIDTH: f64 = 640.0;
 /// The edges of the plot.
@@ -64,6 +63,8 @@ pub struct Chart {
 /// Round numbers that span a range, and where values fall between two pixels.
 struct Axis {
     ticks: Vec<f64>,
+    /// The power of ten of the distance between two ticks.
+    exponent: i32,
     range: (f64, f64),
     pixels: (f64, f64),
 }
@@ -72,7 +73,7 @@ impl Axis {
     fn new(values: impl Iterator<Item = f64>, pixels: (f64, f64)) -> Self {
         let span = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
         let (low, high) = match values.filter(|value| value.abs() < 1e300).fold((f64::NAN, f64::NAN), span) {
-            (low, high) if high - low > 1e-9 * high.abs() => (low, high),
+            (low, high) if high - low > (1e-9 * high.abs()).max(1e-300) => (low, high),
             (only, _) if only.is_normal() => (only - only.abs() / 10.0, only + only.abs() / 10.0),
             _ => (0.0, 1.0),
         };
@@ -84,7 +85,9 @@ impl Axis {
             .unwrap_or(10.0 * power);
         let (first, last) = ((low / step).floor() as i64, (high / step).ceil() as i64);
         let ticks = (first..=last).map(|tick| tick as f64 * step).collect();
-        Self { ticks, range: (first as f64 * step, last as f64 * step), pixels }
+        // A step is 1, 2 or 5 times its power of ten, so the factor only keeps rounding from reaching the power below.
+        let exponent = (1.5 * step).log10().floor() as i32;
+        Self { ticks, exponent, range: (first as f64 * step, last as f64 * step), pixels }
     }
 
     fn place(&self, value: f64) -> f64 {
@@ -92,16 +95,19 @@ impl Axis {
         ((self.pixels.0 + share * (self.pixels.1 - self.pixels.0)) * 10.0).round() / 10.0
     }
 
+    /// Each tick's place, and its value with as many digits as tell it from the next.
     fn labels(&self) -> Vec<(f64, String)> {
-        let large =
-            [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|(unit, _)| self.ticks[1] - self.ticks[0] >= *unit);
-        let (unit, suffix) = large.unwrap_or((1.0, ""));
-        let label = |tick: f64| match number(tick / unit) {
+        let label = |tick: f64| match self.exponent {
             _ if tick == 0.0 => "0".to_owned(),
-            text if text.contains('.') && !text.contains('e') => {
-                text.trim_end_matches('0').trim_end_matches('.').to_owned() + suffix
+            exponent @ -6..0 => {
+                let text = format!("{tick:.*}", exponent.unsigned_abs() as usize);
+                text.trim_end_matches('0').trim_end_matches('.').to_owned()
             }
-            text => text + suffix,
+            0..3 => format!("{tick:.0}"),
+            3..6 => format!("{:.0}k", tick / 1e3),
+            6..9 => format!("{:.0}M", tick / 1e6),
+            9..12 => format!("{:.0}G", tick / 1e9),
+            exponent => format!("{:.0}e{exponent}", tick / 10_f64.powf(exponent.into())),
         };
         self.ticks.iter().map(|&tick| (self.place(tick), label(tick))).collect()
     }
@@ -166,7 +172,6 @@ impl Chart {
             x.labels()
         } else {
             x.range = (-0.5, count - 0.5);
-
             self.categories.iter().enumerate().map(|(place, name)| (x.place(place as f64), name.clone())).collect()
         };
 

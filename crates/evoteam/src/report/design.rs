@@ -6,8 +6,10 @@ use evoteam_core::{Design, Spec};
 
 use crate::export::{Listing, pseudocode};
 
-/// The most nodes that are shown as code, and as trees. The design's own text is always there.
-const MOST_NODES: (usize, usize) = (4000, 400);
+/// The most nodes of a team that is shown as code. The design's own text is always there.
+const MOST_LISTED: usize = 4000;
+/// The most nodes of a program that is drawn as trees.
+const MOST_DRAWN: usize = 400;
 
 /// A node of a drawn tree.
 pub struct Knot {
@@ -42,9 +44,9 @@ pub struct DesignView {
 
 impl DesignView {
     pub fn new(design: &Design, spec: &Spec) -> Self {
-        let team = design.team.as_ref().zip(spec.vocabulary.as_ref()).filter(|_| design.parts() <= MOST_NODES.0);
+        let team = design.team.as_ref().zip(spec.vocabulary.as_ref()).filter(|_| design.parts() <= MOST_LISTED);
         let listings = team.map(|(team, vocabulary)| pseudocode(team, vocabulary)).unwrap_or_default();
-        let trees = team.filter(|_| design.nodes() <= MOST_NODES.1).into_iter().flat_map(|(team, vocabulary)| {
+        let trees = team.filter(|_| design.nodes() <= MOST_DRAWN).into_iter().flat_map(|(team, vocabulary)| {
             listings.iter().zip(team.trees()).map(|(listing, tree)| (listing.label.clone(), knots(tree, vocabulary)))
         });
         let diagram =

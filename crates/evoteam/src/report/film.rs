@@ -18,7 +18,7 @@ const ROOM: usize = 1_200_000;
 fn choose(experiment: &Experiment, design: &Design, tried: &Evaluation) -> Vec<(usize, String)> {
     let (goal, solved) = (&experiment.goals()[0], experiment.spec().metric("solved"));
     let values: Vec<f64> = goal.values(design, &tried.metrics).collect();
-    let order = ranked(&values.iter().map(|&value| goal.flip(value)).collect::<Vec<_>>());
+    let order = ranked(&goal.costs(design, &tried.metrics).collect::<Vec<_>>());
     let outcomes: Vec<Option<bool>> = tried.metrics.rows().map(|row| solved.map(|solved| row[solved] == 1.0)).collect();
     let mut chosen = vec![
         (order[order.len() / 2], "A typical episode"),

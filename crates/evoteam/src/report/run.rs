@@ -13,8 +13,10 @@ use crate::statistics::Estimate;
 use crate::text::number;
 use crate::{Control, Experiment, Outcome};
 
-/// The seconds for the episodes that are run to find some to replay, and to explain the design.
-const SECONDS: (f64, f64) = (0.05, 0.25);
+/// For the episodes that are run to find some to replay.
+const REPLAY_SECONDS: f64 = 0.05;
+/// For those that explain the design.
+const EXPLAIN_SECONDS: f64 = 0.25;
 /// With fewer episodes an explanation says too little.
 const LEAST_EPISODES: usize = 16;
 
@@ -62,12 +64,12 @@ impl Experiment {
         let some = |wanted: f64| &episodes[..(wanted as usize).clamp(1, episodes.len())];
         let mut each = outcome.seconds / outcome.episodes.max(1) as f64;
         let started = Instant::now();
-        let tried = self.evaluate(design, some((SECONDS.0 / each).clamp(3.0, 1000.0)), control)?;
+        let tried = self.evaluate(design, some((REPLAY_SECONDS / each).clamp(3.0, 1000.0)), control)?;
         each = each.max(started.elapsed().as_secs_f64() / tried.episodes.len() as f64);
 
         let messages = self.spec().vocabulary.as_ref().map_or(0, |vocabulary| design.message_sites(vocabulary).len());
         // The other runs are the design itself, silence, the worse links, which are slower, and the recorded episodes.
-        let affordable = some(SECONDS.1 / each / (messages + design.rows() + 40) as f64);
+        let affordable = some(EXPLAIN_SECONDS / each / (messages + design.rows() + 40) as f64);
         let explains = affordable.len() >= LEAST_EPISODES && design.policy.is_none();
         Ok((
             film::film(self, design, &tried)?,

@@ -56,7 +56,9 @@ impl Study {
 
     /// Its page.
     pub fn report(&self) -> String {
-        let goal = self.samples[0].runs[0].goal_scores().first().copied().unwrap_or_default();
+        let first = &self.samples[0].runs[0];
+        let is_shared = self.samples.iter().all(|sample| sample.runs[0].goals.first() == first.goals.first());
+        let goal = if is_shared { first.goal_scores().first().copied().unwrap_or_default() } else { "each arm's goal" };
         let curves =
             |title, of| Chart::new(title, "generation", goal, self.samples.iter().map(|it| learning_curve(it, of)));
         let charts = [
