@@ -32,6 +32,7 @@ const METRICS: [&str; 8] = [
     "fighter_load_variance",
     DUPLICATION,
 ];
+const LOAD_VARIANCES: [&str; 2] = ["carrier_load_variance", "fighter_load_variance"];
 
 /// The four strategies in the same worlds.
 struct Four {
@@ -123,7 +124,7 @@ pub fn strategies(lab: &Lab) -> Result<Findings> {
     );
     claim(
         "Max-comm has the least variance of energy and of load",
-        METRICS[4..7].iter().map(|it| four.extreme(it, MAX_COMM, true)).collect(),
+        ["energy_variance"].iter().chain(&LOAD_VARIANCES).map(|it| four.extreme(it, MAX_COMM, true)).collect(),
     );
     claim(
         "It does not have the least energy, moves or duplication",
@@ -137,7 +138,7 @@ pub fn strategies(lab: &Lab) -> Result<Findings> {
     claim("It has the second least variance of energy", second.concat());
     claim(
         "Min-time's load variance is near max-comm's",
-        METRICS[5..7].iter().map(|it| four.near(it, MIN_TIME, MAX_COMM)).collect(),
+        LOAD_VARIANCES.map(|it| four.near(it, MIN_TIME, MAX_COMM)).into(),
     );
     claim(
         "Min-time matches max-comm in moves and duplication",

@@ -143,8 +143,9 @@ pub fn breeding(lab: &Lab) -> Result<Findings> {
         ["homogeneous", "coevolutionary"].map(|breeding| format!("navigation-paper search.breeding={breeding}"));
     // Its first arm has the place, the label and the folder of the passage's, so those runs are not repeated.
     let arms = [("commands", "navigation-paper"), ("homogeneous", &lines[0]), ("co-evolutionary", &lines[1])];
-    let mut study = lab.compare("passage", 10, &arms)?;
+    let mut study = lab.run("passage", 10, &arms)?;
     "heterogeneous".clone_into(&mut study.samples[0].label);
+    lab.save("breeding", &study)?;
     found.study("The chapter names the three and uses the first. The passage with commands", &study);
     found.charts.push(curves("breeding", "Three ways of breeding", &all(&study)));
     Ok(found)

@@ -144,15 +144,24 @@ impl Lab<'_> {
         self.recipe(line)?.build()
     }
 
-    /// Compares some [recipes](Self::recipe), each after its label.
+    /// Compares some [recipes](Self::recipe), each after its label, in the folder with this name.
     fn compare(&self, name: &str, seeds: usize, arms: &[(&str, &str)]) -> Result<Study> {
+        let study = self.run(name, seeds, arms)?;
+        self.save(name, &study).map(|()| study)
+    }
+
+    /// Makes the runs of a comparison that the folder with this name does not hold yet.
+    fn run(&self, name: &str, seeds: usize, arms: &[(&str, &str)]) -> Result<Study> {
         let arms =
             arms.iter().map(|(label, line)| Ok(Arm::new(label, self.recipe(line)?))).collect::<Result<Vec<_>>>()?;
         let (seeds, folder) = (seeds.min(self.most_seeds).max(1), Folder::open(&self.folder.path().join(name))?);
         let runs = arms.len() * seeds;
-        let study =
-            Comparison { arms, seeds }.run(Some(&folder), self.control, &|done| (self.watch)(name, done, runs))?;
-        study.write(&folder).map(|()| study)
+        Comparison { arms, seeds }.run(Some(&folder), self.control, &|done| (self.watch)(name, done, runs))
+    }
+
+    /// Writes the tables and the report of a comparison in the folder with this name.
+    fn save(&self, name: &str, study: &Study) -> Result<()> {
+        study.write(&Folder::open(&self.folder.path().join(name))?)
     }
 }
 
