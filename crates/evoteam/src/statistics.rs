@@ -74,29 +74,48 @@ impl Estimate {
     }
 }
 
-/// The median.
+/// NaN has no place in an order: where it sorts depends on its sign, which differs between processors.
+fn has_nan(values: &[f64]) -> bool {
+    values.iter().any(|value| value.is_nan())
+}
+
+/// Twice the number of `values` that are below `value`, with equal ones counting half.
+fn twice_below(value: f64, values: &[f64]) -> usize {
+    values.iter().map(|&other| usize::from(other < value) + usize::from(other <= value)).sum()
+}
+
+/// The median, which is NaN if any value is.
 pub fn median(values: &[f64]) -> f64 {
+    if values.is_empty() || has_nan(values) {
+        return f64::NAN;
+    }
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
     mean(&sorted[(sorted.len() - 1) / 2..=sorted.len() / 2])
 }
 
-/// Vargha and Delaney's A: the chance that a value of `a` is above one of `b`, with ties counting half.
+/// Vargha and Delaney's A: the chance that a value of `a` is above one of `b`, with ties counting half. It is NaN if
+/// any value is.
 pub fn superiority(a: &[f64], b: &[f64]) -> f64 {
-    let wins = |a: &f64| b.iter().map(|b| f64::from(a.total_cmp(b) as i8 + 1) / 2.0).sum::<f64>();
-    a.iter().map(wins).sum::<f64>() / (a.len() * b.len()) as f64
+    if has_nan(a) || has_nan(b) {
+        return f64::NAN;
+    }
+    a.iter().map(|&value| twice_below(value, b)).sum::<usize>() as f64 / (2 * a.len() * b.len()) as f64
 }
 
-/// The two-sided p-value of Mann and Whitney's rank test. Up to 100 values in all it is exact, also with ties.
+/// The two-sided p-value of Mann and Whitney's rank test. Up to 100 values in all it is exact, also with ties. It is NaN
+/// if any value is.
 pub fn rank_test(a: &[f64], b: &[f64]) -> f64 {
     let all = [a, b].concat();
+    if has_nan(&all) {
+        return f64::NAN;
+    }
     if all.len() > 100 {
         let method = MannWhitneyUMethod::AsymptoticInclContinuityCorrection;
         return mannwhitneyu(a, b, method, Alternative::TwoSided).map_or(1.0, |(_, p)| p);
     }
-    // Twice the number of values below it, with equal ones counting half: its mean over all values is `all.len()`.
-    let rank = |value: &f64| all.iter().map(|other| (value.total_cmp(other) as i8 + 1) as usize).sum::<usize>();
-    let ranks: Vec<usize> = all.iter().map(rank).collect();
+    // These ranks are whole numbers even with ties, and their mean is `all.len()`.
+    let ranks: Vec<usize> = all.iter().map(|&value| twice_below(value, &all)).collect();
     // ways[k][s] is the number of ways to pick k values whose ranks add up to s.
     let mut ways = vec![vec![0.0; all.len() * all.len() + 1]; a.len() + 1];
     ways[0][0] = 1.0;
@@ -112,10 +131,11 @@ pub fn rank_test(a: &[f64], b: &[f64]) -> f64 {
     extreme.map(|(_, ways)| ways).sum::<f64>() / ways[a.len()].iter().sum::<f64>()
 }
 
-/// Holm's correction of p-values for being one of several.
+/// Holm's correction of p-values for being one of several. One that is NaN stays so, and still counts among them.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let (mut corrected, mut least) = (p_values.to_vec(), 0.0_f64);
-    for (rank, place) in evoteam_search::ranked(p_values).into_iter().enumerate() {
+    let order = evoteam_search::ranked(p_values).into_iter().filter(|&place| !p_values[place].is_nan());
+    for (rank, place) in order.enumerate() {
         least = least.max(p_values[place] * (p_values.len() - rank) as f64).min(1.0);
         corrected[place] = least;
     }

@@ -1,7 +1,9 @@
 //! Runs several experiments over many seeds, and picks up where it was stopped.
 
 mod study;
+mod sweep;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -67,7 +69,7 @@ impl Comparison {
         };
         check(arms.len())?;
         for sweep in sweeps {
-            let (key, values) = parse_sweep(sweep)?;
+            let (key, values) = sweep::parse(sweep)?;
             check(arms.len() * values.len())?;
             let vary = |(arm, value): (&Arm, &String)| {
                 Ok(Arm {
@@ -131,6 +133,7 @@ impl Comparison {
         let experiments = self.experiments()?;
         let done = AtomicUsize::new(0);
         let mut outcomes: Vec<Outcome> = Vec::new();
+        // A control waits for the arms before it, since the first one's runs set its budget.
         for arms in (0..self.arms.len()).collect::<Vec<_>>().chunk_by(|_, &next| !self.arms[next].is_control) {
             let plan = |task: usize| {
                 let (place, offset) = (arms[task / self.seeds], task % self.seeds);
@@ -154,13 +157,23 @@ impl Comparison {
             };
             outcomes.extend(side_by_side(arms.len() * self.seeds, control, run)?);
         }
-        let sample = |(arm, runs): (&Arm, &[Outcome])| Sample {
-            label: arm.label.clone(),
+        let sample = |((arm, label), runs): ((&Arm, String), &[Outcome])| Sample {
+            label,
             experiment: arm.recipe.name().to_owned(),
             varied: arm.varied.clone(),
             runs: runs.to_vec(),
         };
-        Study::new(self.arms.iter().zip(outcomes.chunks(self.seeds)).map(sample).collect())
+        Study::new(self.arms.iter().zip(self.labels()).zip(outcomes.chunks(self.seeds)).map(sample).collect())
+    }
+
+    /// A label for each arm. Those that several arms have, such as files of one name, get the arm's number.
+    fn labels(&self) -> Vec<String> {
+        let mut uses = HashMap::<&str, usize>::new();
+        self.arms.iter().for_each(|arm| *uses.entry(&arm.label).or_default() += 1);
+        let label = |(number, Arm { label, .. }): (usize, &Arm)| {
+            if uses[label.as_str()] > 1 { format!("{label} ({number})") } else { label.clone() }
+        };
+        (1..).zip(&self.arms).map(label).collect()
     }
 }
 
@@ -193,29 +206,35 @@ fn side_by_side<T: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
+/// Finishes the run that a folder holds or is to hold, unless that has been done.
 fn run_once(experiment: &Experiment, path: Option<&Path>, control: &Control) -> Result<Outcome> {
-    let run = match path {
-        None => Run::new(experiment)?,
-        Some(path) if path.join(EXPERIMENT_FILE).exists() => {
-            let stored = experiment.stored();
-            let same = |name: &str, text: &str| Source::read(&path.join(name)).is_ok_and(|file| file.text() == text);
-            if !same(EXPERIMENT_FILE, &stored.toml) || !stored.files.iter().all(|(name, text)| same(name, text)) {
-                let path = path.display();
-                return Err(Error::Input(format!("{path} holds a run with other settings; choose another folder")));
-            }
-            match Outcome::read(path, experiment) {
-                Ok(outcome) if outcome.stopped != Stop::Interrupted => return Ok(outcome),
-                _ => Run::in_folder(experiment, Folder::open(path)?)?,
-            }
-        }
-        Some(path) => Run::in_folder(experiment, Folder::open(path)?)?,
+    let finish = |run: Run| match run.finish(control, &|_| {})? {
+        outcome if outcome.stopped == Stop::Interrupted => Err(Error::Interrupted),
+        outcome => Ok(outcome),
     };
-    let outcome = run.finish(control, &|_| {})?;
-    if outcome.stopped == Stop::Interrupted {
-        return Err(Error::Interrupted);
-    }
+    let Some(path) = path else { return finish(Run::new(experiment)?) };
+    let outcome = match finished_in(path, experiment)? {
+        Some(outcome) => outcome,
+        None => finish(Run::in_folder(experiment, Folder::open(path)?)?)?,
+    };
     // A comparison has many runs, and a checkpoint can be far larger than all else in a run's folder.
-    path.map_or(Ok(false), |path| Folder::open(path)?.remove(CHECKPOINT_FILE)).map(|_| outcome)
+    if path.join(CHECKPOINT_FILE).exists() {
+        Folder::open(path)?.remove(CHECKPOINT_FILE)?;
+    }
+    Ok(outcome)
+}
+
+/// The outcome of the run in a folder, if there is one and it has finished. A run of another experiment is refused.
+fn finished_in(path: &Path, experiment: &Experiment) -> Result<Option<Outcome>> {
+    if !path.join(EXPERIMENT_FILE).exists() {
+        return Ok(None);
+    }
+    let stored = experiment.stored();
+    let same = |name: &str, text: &str| Source::read(&path.join(name)).is_ok_and(|file| file.text() == text);
+    if !same(EXPERIMENT_FILE, &stored.toml) || !stored.files.iter().all(|(name, text)| same(name, text)) {
+        return Err(Error::Input(format!("{} holds a run with other settings; choose another folder", path.display())));
+    }
+    Ok(Outcome::read(path, experiment).ok().filter(|outcome| outcome.stopped != Stop::Interrupted))
 }
 
 /// A folder's name for an arm.
@@ -223,18 +242,4 @@ fn slug(place: usize, label: &str) -> String {
     let words: Vec<&str> =
         label.split(|sign: char| !sign.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     format!("{}-{:.60}", place + 1, words.join("-"))
-}
-
-/// Splits `KEY=A,B,C`. A comma inside brackets or quotes belongs to its value.
-fn parse_sweep(sweep: &str) -> Result<(String, Vec<String>)> {
-    let source = Source::new("--vary", sweep);
-    let example = || source.error(source.text(), "expected KEY=A,B,C, such as search.population=100,500");
-    let (key, values) = source.text().split_once('=').ok_or_else(example)?;
-    let (mut depth, mut quoted) = (0, false);
-    let values = values.split(|sign: char| {
-        quoted ^= sign == '"';
-        depth += i32::from("([".contains(sign)) - i32::from(")]".contains(sign));
-        sign == ',' && depth == 0 && !quoted
-    });
-    Ok((key.trim().to_owned(), values.map(|value| value.trim().to_owned()).collect()))
 }

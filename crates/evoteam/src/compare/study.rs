@@ -26,9 +26,11 @@ pub struct Sample {
 }
 
 impl Sample {
-    /// Each run's mean test score under this name.
+    /// Each run's mean test score under this name. One that is not finite is NaN, as it is when a run is read back from
+    /// its folder.
     pub fn scores(&self, name: &str) -> Vec<f64> {
-        self.runs.iter().map(|run| run.best.test.get(name).map_or(f64::NAN, |score| score.mean)).collect()
+        let score = |run: &Outcome| run.best.test.get(name).map(|score| score.mean).filter(|mean| mean.is_finite());
+        self.runs.iter().map(|run| score(run).unwrap_or(f64::NAN)).collect()
     }
 
     /// The mean of something over its runs.
