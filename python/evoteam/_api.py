@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 from ._cluster import Arms, Spreader, standard
 from ._designs import Design, Written
@@ -22,6 +22,7 @@ from ._results import Comparison, Evaluation, Explanation, Result, Row, Scored, 
 from ._worlds import Declared
 
 Progress = Callable[[Row], object]
+Subject: TypeAlias = "Design | Result | Path"
 
 
 def _with(settings: Settings | None, shortcuts: Settings) -> Settings:
@@ -105,15 +106,17 @@ def _finish(
         baselines={baseline["name"]: Scored._of(baseline, experiment) for baseline in parsed["baselines"]},
         folder=None if folder is None else pathlib.Path(folder),
         _text=text,
-        **{key: parsed[key] for key in ("stopped", "seed", "episodes", "seconds")},
+        **{key: parsed[key] for key in ("cautions", "stopped", "seed", "episodes", "seconds")},
     )
 
 
-def _subject(world: Source, design: Design | Path, settings: Settings | None) -> tuple[Experiment, Written]:
-    """A design is a `Design`, a file, a run folder, the name of a baseline, or its own text."""
+def _subject(world: Source, design: Subject, settings: Settings | None) -> tuple[Experiment, Written]:
+    """A design is a `Design`, the best of a `Result`, a file, a run folder, a baseline's name, or its own text."""
     experiment = experiment_of(world, settings)
-    if isinstance(design, Design):
-        return experiment, design._written
+    if isinstance(design, (Design, Result)):
+        return experiment, (design if isinstance(design, Design) else design.best)._written
+    if not isinstance(design, (str, os.PathLike)):
+        raise InputError(f"{design!r} is no design, result, path or text")
     is_file = os.path.exists(design) or os.fspath(design).endswith((".team", ".strategy", ".policy"))
     is_text = isinstance(design, str) and not is_file and not re.fullmatch(r"[\w./\\-]+", design)
     return experiment, (experiment._setup.parse if is_text else experiment._setup.open)(os.fspath(design))
@@ -121,7 +124,7 @@ def _subject(world: Source, design: Design | Path, settings: Settings | None) ->
 
 def evaluate(
     world: Source,
-    design: Design | Path,
+    design: Subject,
     *,
     episodes: int | None = None,
     seed: int | None = None,
@@ -180,7 +183,7 @@ def compare(
 
 
 def explain(
-    world: Source, design: Design | Path, *, settings: Settings | None = None, threads: int | None = None
+    world: Source, design: Subject, *, settings: Settings | None = None, threads: int | None = None
 ) -> Explanation:
     """Finds what each message is worth, who talks to whom, and what a worse link does."""
     experiment, written = _subject(world, design, settings)
@@ -191,7 +194,7 @@ def explain(
 
 def simplify(
     world: Source,
-    design: Design | Path,
+    design: Subject,
     *,
     prune: bool = False,
     settings: Settings | None = None,
@@ -203,20 +206,20 @@ def simplify(
 
 
 def export(
-    world: Source, design: Design | Path, to: str, *, turns: int | None = None, settings: Settings | None = None
+    world: Source, design: Subject, to: str, *, turns: int | None = None, settings: Settings | None = None
 ) -> str:
     """One source file in "c", "rust" or "python", whose self-test replays up to `turns` turns of the engine."""
     experiment, written = _subject(world, design, settings)
     return experiment._setup.export(written, to, turns)
 
 
-def trace(world: Source, design: Design | Path, *, seed: int = 1, settings: Settings | None = None) -> Row:
+def trace(world: Source, design: Subject, *, seed: int = 1, settings: Settings | None = None) -> Row:
     """One episode in full: its scenery, its metrics, and frames with the shapes, messages and turns of each step."""
     experiment, written = _subject(world, design, settings)
     return dict(json.loads(experiment._setup.trace(written, seed)))
 
 
-def gif(world: Source, design: Design | Path, *, seed: int = 1, settings: Settings | None = None) -> bytes:
+def gif(world: Source, design: Subject, *, seed: int = 1, settings: Settings | None = None) -> bytes:
     """One episode as an animation."""
     experiment, written = _subject(world, design, settings)
     return experiment._setup.gif(written, seed)

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import numbers
 import os
+import pathlib
+import re
+import warnings
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
@@ -45,6 +48,13 @@ class Design:
         if not isinstance(design, cls):
             raise InputError(f"a design for this world is a {type(design).__name__}, not a {cls.__name__}")
         return design
+
+    def save(self, file: Path) -> None:
+        """Writes the file that `load` and the command line read: a `.team`, `.strategy` or `.policy`."""
+        text, table = self._written
+        if (table is not None) != os.fspath(file).endswith(".policy"):
+            raise InputError(f"{os.fspath(file)}: a table of Q-values, and nothing else, goes in a .policy file")
+        pathlib.Path(file).write_bytes(text.encode() if table is None else table)
 
     def courier(self, seed: int | None = None) -> Courier:
         """A new courier that applies the strategy.
@@ -104,7 +114,12 @@ class Team(Design):
 
     @cached_property
     def _decide(self) -> Callable[[Any, int | str], Any]:
-        return self._alone() if self._experiment._setup.is_declared() else self._built_in()
+        if not self._experiment._setup.is_declared():
+            return self._built_in()
+        if re.search(r"\b(heard_|Receive\b)", str(self)):
+            message = "this team listens, but called for one agent it hears nothing; team.policy() delivers messages"
+            warnings.warn(message, stacklevel=4)
+        return self._alone()
 
     def _alone(self) -> Callable[[Any, int | str], Any]:
         crew, codec = self._crew(None), self._codec

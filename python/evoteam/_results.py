@@ -75,6 +75,8 @@ class Result(_Printed):
     front: list[Scored]
     """With several goals, the Pareto front."""
     baselines: dict[str, Scored]
+    cautions: list[str]
+    """What a reader of the scores could easily miss, a sentence each."""
     stopped: str
     """Why the search stopped, such as "generations" or "interrupted"."""
     seed: int
@@ -100,9 +102,9 @@ class Evaluation:
     @cached_property
     def columns(self) -> dict[str, list[Any]]:
         """`map`, `seed` and each metric, with a value for each episode."""
-        names, table = ["map", "seed", *self._metrics], memoryview(self._table).cast("d")
-        columns = {name: _whole_if_all_are(table[place :: len(names)].tolist()) for place, name in enumerate(names)}
-        return columns | {"map": [self._maps[number] for number in columns["map"]]}
+        width, table = 2 + len(self._metrics), memoryview(self._table).cast("d")
+        maps, seeds, *metrics = (_whole_if_all_are(table[place::width].tolist()) for place in range(width))
+        return {"map": [self._maps[it] for it in maps], "seed": seeds} | dict(zip(self._metrics, metrics, strict=True))
 
     @cached_property
     def episodes(self) -> list[Row]:

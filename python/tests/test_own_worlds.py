@@ -224,3 +224,26 @@ def test_an_evolved_strategy_beats_both_baselines():
     goal = "fetched - 0.05*messages"
     result = evoteam.evolve(Parcels(), goal=goal, settings={"search.episodes": 1000})
     assert all(result.test[goal].low > baseline.test[goal].high for baseline in result.baselines.values())
+
+
+def test_a_step_that_returns_a_tuple_is_refused():
+    class GymStyle(Rendezvous):
+        def step(self, actions):
+            super().step(actions)
+            return self.observe(), 0.0, False, {}
+
+    with pytest.raises(evoteam.RunError, match="what `step` returns"):
+        evoteam.check(GymStyle())
+
+
+def test_a_result_is_a_design_and_its_best_can_be_saved(tmp_path):
+    result = evoteam.evolve(Rendezvous(), settings=SMALL)
+    result.best.save(tmp_path / "best.team")
+    assert evoteam.Team.load(tmp_path / "best.team", Rendezvous()) == result.best
+    assert evoteam.evaluate(Rendezvous(), result, settings=SMALL).scores == result.test
+
+
+def test_a_listening_team_warns_when_it_is_called_for_one_agent():
+    team = evoteam.Team.parse("all: (+ heard_flag 1)", Rendezvous())
+    with pytest.warns(UserWarning, match="policy"):
+        assert team({"place": 0}, agent=1) == {"move": 1}

@@ -97,6 +97,11 @@ impl Source {
     }
 }
 
+/// Refuses input for which something does not hold.
+pub(crate) fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Input(fault())) }
+}
+
 /// A user's word in backticks, cut short if it is very long.
 pub fn quoted(word: &str) -> String {
     let end = word.floor_char_boundary(60);

@@ -99,8 +99,9 @@ impl Serialize for Row<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(spec, episode, row) = *self;
         let head = [("map", json!(spec.maps[episode.map as usize])), ("seed", json!(episode.seed))];
+        let head = head.into_iter().filter(|(key, _)| spec.metrics.iter().all(|metric| metric.name != *key));
         let metrics = spec.metrics.iter().zip(row).map(|(metric, &value)| (metric.name.as_str(), number(value)));
-        serializer.collect_map(head.into_iter().chain(metrics))
+        serializer.collect_map(head.chain(metrics))
     }
 }
 

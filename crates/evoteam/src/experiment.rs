@@ -67,7 +67,8 @@ impl Recipe {
     /// The experiment of a run folder.
     pub fn of_run(path: &Path) -> Result<Self> {
         if Folder::is_for(COMPARISON, path) {
-            let way_out = "the same `evoteam compare` again goes on with it, and writes its report";
+            let way_out =
+                "`evoteam compare` writes its report and its SVG charts there, and the same command goes on with it";
             return Err(Error::Input(format!("{} holds a comparison, not one run; {way_out}", path.display())));
         }
         Ok(Self { name: designs::stem(path), ..Self::read(&path.join(EXPERIMENT_FILE))? })
@@ -247,6 +248,11 @@ impl Experiment {
         &self.goals
     }
 
+    /// What about its settings is allowed but could mislead, a sentence each.
+    pub fn cautions(&self) -> &[String] {
+        self.document.cautions()
+    }
+
     /// Its seed.
     pub fn seed(&self) -> u64 {
         self.problem.seed
@@ -265,6 +271,11 @@ impl Experiment {
     /// The same, with copies of the files that it names.
     pub(crate) fn stored(&self) -> Stored {
         self.document.stored()
+    }
+
+    /// The value of a setting that is a number, if its world or search has it.
+    pub(crate) fn number(&self, key: &str) -> Option<f64> {
+        self.stored().settings.into_iter().find(|(known, _)| known == key)?.1.parse().ok()
     }
 
     /// The link, if its world has one.

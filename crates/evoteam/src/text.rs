@@ -147,6 +147,7 @@ impl fmt::Display for Outcome {
         if !self.front.is_empty() {
             writeln!(f, "The Pareto front:\n{}", self.front_table())?;
         }
+        self.cautions.iter().try_for_each(|caution| writeln!(f, "Note: {caution}"))?;
         writeln!(f, "Goal: {}. Seed {}. {}", self.goals.join(", "), self.seed, self.effort())?;
         match (&self.folder, self.stopped) {
             (Some(folder), Stop::Interrupted) => {

@@ -107,7 +107,7 @@ impl<'a> Parser<'a> {
         };
         let outputs = self.vocabulary.outputs();
         let output =
-            outputs.iter().position(|o| o.name.eq_ignore_ascii_case(tree) || outputs.len() == 1 && tree.is_empty());
+            outputs.iter().position(|o| o.name.to_lowercase() == tree || outputs.len() == 1 && tree.is_empty());
         let names = outputs.iter().map(|output| &output.name).filter(|name| !name.is_empty());
         Ok((agent, output.ok_or_else(|| error(unknown("tree", tree, names)))?))
     }

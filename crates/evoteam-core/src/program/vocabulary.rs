@@ -109,12 +109,22 @@ pub struct Primitive {
     pub parameter: Option<RangeInclusive<f32>>,
     /// How often evolution draws it, relative to the others. At 0 it is only read from files.
     pub weight: f32,
+    /// For a sensor or a message, what exported code says of it. It may be empty.
+    pub about: String,
 }
 
 impl Primitive {
     /// A primitive that evolution may use.
     pub fn new(name: impl Into<String>, takes: &[Type], gives: Type, meaning: Meaning) -> Self {
-        Self { name: name.into(), takes: takes.to_vec(), gives, meaning, parameter: None, weight: 1.0 }
+        Self {
+            name: name.into(),
+            takes: takes.to_vec(),
+            gives,
+            meaning,
+            parameter: None,
+            weight: 1.0,
+            about: String::new(),
+        }
     }
 
     /// A primitive that takes `arity` vectors and gives one.
@@ -125,6 +135,11 @@ impl Primitive {
     /// The same, drawn this often relative to the others.
     pub fn weighted(self, weight: f32) -> Self {
         Self { weight, ..self }
+    }
+
+    /// The same, with a sentence for whoever must supply it to exported code.
+    pub fn about(self, about: impl Into<String>) -> Self {
+        Self { about: about.into(), ..self }
     }
 
     /// Whether it is a message or another effect.

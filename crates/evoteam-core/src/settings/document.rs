@@ -46,6 +46,7 @@ pub struct Document {
     suggested: Table,
     /// The tables in which an unknown key is no error.
     tolerated: &'static [&'static str],
+    cautions: Vec<String>,
 }
 
 fn join(table: &str, name: &str) -> String {
@@ -61,8 +62,8 @@ impl Document {
     pub fn parse(source: Source, folder: &Path) -> Result<Self> {
         let broken = |error: toml::de::Error| source.error_at(error.span().unwrap_or(0..0), error.message());
         let given = source.text().parse().map_err(broken)?;
-        let (folder, suggested) = (folder.to_owned(), Table::new());
-        Ok(Self { source, folder, given, overrides: Vec::new(), read: Vec::new(), suggested, tolerated: &[] })
+        let (folder, (overrides, read, suggested, cautions)) = (folder.to_owned(), Default::default());
+        Ok(Self { source, folder, given, overrides, read, suggested, tolerated: &[], cautions })
     }
 
     /// Lays `KEY=VALUE` over it. A value that is not valid TOML is a string. Its paths start from the current folder.
@@ -85,6 +86,16 @@ impl Document {
     /// Gives a setting that has yet to be read another default.
     pub fn suggest(&mut self, key: &str, value: impl Into<Value>) {
         self.suggested.insert(key.to_owned(), value.into());
+    }
+
+    /// Notes, in a sentence, something about these settings that is allowed but could mislead.
+    pub fn caution(&mut self, sentence: impl Into<String>) {
+        self.cautions.push(sentence.into());
+    }
+
+    /// All that was [noted](Self::caution).
+    pub fn cautions(&self) -> &[String] {
+        &self.cautions
     }
 
     /// Reads a group of settings.
@@ -119,6 +130,17 @@ impl Document {
             ("", name) => self.given.get(name),
             (table, name) => self.given.get(table)?.get(name),
         }
+    }
+
+    /// Whether an assignment was laid over this setting.
+    pub fn is_overridden(&self, key: &str) -> bool {
+        self.overridden(key).is_some()
+    }
+
+    /// The text that the file itself gives for a setting, whatever was laid over it.
+    pub fn own_text(&self, key: &str) -> Option<String> {
+        let (table, name) = split(key);
+        Some(self.source.text().parse::<Table>().ok()?.get(table)?.get(name)?.as_str()?.to_owned())
     }
 
     /// Whether something has read this setting.
@@ -203,7 +225,7 @@ impl Document {
     }
 
     fn path(&self, key: &str, path: &str) -> PathBuf {
-        if self.overridden(key).is_some() { PathBuf::from(path) } else { self.folder.join(path) }
+        if self.is_overridden(key) { PathBuf::from(path) } else { self.folder.join(path) }
     }
 
     /// Makes the path in a setting absolute, so that it means the same in a run folder.

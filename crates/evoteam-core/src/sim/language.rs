@@ -82,9 +82,17 @@ fn sensors(layout: &Layout) -> Result<Vec<(Primitive, Vec<usize>)>> {
     for &(fact, field) in layout.roles.iter().flat_map(|role| &role.facts) {
         let (name, hearers) = (layout.name_of(field), roles(&|role| layout.facts.audience((fact, role)) > 0));
         if let Some(gives) = layout.fields[field].in_programs() {
-            sensors.push((sensor(format!("heard_{name}"), gives, HEARD, fact), hearers.clone()));
+            sensors.push((
+                sensor(format!("heard_{name}"), gives, HEARD, fact)
+                    .about("The last value that has reached the agent, or 0."),
+                hearers.clone(),
+            ));
         }
-        sensors.push((sensor(format!("age_{name}"), Type::Number, AGE, fact), hearers));
+        sensors.push((
+            sensor(format!("age_{name}"), Type::Number, AGE, fact)
+                .about("The steps since the last one was sent, or else the step limit."),
+            hearers,
+        ));
     }
     Ok(sensors)
 }
@@ -103,10 +111,12 @@ fn functions(layout: &Layout, has_vectors: bool) -> Vec<Primitive> {
     let ranks = 1..layout.facts.agents.len().min(RANKS + 1);
     if layout.declaration.commands && !ranks.is_empty() {
         for gives in [Type::Number].into_iter().chain(has_vectors.then_some(Type::Vector)) {
-            functions.push(Primitive::new("Receive", &[gives], gives, Meaning::Ask(Port::default())));
+            let receive = Primitive::new("Receive", &[gives], gives, Meaning::Ask(Port::default()));
+            functions.push(receive.about("Takes the oldest of at most four waiting values."));
             for rank in ranks.clone() {
                 let post = Meaning::Post(Port::new(gives as u16, rank), None);
-                let send = Primitive::new(format!("Send{rank}"), &[gives; 2], gives, post);
+                let send = Primitive::new(format!("Send{rank}"), &[gives; 2], gives, post)
+                    .about(format!("Posts a value to the agent that is number {rank} by nearness."));
                 functions.push(send.weighted(f32::from(rank <= EVOLVED_RANKS)));
             }
         }

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::{Action, Better, Content, Declaration, language};
 use crate::comm::Link;
+use crate::error::ensure;
 use crate::error::{quoted, unknown};
 use crate::settings::Document;
 use crate::strategy::{self, Fact, Facts, Kind};
@@ -232,10 +233,6 @@ impl Layout {
         metrics.extend(self.spec.metrics[declared..].iter().filter_map(count).map(|place| counts[place] as f64));
         Ok(metrics)
     }
-}
-
-fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Input(fault())) }
 }
 
 /// Refuses a name that goals, programs or exported code could not spell, or could not tell from one of the `others`.

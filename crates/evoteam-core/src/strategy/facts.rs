@@ -1,7 +1,7 @@
 //! What a world declares so that strategies can be written for it.
 
 use super::{Row, Strategy, Timing};
-use crate::error::{Error, Result, quoted};
+use crate::error::{Result, ensure, quoted};
 
 /// The states that an agent is in: bit `i` stands for state `i` of its role.
 pub type States = u64;
@@ -80,10 +80,6 @@ pub(super) fn same_name(a: &str, b: &str) -> bool {
 /// Whether a name can hold this character.
 pub(super) fn in_name(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == '-'
-}
-
-fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Input(fault())) }
 }
 
 fn check_names(what: &str, names: &[&String], most: usize) -> Result<()> {

@@ -8,7 +8,7 @@ use evoteam::core::trace::Shape;
 use evoteam::{Error, Result};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyString};
+use pyo3::types::{PyDict, PyList, PyString, PyTuple};
 
 use crate::host::{add_note, in_python};
 
@@ -44,8 +44,17 @@ impl Simulation for Plain {
                     _ => world.call_method1(hear, (heard.from, heard.to, fact, x))?,
                 };
             }
-            world.call_method1(intern!(py, "step"), (actions(py, orders)?,))?.is_truthy()
-        })
+            let is_over = world.call_method1(intern!(py, "step"), (actions(py, orders)?,))?;
+            // Gymnasium's habit of returning a tuple would end every episode after one step.
+            let is_collection = is_over.is_instance_of::<PyTuple>()
+                || is_over.is_instance_of::<PyList>()
+                || is_over.is_instance_of::<PyDict>();
+            Ok(if is_collection {
+                Err(misfit("what `step` returns", &is_over, "None, or whether the episode is over"))
+            } else {
+                Ok(is_over.is_truthy()?)
+            })
+        })?
     }
 
     fn measure(&mut self) -> Result<Vec<(impl AsRef<str>, f64)>> {

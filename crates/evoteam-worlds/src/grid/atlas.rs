@@ -101,9 +101,12 @@ impl Atlas {
             " The maps for the final score. If empty, the test maps that belong to the built-in maps above, or else the",
             " training maps with seeds that no search has met.",
         ];
+        if test_maps_are_left_over(document) {
+            document.set("world.test_maps=")?;
+        }
         let mut test = document.take("world", "test_maps", note, String::new(), |_| None)?;
         if test.is_empty() {
-            test = BUILT_IN.iter().find(|maps| maps.0 == training).map_or("", |maps| maps.2).to_owned();
+            test = test_maps_of(&training).to_owned();
         }
 
         let mut entries = load(document, "world.maps", &training, format, agents)?;
@@ -113,6 +116,11 @@ impl Atlas {
         let training = 0..entries.len() as u32;
         if !test.is_empty() {
             entries.extend(load(document, "world.test_maps", &test, format, agents)?);
+        }
+        if test.is_empty() && entries.iter().any(|entry| entry.generator.is_none()) {
+            document.caution(
+                "The test has new luck, but the very maps and starts of training. Name others in world.test_maps.",
+            );
         }
         let test = if test.is_empty() { training.clone() } else { training.end..entries.len() as u32 };
         Ok(Self { entries, training, test, drawn: Mutex::default() })
@@ -151,6 +159,19 @@ impl Atlas {
         let key = if self.training.contains(&(map as u32)) { "world.maps" } else { "world.test_maps" };
         document.error(key, format!("{} {fault}", quoted(&self.entries[map].map.name)))
     }
+}
+
+fn test_maps_of(built_in: &str) -> &'static str {
+    BUILT_IN.iter().find(|maps| maps.0 == built_in).map_or("", |maps| maps.2)
+}
+
+/// A run folder names the test maps that came with its built-in maps. Other training maps must not inherit them.
+fn test_maps_are_left_over(document: &Document) -> bool {
+    let stem = |key| Some(Path::new(&document.own_text(key)?).file_stem()?.to_string_lossy().into_owned());
+    document.is_overridden("world.maps")
+        && !document.is_overridden("world.test_maps")
+        && document.own_text("world.test_maps").is_some_and(|path| path.starts_with("test_maps/"))
+        && stem("world.maps").is_some_and(|maps| stem("world.test_maps").as_deref() == Some(test_maps_of(&maps)))
 }
 
 fn load(document: &mut Document, key: &str, name: &str, format: &MapFormat, agents: usize) -> Result<Vec<Entry>> {

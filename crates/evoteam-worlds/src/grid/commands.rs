@@ -16,15 +16,19 @@ const YIELD: Letter = 3;
 /// The topic of each sort of letter.
 pub const COMMAND_TOPICS: &[&str] = &["vector", "stop", "random", "yield"];
 
+const RECEIVE: &str = "Takes the oldest of at most four waiting messages. `vector` answers its value, tidied; `stop` \
+    (0, 0); `random` a step in a random direction; `yield` a step to any free cell, or (0, 0).";
+
 impl Grid {
     /// The primitives of Table 19.3.
     pub fn commands(&self) -> Vec<Primitive> {
-        let mut commands = vec![Primitive::on_vectors("Receive", 1, Meaning::Ask(Port::default()))];
+        let mut commands = vec![Primitive::on_vectors("Receive", 1, Meaning::Ask(Port::default())).about(RECEIVE)];
         for address in self.addresses().iter().filter(|address| !address.is_self) {
             for (suffix, arity, letter) in [("", 2, VECTOR), ("_Y", 1, YIELD), ("_S", 1, STOP), ("_R", 1, RANDOM)] {
                 let name = format!("Send{}{suffix}", address.text);
                 let post = Meaning::Post(Port::new(letter, address.index), None);
-                commands.push(Primitive::on_vectors(name, arity, post).weighted(address.weight));
+                let about = format!("Posts the message `{}` to {}.", COMMAND_TOPICS[usize::from(letter)], address.whom);
+                commands.push(Primitive::on_vectors(name, arity, post).weighted(address.weight).about(about));
             }
         }
         commands

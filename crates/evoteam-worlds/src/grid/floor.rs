@@ -84,10 +84,24 @@ impl Floor {
             && self.windows[self.index(cell)] & bit(cell) != 0
     }
 
+    /// Whether any cell is a wall.
+    pub fn has_walls(&self) -> bool {
+        !self.all_cells().all(|cell| self.is_open(cell))
+    }
+
     /// The cells of its largest connected part.
     pub fn largest_region(&self) -> Vec<Cell> {
         let mut seen = vec![false; self.area()];
         self.all_cells().map(|cell| self.flood(cell, &mut seen).0).max_by_key(Vec::len).unwrap_or_default()
+    }
+
+    /// The first of some trips that walls make impossible.
+    pub fn first_cut_off(&self, starts: &[Cell], goals: &[Cell]) -> Option<usize> {
+        let (mut seen, mut regions) = (vec![false; self.area()], vec![usize::MAX; self.area()]);
+        for (trip, &start) in starts.iter().enumerate() {
+            self.flood(start, &mut seen).0.into_iter().for_each(|cell| regions[self.index(cell)] = trip);
+        }
+        starts.iter().zip(goals).position(|(&start, &goal)| regions[self.index(start)] != regions[self.index(goal)])
     }
 
     /// The steps between two far ends of its largest connected part. No shortest path there is over twice as long.

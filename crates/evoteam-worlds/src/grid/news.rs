@@ -17,8 +17,14 @@ pub fn add_news_sensors(vocabulary: &mut Vocabulary, facts: &Facts) {
         let name = fact.name[..1].to_uppercase() + &fact.name[1..];
         let heard = Meaning::Sense(offset_sensor(Port::new(HEARD, index), 0.0));
         let age = Meaning::Sense(Sensor::new(Port::new(AGE, index), 0.0..=MAX_STEPS as f32));
-        vocabulary.add(Primitive::on_vectors(format!("Heard{name}"), 0, heard));
-        vocabulary.add(Primitive::on_vectors(format!("{name}Age"), 0, age));
+        vocabulary.add(
+            Primitive::on_vectors(format!("Heard{name}"), 0, heard)
+                .about("The way to the cell that was last heard of, or (0, 0)."),
+        );
+        vocabulary.add(
+            Primitive::on_vectors(format!("{name}Age"), 0, age)
+                .about("In x, the steps since that was sent, or else the step limit."),
+        );
     }
 }
 

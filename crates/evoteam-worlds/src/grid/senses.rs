@@ -22,6 +22,8 @@ pub const AGE: u16 = 4;
 /// A world numbers its own kinds of sensor from here on.
 pub const FIRST_OWN_SENSOR: u16 = 5;
 
+const OUT_OF_SIGHT: &str = ", or (0, 0) if it is out of sight";
+
 /// How a program names another agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,6 +60,8 @@ pub struct Address {
     pub index: usize,
     /// How it is written after a primitive's name.
     pub text: String,
+    /// Whom it means, in words.
+    pub whom: String,
     /// The weight of its primitives in evolution.
     pub weight: f32,
     /// Whether it is always the agent itself.
@@ -87,9 +91,20 @@ impl Grid {
         let address = |index| match self.settings.addressing {
             Addressing::Nearness => {
                 let weight = f32::from((1..=self.settings.nearest).contains(&index));
-                Address { index, text: index.to_string(), weight, is_self: index == 0 }
+                let whom = match index {
+                    0 => "this agent".to_owned(),
+                    1 => "the nearest agent".to_owned(),
+                    _ => format!("the agent that is number {index} by nearness"),
+                };
+                Address { index, text: index.to_string(), whom, weight, is_self: index == 0 }
             }
-            Addressing::Number => Address { index, text: format!("#{index}"), weight: 1.0, is_self: false },
+            Addressing::Number => Address {
+                index,
+                text: format!("#{index}"),
+                whom: format!("agent {index}"),
+                weight: 1.0,
+                is_self: false,
+            },
         };
         (0..agents).map(address).collect()
     }
@@ -97,20 +112,35 @@ impl Grid {
     /// Table 19.1 without `Goal`. `always_seen` promises that no other agent is ever out of sight.
     pub fn vocabulary(&self, always_seen: bool) -> Vocabulary {
         let mut vocabulary = Vocabulary::steering();
-        let mut sensor = |name: &str, sensor, weight| {
-            vocabulary.add(Primitive::on_vectors(name, 0, Meaning::Sense(sensor)).weighted(weight))
+        let mut sensor = |name: &str, sensor, weight, about: &str| {
+            vocabulary.add(Primitive::on_vectors(name, 0, Meaning::Sense(sensor)).weighted(weight).about(about))
         };
-        sensor("last", Sensor::new(Port::new(LAST, 0), 0.0..=2e6), 1.0);
-        sensor("Rand", Sensor::new(Port::new(RAND, 0), 0.01..=2.83), 1.0);
+        sensor(
+            "last",
+            Sensor::new(Port::new(LAST, 0), 0.0..=2e6),
+            1.0,
+            "The agent's previous output, tidied. At first, a random vector.",
+        );
+        sensor(
+            "Rand",
+            Sensor::new(Port::new(RAND, 0), 0.01..=2.83),
+            1.0,
+            "A new random vector in each turn, with components between -2 and 2.",
+        );
         let addresses = self.addresses();
         for address in &addresses {
             let apart = always_seen && self.settings.addressing == Addressing::Nearness && !address.is_self;
             let port = Port::new(OTHER, address.index);
-            sensor(&format!("Ag{}", address.text), offset_sensor(port, f32::from(apart)), address.weight);
+            let about =
+                format!("The way to {}, in cells{}.", address.whom, if always_seen { "" } else { OUT_OF_SIGHT });
+            sensor(&format!("Ag{}", address.text), offset_sensor(port, f32::from(apart)), address.weight, &about);
         }
         let reason = match self.settings.addressing {
             Addressing::Nearness => {
-                format!("ranks go up to {} here, and numbers need world.addressing", addresses.len().saturating_sub(1))
+                let (agents, last) = (addresses.len(), addresses.len().saturating_sub(1));
+                format!(
+                    "a map here has only {agents} agents, so ranks go up to {last}; names with `#` need world.addressing"
+                )
             }
             Addressing::Number => {
                 format!("agents go by number here, from #0 to #{}", addresses.len().saturating_sub(1))

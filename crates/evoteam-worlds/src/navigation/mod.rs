@@ -3,6 +3,7 @@
 mod arena;
 
 use evoteam_core::arena::{ArenaWorld, InLanes};
+use evoteam_core::error::quoted;
 use evoteam_core::lanes::Lanes;
 use evoteam_core::program::{Meaning, Port, Primitive, Sensor, Vocabulary};
 use evoteam_core::settings::Document;
@@ -41,7 +42,14 @@ const GOAL: u16 = FIRST_OWN_SENSOR;
 const WAY: u16 = FIRST_OWN_SENSOR + 1;
 
 /// The sensors of `world.walls`. Each is one step or (0, 0), and all but the first lead to a free cell.
-const WAYS: [&str; 6] = ["Path", "Ahead", "Left", "Right", "Back", "Free"];
+const WAYS: [(&str, &str); 6] = [
+    ("Path", "along a shortest path to the goal"),
+    ("Ahead", "along a shortest path, to a cell without wall or agent"),
+    ("Left", "to the left of the path, to a cell without wall or agent"),
+    ("Right", "to the right of the path, to a cell without wall or agent"),
+    ("Back", "against the path, to a cell without wall or agent"),
+    ("Free", "to any cell without wall or agent"),
+];
 
 const FORMAT: MapFormat = MapFormat {
     default: "passage-train",
@@ -87,6 +95,13 @@ impl Navigation {
                 return Err(grid.atlas.error(document, number, &fault));
             }
         }
+        let cut_off = |map: &Map| Some((map.floor.first_cut_off(&map.starts, &map.goals)?, quoted(&map.name)));
+        if let Some((agent, map)) = grid.atlas.maps().find_map(cut_off) {
+            document.caution(format!("No team can solve {map}: walls part agent {agent} from its goal."));
+        }
+        if !own.walls && grid.atlas.maps().any(|map| map.floor.has_walls()) {
+            document.caution("Agents do not sense walls, as in the chapter. Set world.walls = true to let them.");
+        }
         let metrics = vec![
             Metric::progress("fitness", "Iba's score for arrivals, speed and progress"),
             Metric::progress("solved", "1 if every agent arrived"),
@@ -104,12 +119,16 @@ impl Navigation {
 fn vocabulary(own: &NavigationSettings, grid: &Grid) -> Vocabulary {
     let mut vocabulary = grid.vocabulary(true);
     // An agent on its goal takes no turn, so the goal is at least a cell away.
-    vocabulary.add(Primitive::on_vectors("Goal", 0, Meaning::Sense(offset_sensor(Port::new(GOAL, 0), 1.0))));
+    let goal = Meaning::Sense(offset_sensor(Port::new(GOAL, 0), 1.0));
+    vocabulary.add(
+        Primitive::on_vectors("Goal", 0, goal).about("The way to the goal, in cells. An agent on it takes no turn."),
+    );
     add_messages(&mut vocabulary, grid.commands(), own.commands);
-    for (index, name) in WAYS.into_iter().enumerate() {
+    for (index, (name, whither)) in WAYS.into_iter().enumerate() {
         if own.walls {
             let sensor = Sensor::new(Port::new(WAY, index), 0.0..=1.0);
-            vocabulary.add(Primitive::on_vectors(name, 0, Meaning::Sense(sensor)));
+            let about = format!("One step {whither}, at random if several fit, or else (0, 0).");
+            vocabulary.add(Primitive::on_vectors(name, 0, Meaning::Sense(sensor)).about(about));
         } else {
             vocabulary.withhold(name, "world.walls is false");
         }

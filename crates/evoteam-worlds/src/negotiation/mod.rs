@@ -99,12 +99,23 @@ fn commands(grid: &Grid) -> Vec<Primitive> {
     let mut commands = Vec::new();
     for address in grid.addresses() {
         let port = |kind| Port::new(kind, address.index);
-        for (name, meaning, parameter) in [
-            ("Propose", Meaning::Post(port(OFFER), Some(tiles::tile_sensor())), Some(0.0..=1.0)),
-            ("Accept", Meaning::Do(port(ACCEPTANCE), tiles::hole_sensor()), None),
-            ("Reject", Meaning::Do(port(REJECTION), tiles::tile_sensor()), None),
+        for (name, meaning, parameter, does) in [
+            (
+                "Propose",
+                Meaning::Post(port(OFFER), Some(tiles::tile_sensor())),
+                Some(0.0..=1.0),
+                "Offers a share, for filling this agent's hole, to",
+            ),
+            (
+                "Accept",
+                Meaning::Do(port(ACCEPTANCE), tiles::hole_sensor()),
+                None,
+                "Takes over the hole of a standing offer from",
+            ),
+            ("Reject", Meaning::Do(port(REJECTION), tiles::tile_sensor()), None, "Deletes a standing offer from"),
         ] {
-            let command = Primitive::on_vectors(format!("{name}_{}", address.text), 0, meaning);
+            let command = Primitive::on_vectors(format!("{name}_{}", address.text), 0, meaning)
+                .about(format!("{does} {}.", address.whom));
             commands.push(Primitive { parameter, ..command.weighted(address.weight) });
         }
     }

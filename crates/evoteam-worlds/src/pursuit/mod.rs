@@ -103,10 +103,13 @@ impl Pursuit {
         let own: PursuitSettings = document.read("world")?;
         let grid = Grid::read(document, &FORMAT, own.agents)?;
         let mut vocabulary = grid.vocabulary(false);
-        vocabulary.add(Primitive::on_vectors("Prey", 0, Meaning::Sense(offset_sensor(Port::new(PREY, 0), 0.0))));
+        let prey = Primitive::on_vectors("Prey", 0, Meaning::Sense(offset_sensor(Port::new(PREY, 0), 0.0)));
+        vocabulary.add(prey.about("The way to the prey, in cells, or (0, 0) if it is out of sight."));
         let requests = grid.addresses().into_iter().filter(|address| !address.is_self).map(|address| {
             let request = Meaning::Ask(Port::new(REQUEST, address.index));
-            Primitive::on_vectors(format!("Request_{}", address.text), 1, request).weighted(address.weight)
+            let about =
+                format!("Asks {}. If that sees the prey, the answer is the way from the asker to it.", address.whom);
+            Primitive::on_vectors(format!("Request_{}", address.text), 1, request).weighted(address.weight).about(about)
         });
         let facts = own.facts.then(|| facts(grid.most_agents()));
         match &facts {

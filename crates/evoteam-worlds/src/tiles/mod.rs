@@ -90,8 +90,13 @@ pub(crate) fn hole_sensor() -> Sensor {
 /// Table 19.1, with `Tile` and `Hole` for `Goal`.
 pub(crate) fn vocabulary(grid: &Grid) -> Vocabulary {
     let mut vocabulary = grid.vocabulary(true);
-    vocabulary.add(Primitive::on_vectors("Tile", 0, Meaning::Sense(tile_sensor())));
-    vocabulary.add(Primitive::on_vectors("Hole", 0, Meaning::Sense(hole_sensor())));
+    vocabulary.add(
+        Primitive::on_vectors("Tile", 0, Meaning::Sense(tile_sensor())).about("The way to the nearest tile, in cells."),
+    );
+    vocabulary.add(
+        Primitive::on_vectors("Hole", 0, Meaning::Sense(hole_sensor()))
+            .about("The way to the nearest open hole that the agent may fill, in cells, or (0, 0)."),
+    );
     vocabulary
 }
 

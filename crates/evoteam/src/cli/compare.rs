@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use evoteam_core::{Error, Result};
 
-use super::shared::{Meter, Overrides, Work, tell};
+use super::shared::{Meter, SearchOverrides, Work, tell};
 use crate::compare::Comparison;
 use crate::run::{COMPARISON, Folder};
 use crate::{Interrupt, Recipe};
@@ -37,14 +37,14 @@ pub struct Compare {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    overrides: Overrides,
+    overrides: SearchOverrides,
     #[command(flatten)]
     work: Work,
 }
 
 impl Compare {
     pub fn run(self, interrupt: Interrupt) -> Result<()> {
-        let recipes = self.experiments.iter().map(|name| Recipe::open(name)?.with(&self.overrides.set));
+        let recipes = self.experiments.iter().map(|name| Recipe::open(name)?.with(self.overrides.assignments()));
         let mut comparison = Comparison::new(recipes.collect::<Result<_>>()?, &self.vary, self.seeds)?;
         if self.control {
             comparison = comparison.with_control()?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use evoteam_core::Result;
 
-use super::shared::{Meter, Overrides, Work};
+use super::shared::{Meter, SearchOverrides, Work};
 use crate::run::{Folder, Status, write_whole};
 use crate::text::number;
 use crate::{Control, Experiment, Interrupt, Recipe, Run, report};
@@ -13,9 +13,9 @@ use crate::{Control, Experiment, Interrupt, Recipe, Run, report};
 /// Search for the best design, and score it on unseen episodes.
 #[derive(Args)]
 #[command(after_help = r#"Examples:
-  evoteam evolve navigation --set world.maps=office.txt
-  evoteam evolve wumpus --set goal="0.6*time + 0.4*messages"
-  evoteam evolve navigation --set goal="fitness, messages""#)]
+  evoteam evolve navigation --maps office.txt --generations 50
+  evoteam evolve wumpus --goal "0.6*time + 0.4*messages"
+  evoteam evolve navigation --goal "fitness, messages""#)]
 pub struct Evolve {
     /// A built-in name or a TOML file.
     experiment: String,
@@ -26,7 +26,7 @@ pub struct Evolve {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    overrides: Overrides,
+    overrides: SearchOverrides,
     #[command(flatten)]
     work: Work,
 }
@@ -34,7 +34,8 @@ pub struct Evolve {
 impl Evolve {
     pub fn run(self, interrupt: Interrupt) -> Result<()> {
         let seed = self.seed.map(|seed| format!("seed={seed}"));
-        let experiment = Recipe::open(&self.experiment)?.with(self.overrides.set.iter().chain(&seed))?.build()?;
+        let experiment =
+            Recipe::open(&self.experiment)?.with(self.overrides.assignments().into_iter().chain(seed))?.build()?;
         let control = self.work.control(interrupt)?;
         let folder = match &self.out {
             Some(path) => Folder::create(path)?,
@@ -48,19 +49,19 @@ impl Evolve {
 #[derive(Args)]
 #[command(after_help = "Examples:
   evoteam resume runs/navigation-1
-  evoteam resume runs/navigation-1 --set search.generations=1000")]
+  evoteam resume runs/navigation-1 --generations 1000")]
 pub struct Resume {
     /// The run's folder.
     dir: PathBuf,
     #[command(flatten)]
-    overrides: Overrides,
+    overrides: SearchOverrides,
     #[command(flatten)]
     work: Work,
 }
 
 impl Resume {
     pub fn run(self, interrupt: Interrupt) -> Result<()> {
-        let experiment = Recipe::of_run(&self.dir)?.with(&self.overrides.set)?.build()?;
+        let experiment = Recipe::of_run(&self.dir)?.with(self.overrides.assignments())?.build()?;
         finish(&experiment, Folder::open(&self.dir)?, &self.work.control(interrupt)?, &self.work)
     }
 }

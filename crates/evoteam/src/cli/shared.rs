@@ -17,6 +17,40 @@ pub struct Overrides {
     pub set: Vec<String>,
 }
 
+/// The settings of a search that are changed most often, and the rest.
+#[derive(Args)]
+pub struct SearchOverrides {
+    /// Short for --set goal=GOAL.
+    #[arg(long, allow_hyphen_values = true)]
+    goal: Option<String>,
+    /// Short for --set world.maps=FILE.
+    #[arg(long, value_name = "FILE")]
+    maps: Option<String>,
+    /// Short for --set search.population=N.
+    #[arg(long, value_name = "N")]
+    population: Option<String>,
+    /// Short for --set search.generations=N.
+    #[arg(long, value_name = "N")]
+    generations: Option<String>,
+    #[command(flatten)]
+    rest: Overrides,
+}
+
+impl SearchOverrides {
+    /// Each as `KEY=VALUE`.
+    pub fn assignments(&self) -> Vec<String> {
+        let Self { goal, maps, population, generations, rest } = self;
+        let short = [
+            ("goal", goal),
+            ("world.maps", maps),
+            ("search.population", population),
+            ("search.generations", generations),
+        ];
+        let short = short.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value.as_ref()?)));
+        rest.set.iter().cloned().chain(short).collect()
+    }
+}
+
 #[derive(Args)]
 pub struct Work {
     /// How many threads to use. The result is the same for any number. [default: one for each core]

@@ -114,11 +114,12 @@ impl Report {
         let may_run = self.simulate || !experiment.world().is_external();
         write_whole(&path, experiment.report(&outcome, may_run.then_some(&control))?)?;
         let charts = [("learning.svg", Some(outcome.learning_curve())), ("front.svg", outcome.front_chart())];
+        print(format_args!("Wrote {}\n", path.display()))?;
         for (name, chart) in charts {
-            chart
-                .zip(self.charts.as_ref())
-                .map_or(Ok(()), |(chart, folder)| write_whole(&folder.join(name), chart.svg()))?;
+            let Some((chart, file)) = chart.zip(self.charts.as_ref().map(|folder| folder.join(name))) else { continue };
+            write_whole(&file, chart.svg())?;
+            print(format_args!("Wrote {}\n", file.display()))?;
         }
-        print(format_args!("Wrote {}\n", path.display()))
+        Ok(())
     }
 }

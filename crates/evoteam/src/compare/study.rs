@@ -149,8 +149,8 @@ impl Study {
         json!({ "metric": self.metric, "arms": self.samples.iter().zip(self.contrasts()).map(arm).collect::<Value>() })
     }
 
-    /// Writes `results.csv`, with a row for each score of each run, `history.csv`, with one for each generation, and
-    /// the report.
+    /// Writes `results.csv`, with a row for each score of each run, `history.csv`, with one for each generation, the
+    /// charts and the report.
     pub fn write(&self, folder: &Folder) -> Result<()> {
         let keys: Vec<&String> = self.samples[0].varied.iter().map(|(key, _)| key).collect();
         let header = |rest: &[&str]| {
@@ -181,6 +181,7 @@ impl Study {
         }
         folder.write("results.csv", csv(&results)?)?;
         folder.write("history.csv", csv(&history)?)?;
+        self.charts().iter().try_for_each(|(name, chart)| folder.write(name, chart.svg()))?;
         folder.write(crate::report::FILE, self.report())
     }
 }

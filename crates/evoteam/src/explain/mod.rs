@@ -124,7 +124,7 @@ pub struct Explanation {
     pub link: Vec<Strain>,
     /// What the goal loses without all communication.
     pub silence: Loss,
-    /// Whether communication helps here at all.
+    /// Whether this design gains by its messages. Another design may do as well without any.
     pub conclusion: String,
 }
 

@@ -46,20 +46,18 @@ impl Explanation {
                  nobody."
                     .to_owned()
             }
-            Verdict::Useless if self.messages == 0.0 => {
-                "Communication does not help here: this design sends nothing.".to_owned()
-            }
+            Verdict::Useless if self.messages == 0.0 => "This design sends nothing.".to_owned(),
             Verdict::Useless => {
-                format!("Communication does not help here: without it, {goal} is the same in every episode.")
+                format!("Communication does not help this design: without it, {goal} is the same in every episode.")
             }
             Verdict::Helps => {
-                format!("Communication helps here: without it, {goal} is worse by {loss}.")
+                format!("Communication helps this design: without it, {goal} is worse by {loss}.")
             }
             Verdict::Harms => {
-                format!("Communication harms here: without it, {goal} is better by {gain}.")
+                format!("Communication harms this design: without it, {goal} is better by {gain}.")
             }
             Verdict::Unclear => {
-                format!("Communication does not clearly help here: what {goal} loses without it is {loss}.")
+                format!("Communication does not clearly help this design: what {goal} loses without it is {loss}.")
             }
         }
     }

@@ -72,7 +72,8 @@ impl Experiment {
         let team = design.team.as_ref().zip(spec.vocabulary.as_ref()).map(|(team, vocabulary)| {
             let names = Names::new(dialect, vocabulary, &team.trees().collect::<Vec<_>>());
             let on_grid = self.world().arena(self.test_episodes()[0], false).is_some();
-            Ok(TeamParts::new(team, &names, &self.recorded_turns(&design, team, turns)?, on_grid))
+            let radius = on_grid.then(|| self.number("world.radius").map_or(1.0, |radius| radius as f32));
+            Ok(TeamParts::new(team, &names, &self.recorded_turns(&design, team, turns)?, radius))
         });
         let parts = Parts {
             text: design.text(spec).lines().map(dialect::comment).collect(),

@@ -7,7 +7,7 @@ use evoteam_core::program::{Meaning, Port, Primitive, Team, Tree, Type};
 use evoteam_core::trace::TurnRecord;
 
 use super::algebra::{operation, step, tidy};
-use super::dialect::{fill, identifiers};
+use super::dialect::{comment, fill, identifiers};
 use super::listing::{Line, Names, Writer};
 
 /// A sensor or a message.
@@ -15,6 +15,8 @@ pub struct Word {
     pub name: String,
     /// The type of a sensor.
     pub kind: &'static str,
+    /// What it means, safe for a line comment, if its world says.
+    pub about: Option<String>,
 }
 
 /// A message of a recorded turn.
@@ -37,6 +39,15 @@ pub struct Turn {
     pub value: String,
 }
 
+/// What a team that steers on a grid needs besides its programs.
+pub struct Steering {
+    /// The functions of these names.
+    pub step: String,
+    pub tidy: String,
+    /// The world's radius, as a literal.
+    pub radius: String,
+}
+
 pub struct TeamParts {
     pub sensors: Vec<Word>,
     pub messages: Vec<Word>,
@@ -47,15 +58,15 @@ pub struct TeamParts {
     pub functions: Vec<String>,
     /// The function for each output, and whether it gives a vector.
     pub entries: Vec<(String, bool)>,
-    /// For a team that steers on a grid: the functions `step` and `tidy`.
-    pub steering: Option<[String; 2]>,
+    pub steering: Option<Steering>,
     pub turns: Vec<Turn>,
     /// How many blocks the deepest line lies in.
     pub depth: usize,
 }
 
 impl TeamParts {
-    pub fn new(team: &Team, names: &Names, turns: &[TurnRecord], on_grid: bool) -> Self {
+    /// Only a world on a grid has a `radius`.
+    pub fn new(team: &Team, names: &Names, turns: &[TurnRecord], radius: Option<f32>) -> Self {
         let (dialect, vocabulary) = (names.dialect, names.vocabulary);
         let mut seen = HashSet::new();
         let operations = team.trees().flat_map(|tree| tree.iter()).filter_map(|&node| match vocabulary.of(node) {
@@ -104,7 +115,11 @@ impl TeamParts {
         let words = |messages: bool| {
             let chosen = names.used().filter(|(_, primitive)| primitive.communicates() == messages);
             chosen
-                .map(|(name, primitive)| Word { name: name.to_owned(), kind: dialect.type_of(primitive.gives) })
+                .map(|(name, primitive)| Word {
+                    name: name.to_owned(),
+                    kind: dialect.type_of(primitive.gives),
+                    about: Some(comment(&primitive.about)).filter(|about| !about.is_empty()),
+                })
                 .collect()
         };
         let any = |wanted: fn(Meaning) -> bool| names.used().any(|(_, primitive)| wanted(primitive.meaning));
@@ -116,7 +131,11 @@ impl TeamParts {
             performs: any(|meaning| matches!(meaning, Meaning::Do(..))),
             functions,
             entries,
-            steering: on_grid.then(|| [step(dialect), tidy(dialect)]),
+            steering: radius.map(|x| Steering {
+                step: step(dialect),
+                tidy: tidy(dialect),
+                radius: names.value(Type::Number, Vec2 { x, y: 0.0 }),
+            }),
             turns: turns.iter().map(|turn| recorded(turn, team.program(turn.agent as usize), names)).collect(),
             depth,
         }

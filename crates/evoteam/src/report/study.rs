@@ -50,23 +50,27 @@ impl Study {
                 .map(|(run, &score)| (place - 0.3 * run as f64 / scores.len() as f64, score.into()));
             Series::new(&name, Mark::Dots, runs.chain([(place + 0.2, Estimate::of(&scores))]))
         });
-        let chart = Chart::new("Each run's test score, and their mean", "", &self.metric, series);
+        let chart = Chart::new("Each run's test score, and to their right the mean", "", &self.metric, series);
         Chart { categories: self.samples.iter().enumerate().map(category).collect(), ..chart }
     }
 
-    /// Its page.
-    pub fn report(&self) -> String {
+    /// Its charts, each with the name of its file.
+    pub fn charts(&self) -> [(&'static str, Chart); 4] {
         let first = &self.samples[0].runs[0];
         let is_shared = self.samples.iter().all(|sample| sample.runs[0].goals.first() == first.goals.first());
         let goal = if is_shared { first.goal_scores().first().copied().unwrap_or_default() } else { "each arm's goal" };
         let curves =
             |title, of| Chart::new(title, "generation", goal, self.samples.iter().map(|it| learning_curve(it, of)));
-        let charts = [
-            self.scores_chart(),
-            curves("Best training score", |row| row.best),
-            curves("Mean training score", |row| row.mean),
-            curves("Worst training score", |row| row.worst),
-        ];
+        [
+            ("scores.svg", self.scores_chart()),
+            ("training-best.svg", curves("Best training score", |row| row.best)),
+            ("training-mean.svg", curves("Mean training score", |row| row.mean)),
+            ("training-worst.svg", curves("Worst training score", |row| row.worst)),
+        ]
+    }
+
+    /// Its page.
+    pub fn report(&self) -> String {
         let over_seeds = |sample: &Sample| -> Scores {
             self.shared_scores().into_iter().map(|name| (name.to_owned(), Estimate::of(&sample.scores(name)))).collect()
         };
@@ -78,7 +82,7 @@ impl Study {
             title: "comparison",
             study: self,
             table: Section::new("", header, rows),
-            charts: charts.iter().map(Chart::svg).collect(),
+            charts: self.charts().iter().map(|(_, chart)| chart.svg()).collect(),
             bars: bars(&scores.iter().collect::<Vec<_>>()),
             typical: typical.collect(),
         };

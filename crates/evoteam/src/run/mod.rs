@@ -1,5 +1,6 @@
 //! A run: search, validation and test, with checkpoints on the way.
 
+mod cautions;
 mod checkpoint;
 mod folder;
 mod judge;
@@ -192,7 +193,7 @@ impl<'a> Run<'a> {
         let front = winners.iter().enumerate().map(|(point, design)| score(&format!("front/{}", point + 1), design));
         let front: Vec<Scored> = front.collect::<Result<_>>()?;
         let baselines = experiment.spec().baselines.iter().filter(|baseline| baseline.shown);
-        Ok(Outcome {
+        let outcome = Outcome {
             best: Scored { name: "best".to_owned(), ..front[0].clone() },
             front: if experiment.goals.len() > 1 { front } else { Vec::new() },
             baselines: baselines.map(|baseline| score(&baseline.name, &baseline.design)).collect::<Result<_>>()?,
@@ -203,7 +204,8 @@ impl<'a> Run<'a> {
             turns: judge.effort.turns,
             seconds: progress.seconds + started.elapsed().as_secs_f64(),
             ..Outcome::untested(experiment, &winners[0], progress)
-        })
+        };
+        Ok(Outcome { cautions: cautions::cautions(experiment, &outcome), ..outcome })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use evoteam_core::error::quoted;
 use evoteam_core::{Design, Error, Goal, Result, Source, Spec};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -76,6 +77,8 @@ pub struct Outcome {
     pub baselines: Vec<Scored>,
     /// What the world says of the winner's first test episode.
     pub remarks: Vec<String>,
+    /// What a reader of the scores could easily miss, a sentence each.
+    pub cautions: Vec<String>,
     /// The goals, each with its direction.
     pub goals: Vec<String>,
     /// The seed.
@@ -104,6 +107,7 @@ impl Outcome {
             front: Vec::new(),
             baselines: Vec::new(),
             remarks: Vec::new(),
+            cautions: Vec::new(),
             goals: experiment.goals.iter().map(Goal::to_string).collect(),
             seed: experiment.seed(),
             history: (0..progress.history.len()).map(row).collect(),
@@ -134,6 +138,7 @@ impl Outcome {
             "goals": self.goals,
             "test_episodes": self.test_episodes,
             "remarks": self.remarks,
+            "cautions": self.cautions,
             "baselines": list(&self.baselines),
             "front": list(&self.front),
             "folder": self.folder.as_ref().map(|path| path.display().to_string()),
@@ -148,6 +153,14 @@ impl Outcome {
         if stored.version != VERSION {
             return Err(Error::Input(format!("{}: this evoteam reads version {VERSION}", source.name())));
         }
+        let lacks_scores = |other: &&StoredDesign| !other.scores.test.keys().eq(stored.scores.test.keys());
+        if let Some(other) = stored.front.iter().chain(&stored.baselines).find(lacks_scores) {
+            return Err(Error::Input(format!(
+                "{}: {} has other scores than the best",
+                source.name(),
+                quoted(&other.name)
+            )));
+        }
         let source = Source::read(&path.join("history.csv"))?;
         let history = csv::Reader::from_reader(source.text().as_bytes()).deserialize().collect::<Result<_, _>>();
         let spec = experiment.spec();
@@ -159,6 +172,7 @@ impl Outcome {
             front: stored.front.into_iter().map(scored).collect::<Result<_>>()?,
             baselines: stored.baselines.into_iter().map(scored).collect::<Result<_>>()?,
             remarks: stored.remarks,
+            cautions: stored.cautions,
             goals: stored.goals,
             seed: stored.seed,
             history: history.map_err(|cause| Error::Input(format!("{}: {cause}", source.name())))?,
@@ -199,6 +213,8 @@ struct Stored {
     front: Vec<StoredDesign>,
     baselines: Vec<StoredDesign>,
     remarks: Vec<String>,
+    #[serde(default)]
+    cautions: Vec<String>,
     goals: Vec<String>,
     seed: u64,
     stopped: Stop,

@@ -94,3 +94,32 @@ fn eval_goes_through_the_maps_in_order_with_rising_seeds() {
     assert_eq!(rows, [r#""near" 7 7080"#, r#""far" 8 6920"#, r#""near" 9 7080"#, r#""far" 10 6920"#]);
     assert_eq!(result["mean"]["steps"], 2.0);
 }
+
+#[test]
+fn other_maps_for_a_run_folder_are_also_its_test_maps() {
+    let desk = Desk::new();
+    desk.write("sealed.txt", "0#a\n").run("evolve navigation --population 4 --generations 1 test.episodes=9 --out run");
+    let map = |line: &str| desk.json(line)["episodes"][0]["map"].as_str().unwrap().to_owned();
+    assert!(map("eval run greedy world.maps=sealed.txt").contains("sealed"));
+
+    desk.write("mine.toml", "world.test_maps = 'passage-test'");
+    assert_eq!(map("eval mine.toml greedy world.maps=sealed.txt"), map("eval run greedy"));
+}
+
+#[test]
+fn a_run_says_what_could_mislead_in_its_scores() {
+    let desk = Desk::new();
+    desk.write("sealed.txt", "; vault\n0.a\n1#.\n#b#\n").write("idle.team", "all: [0,0]");
+    let cautions =
+        |line: &str| desk.json(&format!("evolve {line} --generations 1 test.episodes=9"))["cautions"].to_string();
+    let found = cautions("navigation-paper --maps sealed.txt --population 1 search.team=idle.team");
+    for words in ["`vault`: walls part agent 1", "world.walls", "world.test_maps", "`greedy` did better"] {
+        assert!(found.contains(words), "{words} is not in {found}");
+    }
+    assert_eq!(
+        cautions("navigation --population 1 search.team=shortest-path validation.prune=false world.steps=1")
+            .matches("world.")
+            .count(),
+        0
+    );
+}

@@ -135,6 +135,17 @@ fn exported_c_repeats_the_engines_turns() {
 }
 
 #[test]
+fn exported_c_is_its_own_header() {
+    let desk = Desk::new();
+    desk.run("export navigation greedy world.radius=2 --to c --out robot.c");
+    let main = "#define EVOTEAM_HEADER\n#include \"robot.c\"\n\
+        static float up(float y) { return evoteam_step(evoteam_act(0, (Senses){{0, y}}, 0), EVOTEAM_RADIUS).y; }\n\
+        int main(void) { return up(1.5f) != 0 || up(2.5f) != 1; }\n";
+    succeed(Command::new("cc").args(["-Werror", "main.c", "robot.c"]).current_dir(desk.write("main.c", main).path()));
+    succeed(&mut Command::new(desk.path().join("a.out")));
+}
+
+#[test]
 fn exported_rust_repeats_the_engines_turns_and_needs_no_std() {
     let (desk, mut tests, mut modules) = (Desk::new(), 0, String::from("#![cfg_attr(not(test), no_std)]\n"));
     for (number, (experiment, design)) in cargo().into_iter().enumerate() {
