@@ -20,7 +20,7 @@ WUMPUS = "wumpus search.episodes=3000 test.episodes=200"
 TEN_CAVES = "world.carriers=50 world.fighters=30 world.rooms=120 world.wumpuses=50 world.gold=100 world.steps=20000"
 FLEET = "fleet pibt-lanes test.episodes=12"
 
-# Each is a name, what is run, and what is added to make it ten times the size.
+# Each is a name, what is run, and what makes it ten times the size: more settings, or another experiment.
 EVOLVE = [
     ("navigation: population", NAVIGATION, "search.population=5000"),
     ("navigation: program size", NAVIGATION, "trees.max_nodes=400 trees.first_depth=8 trees.mutation_depth=5"),
@@ -38,6 +38,12 @@ EVOLVE = [
     ("QGP: trials", "open-field-qgp search.generations=2 search.population=800", "search.population=8000"),
     ("wumpus, racing: agents, rooms, gold", WUMPUS, TEN_CAVES),
     ("wumpus, GA: population", "wumpus-paper search.generations=50 test.episodes=200", "search.population=300"),
+    (
+        "fleet, growth: population",
+        "fleet search.generations=2 search.population=8 test.episodes=2",
+        "search.population=80",
+    ),
+    ("a child process, racing: facts", "4-facts.toml search.episodes=600 test.episodes=20", "40-facts.toml"),
 ]
 EVAL = [
     ("one episode on each map", "navigation-paper greedy test.episodes=9", "test.episodes=90"),
@@ -67,6 +73,29 @@ start = time.perf_counter()
 print(f"{time.perf_counter() - start:.6f} s")
 """
 
+# A simulator in which each fact is news in every fifth step, and every other fact is of use.
+CHILD = """
+import json, sys
+facts = [f"fact{number}" for number in range(int(sys.argv[1]))]
+for request in map(json.loads, sys.stdin):
+    step = request.get("step", 0)
+    known = 0 if request["type"] == "reset" else known + sum(it["value"] % 2 for it in request.get("heard", ()))
+    news = {fact: 2 * step + number % 2 for number, fact in enumerate(facts) if (number + step) % 5 == 0}
+    answer = {"metrics": {"known": known}} if request["type"] == "measure" else {"agents": [news, news, {}]}
+    print(json.dumps(answer), flush=True)
+"""
+FACTS = """
+goal = "known - 0.3*messages"
+[world]
+name = "process"
+command = ['{python}', "child.py", "{count}"]
+steps = 10
+metrics.known = "max"
+roles.scout.count = 2
+roles.scout.facts = {{ {facts} }}
+roles.base.count = 1
+"""
+
 
 def grid(rng: Random, side: int, signs: str = "") -> str:
     cells = list(signs) + rng.choices(".#", [6, 1], k=side * side - len(signs))
@@ -88,6 +117,10 @@ def write_inputs(seed: int) -> None:
         Path(f"{side}.txt").write_text(grid(rng, side))
     for count in (24, 240):
         Path(f"{count}.txt").write_text("\n".join(grid(rng, 10, "0123abcd") for _ in range(count)))
+    Path("child.py").write_text(CHILD)
+    for count in (4, 40):
+        facts = ", ".join(f'fact{number} = "number"' for number in range(count))
+        Path(f"{count}-facts.toml").write_text(FACTS.format(python=sys.executable, count=count, facts=facts))
     for name, nodes in (("small", 40), ("large", 400)):
         for suffix, target in (("", "Goal"), ("-tiles", "Tile")):
             tries = (program(rng, rng.randint(5, nodes), target) for _ in range(500))
@@ -135,15 +168,9 @@ def main() -> None:
                 *(f"{door}{size}" for size in ("", " x10") for door in ("Command", "Rust", "Python", "MB")),
             )
             row(*["---"] * 9)
-            for name, usual, larger in (case for case in cases if arguments.only in case[0]):
-                row(
-                    name,
-                    *(
-                        cell
-                        for line in (usual, f"{usual} {larger}")
-                        for cell in doors(command, line, arguments.repeats)
-                    ),
-                )
+            for name, usual, change in (case for case in cases if arguments.only in case[0]):
+                larger = f"{usual} {change}" if "=" in change else f"{change} {usual.split(maxsplit=1)[1]}"
+                row(name, *doors(command, usual, arguments.repeats), *doors(command, larger, arguments.repeats))
             print()
         row("Command", "40 nodes", "MB", "400 nodes", "MB")
         row(*["---"] * 5)

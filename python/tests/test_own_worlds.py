@@ -246,4 +246,4 @@ def test_a_result_is_a_design_and_its_best_can_be_saved(tmp_path):
 def test_a_listening_team_warns_when_it_is_called_for_one_agent():
     team = evoteam.Team.parse("all: (+ heard_flag 1)", Rendezvous())
     with pytest.warns(UserWarning, match="policy"):
-        assert team({"place": 0}, agent=1) == {"move": 1}
+        assert team({"position": 0}, agent=1) == {"move": 1}

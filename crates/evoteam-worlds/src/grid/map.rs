@@ -74,7 +74,7 @@ impl Map {
 
     /// The memory that it takes at most: four bytes a cell for a floor of its own, and half a byte for each goal.
     pub(super) fn bytes(&self) -> usize {
-        self.floor.area() * (8 + self.goals.len()) / 2 + 8 * self.starts.len()
+        self.floor.area() * (4 + self.goals.len().div_ceil(2)) + 8 * self.starts.len()
     }
 
     /// The cells that bear a letter, in the order of the text.

@@ -1,16 +1,14 @@
 //! Each agent's shortest paths to its goal, from every cell of a map.
 
 use std::collections::VecDeque;
+use std::hint::select_unpredictable;
 
-use super::{Cell, DIRECTIONS, Map};
+use super::{Cell, Map};
 
 /// The most agents times cells for which routes are kept: 16 MiB a map.
 const MAX_ENTRIES: usize = 1 << 25;
 
-/// An agent that has arrived never makes way, so a path crosses another's goal only if there is no way round.
-const CROSSING: u64 = 1 << 32;
-
-/// For each agent and cell, the set of directions in which a shortest path goes on. Two sets share a byte.
+/// For each agent and cell, the set of directions in which a shortest path goes on. Two agents share a byte.
 #[derive(Clone, Debug)]
 pub struct Routes {
     cells: usize,
@@ -27,37 +25,14 @@ impl Routes {
         })
     }
 
-    /// Dijkstra's search from each goal. A cell has one of two costs, so two queues stand in for the heap.
     pub(super) fn new(map: &Map) -> Self {
         let (floor, cells) = (&map.floor, map.floor.area());
-        let offsets = DIRECTIONS.map(|Cell { x, y }| isize::from(x) + isize::from(y) * isize::from(floor.size().0));
-        let exits = |cell| (0..4).map(|way| u8::from(floor.is_open(cell + DIRECTIONS[way])) << way).sum();
-        let exits: Vec<u8> = floor.all_cells().map(exits).collect();
-        let mut is_goal = vec![false; cells];
-        for &goal in &map.goals {
-            is_goal[floor.index(goal)] = true;
-        }
-
-        let mut sets = vec![0; (map.goals.len() * cells).div_ceil(2)];
-        let (mut costs, mut queues) = (vec![0; cells], [VecDeque::new(), VecDeque::new()]);
+        let (width, mut search) = (floor.size().0 as usize, Search::new(map));
+        let mut sets = vec![0; map.goals.len().div_ceil(2) * cells];
         for (agent, &goal) in map.goals.iter().enumerate() {
-            costs.fill(u64::MAX);
-            costs[floor.index(goal)] = 0;
-            queues[0].push_back((0, floor.index(goal)));
-            loop {
-                let [plain, goals] = &mut queues;
-                let goal_first = goals.front().is_some_and(|goal| plain.front().is_none_or(|plain| goal < plain));
-                let Some((cost, cell)) = if goal_first { goals } else { plain }.pop_front() else { break };
-                for way in (0..4).filter(|way| exits[cell] >> way & 1 == 1) {
-                    let next = cell.wrapping_add_signed(offsets[way]);
-                    let cost = cost + if is_goal[next] { CROSSING } else { 1 };
-                    if costs[next] == u64::MAX {
-                        costs[next] = cost;
-                        queues[usize::from(is_goal[next])].push_back((cost, next));
-                    }
-                    let (entry, back) = (agent * cells + next, way ^ 2);
-                    sets[entry / 2] |= u8::from(costs[next] == cost) << (entry % 2 * 4 + back);
-                }
+            search.spread_from(goal);
+            for (y, row) in sets[agent / 2 * cells..][..cells].chunks_mut(width).enumerate() {
+                search.add_directions(y, row, agent % 2 * 4);
             }
         }
         Self { cells, sets }
@@ -66,7 +41,86 @@ impl Routes {
     /// The set of directions for an agent in the cell with this index. It is empty if no path leads to the goal.
     #[inline]
     pub fn onward(&self, agent: usize, cell: usize) -> u8 {
-        let entry = agent * self.cells + cell;
-        self.sets[entry / 2] >> (entry % 2 * 4) & 15
+        self.sets[agent / 2 * self.cells + cell] >> (agent % 2 * 4) & 15
     }
+}
+
+/// What a cell holds until it is reached. They are far from each other, and from any cost.
+const WALL: u32 = 1 << 30;
+const PLAIN: u32 = 2 << 30;
+const GOAL: u32 = 3 << 30;
+
+/// Dijkstra's search on a map with a rim of walls. A cell has one of two prices, so two queues stand in for the heap.
+struct Search {
+    stride: usize,
+    /// The price of a goal's cell, which is more than any way round. An agent that has arrived never makes way.
+    crossing: u32,
+    unreached: Vec<u32>,
+    costs: Vec<u32>,
+    plain: Vec<u32>,
+    goals: VecDeque<usize>,
+}
+
+impl Search {
+    fn new(map: &Map) -> Self {
+        let (floor, (width, height)) = (&map.floor, map.floor.size());
+        let (stride, size) = (width as usize + 1, (width as usize + 1) * (height as usize + 2));
+        let mut unreached = vec![WALL; size];
+        for (y, row) in (0..height).zip(unreached[stride..].chunks_mut(stride)) {
+            for (x, cell) in (0..width).zip(row) {
+                *cell = if floor.is_open(Cell::new(x, y)) { PLAIN } else { WALL };
+            }
+        }
+        map.goals.iter().for_each(|&goal| unreached[place(goal, stride)] = GOAL);
+        let (costs, plain, goals) = (vec![0; size], vec![0; size], VecDeque::new());
+        Self { stride, crossing: floor.area() as u32, unreached, costs, plain, goals }
+    }
+
+    /// Finds the cost from every cell to one.
+    fn spread_from(&mut self, target: Cell) {
+        let Self { stride, crossing, ref unreached, ref mut costs, ref mut plain, ref mut goals } = *self;
+        let (costs, plain) = (&mut costs[..], &mut plain[..]);
+        costs.copy_from_slice(unreached);
+        let (mut cell, mut head, mut tail) = (place(target, stride), 0, 0);
+        costs[cell] = 0;
+        loop {
+            let cost = costs[cell];
+            for next in [cell + 1, cell + stride, cell - 1, cell - stride] {
+                // Whether a neighbour is new cannot be predicted, so it takes no branch.
+                let before = costs[next];
+                costs[next] = select_unpredictable(before == PLAIN, cost + 1, before);
+                plain[tail] = next as u32;
+                tail += usize::from(before == PLAIN);
+                if before == GOAL {
+                    costs[next] = cost + crossing;
+                    goals.push_back(next);
+                }
+            }
+            cell = match goals.pop_front_if(|goal| head == tail || costs[*goal] < costs[plain[head] as usize]) {
+                Some(goal) => goal,
+                None if head == tail => return,
+                None => {
+                    head += 1;
+                    plain[head - 1] as usize
+                }
+            };
+        }
+    }
+
+    /// Adds to each set of a row, from this bit on, the directions in which the cost falls by the cell's own price.
+    fn add_directions(&self, y: usize, sets: &mut [u8], bit: usize) {
+        let (first, stride) = ((y + 1) * self.stride, self.stride);
+        let [here, right, up, left, down] =
+            [first, first + 1, first + stride, first - 1, first - stride].map(|from| &self.costs[from..][..sets.len()]);
+        let kinds = &self.unreached[first..][..sets.len()];
+        for (x, set) in sets.iter_mut().enumerate() {
+            let onward = here[x].wrapping_sub(if kinds[x] == GOAL { self.crossing } else { 1 });
+            let ways = [right[x], up[x], left[x], down[x]].map(|cost| u8::from(cost == onward));
+            *set |= (ways[0] | ways[1] << 1 | ways[2] << 2 | ways[3] << 3) << bit;
+        }
+    }
+}
+
+fn place(cell: Cell, stride: usize) -> usize {
+    (cell.y as usize + 1) * stride + cell.x as usize
 }
