@@ -1,28 +1,35 @@
-//! Cost-to-go fields, built for a goal in each SIMD lane at once.
+//! Cost-to-go fields. Many are built at once, with a goal in each SIMD lane, and a few one by one.
 
 use std::sync::Arc;
 
 use evoteam_core::lanes::{Ints, LaneJob, Lanes, MAX_LANES, SimdLevel};
 
-use super::site::Site;
+use super::site::{REVERSE, Site};
 
 /// Costs are whole numbers, so that equal paths tie exactly. This is a cost of 1.
 pub const UNIT: i32 = 64;
 /// The cost-to-go of a cell from which the goal cannot be reached.
 const UNREACHABLE: i32 = 1 << 27;
+/// For up to this many goals, a wave from each is faster than one sweep for all.
+const FEW_GOALS: usize = 4;
 
 /// What each action costs from each cell. Every cost is above 0, and that of a wait is ignored.
 pub type Costs = Vec<[i32; 5]>;
 
 /// The cheapest way from each cell to one goal. Clones share their cells.
+///
+/// A cell holds its cost-to-go above three bits for its action, so the least of two is the cheaper or the lower action.
 #[derive(Clone, Debug, Default)]
 pub struct Field(Arc<[i32]>);
 
 impl Field {
     /// A field for each goal.
     pub fn build(site: &Site, costs: &Costs, goals: &[u32], level: SimdLevel) -> Vec<Self> {
-        let batches = goals.chunks(level.most_lanes());
-        batches.flat_map(|goals| level.dispatch(goals.len(), Sweep { site, costs, goals })).collect()
+        let batch = |goals: &[u32]| match goals.len() {
+            ..=FEW_GOALS => goals.iter().map(|&goal| wave(site, costs, goal)).collect(),
+            lanes => level.dispatch(lanes, Sweep { site, costs, goals }),
+        };
+        goals.chunks(level.most_lanes()).flat_map(batch).collect()
     }
 
     /// The cost of the cheapest path from a cell.
@@ -36,6 +43,40 @@ impl Field {
     pub fn action(&self, cell: u32) -> usize {
         (self.0[cell as usize] & 7) as usize
     }
+}
+
+/// Dijkstra's search outwards from one goal, without a heap. Each round goes on from all cells of the front that are
+/// within a usual edge of its nearest. A cell that is later reached more cheaply joins the front again.
+fn wave(site: &Site, costs: &Costs, goal: u32) -> Field {
+    let (neighbours, area) = (&site.neighbours[..], site.area());
+    let usual_edge = (costs.as_flattened().iter().map(|&cost| i64::from(cost)).sum::<i64>() / (5 * area) as i64) as i32;
+    let (mut table, mut is_listed) = (vec![UNREACHABLE << 3; area], vec![false; area]);
+    // To spare branches, a cell is always written past the end of a list, and is in it once the length has grown.
+    let (mut front, mut due, mut front_len) = (vec![0; area + 1], vec![0; area], 1);
+    (table[goal as usize], front[0]) = (0, goal);
+    while let Some(nearest) = front[..front_len].iter().map(|&cell| table[cell as usize]).min() {
+        let mut due_len = 0;
+        for place in 0..std::mem::take(&mut front_len) {
+            let cell = front[place];
+            let is_due = table[cell as usize] <= nearest + (usual_edge << 3);
+            (due[due_len], front[front_len]) = (cell, cell);
+            due_len += usize::from(is_due);
+            front_len += usize::from(!is_due);
+        }
+        for &cell in &due[..due_len] {
+            is_listed[cell as usize] = false;
+            let beyond = table[cell as usize] & !7;
+            for (&from, &action) in neighbours[cell as usize].iter().zip(&REVERSE).skip(1) {
+                let (before, offer) =
+                    (table[from as usize], beyond + (costs[from as usize][action] << 3 | action as i32));
+                let joins = (offer >> 3 < before >> 3) & !is_listed[from as usize];
+                (table[from as usize], front[front_len]) = (before.min(offer), from);
+                is_listed[from as usize] |= joins;
+                front_len += usize::from(joins);
+            }
+        }
+    }
+    Field(table.into())
 }
 
 /// Bellman and Ford's relaxation, swept back and forth over the cells whose neighbours have changed.

@@ -214,9 +214,13 @@ impl World for Fleet {
     }
 
     fn episodes_per_task(&self) -> usize {
-        // A goal takes some tens of steps to reach, and its field costs about as much as a step for every 30 cells.
-        let work = |entry: &catalog::Entry| entry.agents * self.settings.steps as usize * (1 + entry.area / 2000);
-        TASK / self.catalog.entries.iter().map(work).max().unwrap_or(1)
+        let episodes = |entry: &catalog::Entry| match entry.area {
+            // A goal takes some tens of steps to reach, and its field costs about as much as a step for every 30 cells.
+            area @ ..=planner::MOST_KEPT => TASK / (entry.agents * self.settings.steps as usize * (1 + area / 2000)),
+            // No field outlasts its episode, so a task of several would only leave threads idle.
+            _ => 1,
+        };
+        self.catalog.entries.iter().map(episodes).min().unwrap_or(1).max(1)
     }
 
     fn as_any(&self) -> Option<&dyn std::any::Any> {

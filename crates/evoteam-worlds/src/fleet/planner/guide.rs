@@ -16,7 +16,7 @@ const BOUNDS: [f32; 2] = [0.45, 1.05];
 /// The least and the greatest cost of an edge.
 const COSTS: (f32, f32) = (1.0 / 16.0, 256.0);
 /// On a site of up to this many cells every field is kept. On a larger one a field lives only for its trip.
-const MOST_KEPT: usize = 3000;
+pub const MOST_KEPT: usize = 3000;
 
 /// The edge costs for one value of `Crowd`, and the field of each goal that has one.
 #[derive(Default)]
