@@ -123,6 +123,9 @@ readings! {
     TROUBLED "Troubled" [SPEAK], 1, TALK[14, 1] / 1;
 }
 
+/// The readings that rest on imagined trips.
+pub const FLOW: [Reading; 3] = [AGAINST, TRAFFIC, HEADWIND];
+
 /// The language of fleets with this many rounds, in which searches change the `evolving` trees.
 pub fn vocabulary(rounds: usize, evolving: &[usize], one_shot: bool) -> Vocabulary {
     use Type::Number;

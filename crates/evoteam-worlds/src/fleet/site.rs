@@ -2,8 +2,6 @@
 
 use std::sync::OnceLock;
 
-use evoteam_core::lanes::SimdLevel;
-
 use super::survey::Survey;
 use crate::grid::{Cell, Floor};
 
@@ -148,7 +146,7 @@ impl Site {
     }
 
     /// What follows from its walls. It is worked out on the first call.
-    pub(super) fn survey(&self, level: SimdLevel) -> &Survey {
-        self.survey.get_or_init(|| Survey::new(self, level))
+    pub(super) fn survey(&self) -> &Survey {
+        self.survey.get_or_init(|| Survey::new(self))
     }
 }

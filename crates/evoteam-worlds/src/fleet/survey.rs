@@ -1,7 +1,10 @@
 //! What follows from the walls of a map alone: lanes, corridors, dead ends and the flow of traffic.
 
+use std::sync::{Mutex, OnceLock, PoisonError};
+
 use evoteam_core::lanes::SimdLevel;
 use evoteam_core::luck::scramble;
+use evoteam_core::{Interrupt, Result};
 
 use super::fields::{Costs, Field, UNIT};
 use super::sensors as sense;
@@ -9,19 +12,22 @@ use super::site::{MOVES, REVERSE, Site};
 
 /// How many batches of trips are routed to find the flow, and the goals of each.
 const BATCHES: u32 = 8;
-const GOALS: u32 = 32;
+const GOALS: usize = 32;
 /// What an edge adds to the cost of such a trip if all others on it go the other way.
 const AVERSION: f32 = 3.0;
 /// The share of its count that a trip keeps from one batch to the next.
 const MEMORY: f32 = 0.7;
 /// The most trips to one goal.
-const MOST_TRIPS: u32 = 1024;
+const MOST_TRIPS: usize = 1024;
 
 /// The readings that are the same for all agents at all times.
 #[derive(Debug)]
 pub struct Survey {
-    /// The [`EDGE`](sense::EDGE) word of each action from each cell.
-    pub edges: Vec<[i32; 5]>,
+    edges: Vec<[i32; 5]>,
+    /// The same with the [`FLOW`](sense::FLOW) readings, which take far longer to find than all the rest.
+    edges_with_flow: OnceLock<Vec<[i32; 5]>>,
+    /// Held by the thread that is finding those.
+    routing: Mutex<()>,
     /// How many steps each cell lies inside a dead end.
     pub depths: Vec<u32>,
     /// How many actions lead away from each cell.
@@ -29,26 +35,47 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn new(site: &Site, level: SimdLevel) -> Self {
+    pub fn new(site: &Site) -> Self {
         let exits: Vec<u8> = site.cells().map(|cell| site.exits(cell).count() as u8).collect();
-        let (depths, flow) = (depths(site, exits.clone()), Flow::new(site, level));
-        let usual = flow.trips.iter().flatten().sum::<f32>().max(1.0) / site.area() as f32;
-        let edges = site.cells().map(|cell| {
-            let mut words = [0; 5];
+        let depths = depths(site, exits.clone());
+        let mut edges = vec![[0; 5]; site.area()];
+        for (cell, words) in site.cells().zip(&mut edges) {
             for (action, next) in site.exits(cell) {
-                let ([down, right], [along, against]) = (MOVES[action], flow.both_ways(cell, action));
-                let traffic = (along + against) / usual;
+                let [down, right] = MOVES[action];
                 words[action] = sense::LANE.of(against_lane(site, cell, action, 1))
                     | sense::LANE2.of(against_lane(site, cell, action, 2))
                     | sense::NARROW.of(exits[next as usize] <= 2)
                     | sense::WALL_RIGHT.of(site.beside(next, [right, -down]).is_none())
-                    | sense::DEEPER.of(depths[next as usize] > depths[cell as usize])
-                    | sense::AGAINST.near(flow.against(cell, action) * traffic)
-                    | sense::TRAFFIC.near(traffic);
+                    | sense::DEEPER.of(depths[next as usize] > depths[cell as usize]);
             }
-            words
-        });
-        Self { edges: edges.collect(), depths, exits }
+        }
+        Self { edges, edges_with_flow: OnceLock::new(), routing: Mutex::default(), depths, exits }
+    }
+
+    /// The [`EDGE`](sense::EDGE) word of each action from each cell. Whatever reads the flow must [add](Self::add_flow)
+    /// it first.
+    pub fn edges(&self) -> &[[i32; 5]] {
+        self.edges_with_flow.get().unwrap_or(&self.edges)
+    }
+
+    /// Adds the flow of traffic to the edges, unless it is there.
+    pub fn add_flow(&self, site: &Site, level: SimdLevel, interrupt: &Interrupt) -> Result<()> {
+        let _routing = self.routing.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.edges_with_flow.get().is_some() {
+            return Ok(());
+        }
+        let (flow, mut edges) = (Flow::new(site, level, interrupt)?, self.edges.clone());
+        let usual = flow.trips.iter().flatten().sum::<f32>().max(1.0) / site.area() as f32;
+        for (cell, words) in site.cells().zip(&mut edges) {
+            for (action, _) in site.exits(cell) {
+                let [along, against] = flow.both_ways(cell, action);
+                let traffic = (along + against) / usual;
+                words[action] |=
+                    sense::AGAINST.near(flow.against(cell, action) * traffic) | sense::TRAFFIC.near(traffic);
+            }
+        }
+        self.edges_with_flow.get_or_init(|| edges);
+        Ok(())
     }
 }
 
@@ -89,16 +116,18 @@ struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    fn new(site: &'a Site, level: SimdLevel) -> Self {
+    fn new(site: &'a Site, level: SimdLevel, interrupt: &Interrupt) -> Result<Self> {
         let mut flow = Self { site, trips: vec![[0.0; 5]; site.area()] };
         let mut cells = (1..).map(|draw| ((u64::from(scramble(draw)) * site.area() as u64) >> 32) as u32);
         for _ in 0..BATCHES {
+            interrupt.check()?;
             let cost = |cell, action| UNIT + (flow.against(cell, action) * AVERSION * UNIT as f32) as i32;
             let costs: Costs = site.cells().map(|cell| std::array::from_fn(|action| cost(cell, action))).collect();
-            let goals: Vec<u32> = cells.by_ref().take(GOALS as usize).collect();
+            let goals: Vec<u32> = cells.by_ref().take(GOALS).collect();
             flow.trips.as_flattened_mut().iter_mut().for_each(|trips| *trips *= MEMORY);
             for field in Field::build(site, &costs, &goals, level) {
-                for mut cell in cells.by_ref().take((site.area() / 16).clamp(8, MOST_TRIPS as usize)) {
+                interrupt.check()?;
+                for mut cell in cells.by_ref().take((site.area() / 16).clamp(8, MOST_TRIPS)) {
                     while let action @ 1.. = field.action(cell) {
                         flow.trips[cell as usize][action] += 1.0;
                         cell = site.neighbours[cell as usize][action];
@@ -106,7 +135,7 @@ impl<'a> Flow<'a> {
                 }
             }
         }
-        flow
+        Ok(flow)
     }
 
     fn both_ways(&self, cell: u32, action: usize) -> [f32; 2] {

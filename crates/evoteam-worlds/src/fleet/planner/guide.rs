@@ -81,7 +81,7 @@ impl Guide {
 fn edge_costs(site: &Site, code: &Code, crowd: f32, level: SimdLevel) -> Costs {
     let (mut rows, mut costs) = (Rows::new(level), Costs::with_capacity(site.area()));
     let cost = |value: f32| if value.is_nan() { COSTS.1 } else { value.clamp(COSTS.0, COSTS.1) };
-    for words in site.survey(level).edges.chunks(64) {
+    for words in site.survey().edges().chunks(64) {
         rows.resize(5 * words.len());
         let [own, edge] = rows.columns([OWN, EDGE]);
         own.fill(CROWD.near(crowd));

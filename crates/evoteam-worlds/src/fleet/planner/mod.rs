@@ -16,7 +16,7 @@ use evoteam_core::world::RunOptions;
 use evoteam_core::{Design, Error, Interrupt, Result};
 
 use super::fields::Field;
-use super::sensors::{COST, MOVE, PIBT, PRIORITY, SPEAK};
+use super::sensors::{COST, FLOW, MOVE, PIBT, PRIORITY, SPEAK};
 use super::site::{Site, WAIT};
 use air::{Air, Bid, Call};
 use guide::Guide;
@@ -135,7 +135,7 @@ impl Planner {
             agents: vec![Agent::default(); agents],
             choices: vec![Choice::default(); agents],
             occupants: vec![0; guide.site.area()],
-            sights: senses::Sights::new(guide.site.survey(policy.options.level)),
+            sights: senses::Sights::new(guide.site.survey()),
             air: Air::new(policy.link, &guide.site, agents, seed, policy.options.record),
             pibt: Pibt::default(),
             actions: vec![0; agents],
@@ -158,6 +158,10 @@ impl Planner {
         assert!(cells.len() == self.agents.len() && goals.len() == cells.len(), "each agent needs a cell and a goal");
         let code = self.policy.code.clone();
         let [cost, score, priority, speak] = [COST, MOVE, PRIORITY, SPEAK].map(|tree| code.of(0, tree));
+        if self.step == 0 && FLOW.iter().any(|reading| reading.is_in(cost) || reading.is_in(score)) {
+            let site = &self.guide.site;
+            site.survey().add_flow(site, self.policy.options.level, interrupt)?;
+        }
         self.step += 1;
         self.look(cells);
         self.start_trips(cost, goals, interrupt)?;

@@ -113,7 +113,7 @@ impl Planner {
     #[inline(never)]
     pub(super) fn sense_agents(&mut self) {
         let site = &*self.guide.site;
-        let (survey, luck) = (site.survey(self.policy.options.level), scramble(self.seed.wrapping_sub(self.step)));
+        let (survey, luck) = (site.survey(), scramble(self.seed.wrapping_sub(self.step)));
         let [own, ages, costs, seen] =
             self.agent_rows.columns([sense::OWN, sense::TRIP_AGE, sense::TRIP_COST, sense::SEEN]);
         for (index, agent) in self.agents.iter_mut().enumerate() {
@@ -157,7 +157,7 @@ impl Planner {
     pub(super) fn sense_moves(&mut self, score: &Code) {
         let Self { agents, choices, sights, guide, move_rows: rows, air, .. } = self;
         let (site, sights) = (&*guide.site, &mut sights.cells[..]);
-        let survey = site.survey(self.policy.options.level);
+        let edges = site.survey().edges();
         let words =
             [sense::OWN, sense::EDGE, sense::MOVE_EXTRA, sense::MOVE_RISE, sense::SEEN, sense::HEARD, sense::PATH];
         let [own, edge, extra, rise, seen, heard, path] =
@@ -166,7 +166,7 @@ impl Planner {
 
         for (index, (agent, choice)) in agents.iter().zip(choices).enumerate() {
             let (costs, to_go) = (&guide.costs(agent.layer)[agent.cell as usize], agent.field.to_go(agent.cell));
-            (own[index], edge[index]) = ([agent.word; 5], survey.edges[agent.cell as usize]);
+            (own[index], edge[index]) = ([agent.word; 5], edges[agent.cell as usize]);
             for (action, &target) in choice.targets.iter().enumerate() {
                 let climb = agent.field.to_go(target) - to_go;
                 (rise[index][action], extra[index][action]) =

@@ -138,6 +138,16 @@ fn results_depend_on_neither_lanes_nor_earlier_episodes() {
 }
 
 #[test]
+fn results_do_not_depend_on_which_team_was_first_on_a_map() {
+    let world = || fleet("[world]\nagents = 9\nsteps = 60", &"........\n.##.#.#.\n".repeat(4));
+    let teams = ["all.cost: (+ 1 Lane)", "all.move: (+ Rise Traffic)", "all.cost: (+ 1 Headwind)", "all.move: Extra"];
+    let shared = world();
+    for team in teams.iter().chain(&teams) {
+        assert_eq!(run(&shared, team, trial::options()), run(&world(), team, trial::options()), "{team}");
+    }
+}
+
+#[test]
 fn messages_go_through_the_link() {
     let on = |channel: &str| fleet(&format!("[channel]\n{channel}\n[world]\nsteps = 60"), "");
     let team = curious(&on(""));
