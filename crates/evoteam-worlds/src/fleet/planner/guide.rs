@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use evoteam_core::lanes::{MAX_LANES, SimdLevel};
 use evoteam_core::program::Code;
+use evoteam_core::trace::TurnRecord;
 
 use super::rows::Rows;
 use crate::fleet::fields::{Costs, Field, UNIT};
@@ -47,6 +48,13 @@ impl Guide {
         &self.layers[layer].costs
     }
 
+    /// All that a traced `cost` tree does for one edge of a layer.
+    pub fn record(&self, code: &Code, layer: usize, cell: u32, action: usize) -> TurnRecord {
+        let mut rows = Rows::new(self.level);
+        sense_edges(&mut rows, &[self.site.survey().edges()[cell as usize]], CROWDS[layer]);
+        rows.record(code, action)
+    }
+
     /// The field of each goal.
     pub fn fields(&mut self, code: &Code, layer: usize, goals: &[u32]) -> Vec<Field> {
         let (site, Layer { costs, fields }) = (&*self.site, &mut self.layers[layer]);
@@ -77,17 +85,22 @@ impl Guide {
     }
 }
 
+/// The rows for `cost`, from the [`EDGE`] words of some cells.
+fn sense_edges(rows: &mut Rows, words: &[[i32; 5]], crowd: f32) {
+    rows.resize(5 * words.len());
+    let [own, edge] = rows.columns([OWN, EDGE]);
+    own.fill(CROWD.near(crowd));
+    for (edge, &word) in edge.iter_mut().zip(words.as_flattened()) {
+        *edge = word | HEADWIND.near(crowd * AGAINST.value(word));
+    }
+}
+
 /// Evaluates the `cost` tree on every edge.
 fn edge_costs(site: &Site, code: &Code, crowd: f32, level: SimdLevel) -> Costs {
     let (mut rows, mut costs) = (Rows::new(level), Costs::with_capacity(site.area()));
     let cost = |value: f32| if value.is_nan() { COSTS.1 } else { value.clamp(COSTS.0, COSTS.1) };
     for words in site.survey().edges().chunks(64) {
-        rows.resize(5 * words.len());
-        let [own, edge] = rows.columns([OWN, EDGE]);
-        own.fill(CROWD.near(crowd));
-        for (edge, &word) in edge.iter_mut().zip(words.as_flattened()) {
-            *edge = word | HEADWIND.near(crowd * AGAINST.value(word));
-        }
+        sense_edges(&mut rows, words, crowd);
         let values = rows.evaluate(code).as_chunks::<5>().0;
         costs.extend(values.iter().map(|values| values.map(|value| (cost(value) * UNIT as f32 + 0.5) as i32)));
     }

@@ -219,15 +219,23 @@ impl Planner {
 
     /// In a trace, notes the turns of a tree in the first agents. For `cost` those are the moves that they have now.
     fn record(&mut self, tree: usize) {
-        let (rows, each) = if [MOVE, COST].contains(&tree) { (&self.move_rows, 5) } else { (&self.agent_rows, 1) };
-        let choices = self.choices.iter().take(if self.policy.options.record { RECORDED } else { 0 });
-        for (agent, Choice { targets, .. }) in choices.enumerate() {
-            for action in
-                (0..each).filter(|&action| if action == WAIT { tree != COST } else { targets[action] != targets[WAIT] })
-            {
-                let turn = rows.record(self.policy.code.of(0, tree), each * agent + action);
-                self.turns.push(TurnRecord { agent: agent as u32, output: tree as u32, ..turn });
-            }
+        let (code, recorded) = (self.policy.code.of(0, tree), if self.policy.options.record { RECORDED } else { 0 });
+        for (index, agent) in self.agents.iter().enumerate().take(recorded) {
+            let moves = self.guide.site.exits(agent.cell).map(|(action, _)| action);
+            let turns: Vec<TurnRecord> = match tree {
+                COST => moves.map(|action| self.guide.record(code, agent.layer, agent.cell, action)).collect(),
+                MOVE => [WAIT]
+                    .into_iter()
+                    .chain(moves)
+                    .map(|action| self.move_rows.record(code, 5 * index + action))
+                    .collect(),
+                _ => vec![self.agent_rows.record(code, index)],
+            };
+            self.turns.extend(turns.into_iter().map(|turn| TurnRecord {
+                agent: index as u32,
+                output: tree as u32,
+                ..turn
+            }));
         }
     }
 

@@ -148,6 +148,18 @@ fn results_do_not_depend_on_which_team_was_first_on_a_map() {
 }
 
 #[test]
+fn a_trace_shows_the_cost_tree_what_fields_were_built_from() {
+    let world = fleet("[world]\nagents = 9\nsteps = 10", &"........\n.##.#.#.\n".repeat(4));
+    let costs = |team: &str| -> Vec<f32> {
+        let trace = world.trace(&trial::team(&world, team).unwrap().into(), episode(0, 3)).unwrap();
+        let turns = trace.frames.iter().flat_map(|frame| &frame.turns);
+        turns.filter(|turn| turn.output == 0).map(|turn| turn.value.x).collect()
+    };
+    assert!(costs("all.cost: (+ 1 Headwind)").iter().any(|&cost| cost > 1.0));
+    assert!(costs("all.cost: Crowd").iter().all(|cost| [0.25, 0.75, 1.5].contains(cost)));
+}
+
+#[test]
 fn messages_go_through_the_link() {
     let on = |channel: &str| fleet(&format!("[channel]\n{channel}\n[world]\nsteps = 60"), "");
     let team = curious(&on(""));
