@@ -2,7 +2,7 @@
 
 use evoteam_core::comm::Radio;
 use evoteam_core::strategy::{Courier, Strategy};
-use evoteam_core::{Design, Episode, Metric};
+use evoteam_core::{Design, Episode, Interrupt, Metric, Result};
 
 use super::Wumpus;
 use super::agenda::{Agenda, Turn};
@@ -57,16 +57,21 @@ impl<'a> Hunt<'a> {
     }
 
     /// Runs to the end of a step, or to the last pick-up.
-    pub fn run_through(&mut self, last_step: u32) {
+    pub fn run_through(&mut self, last_step: u32, interrupt: &Interrupt) -> Result<()> {
         while self.scene.pieces_left > 0 {
+            interrupt.check()?;
             let turn = self.agenda.first().min(Turn::new(last_step + 1, 0));
             match self.scene.courier.next_arrival() {
                 Some(step) if step <= turn.step().min(last_step) => self.now = Turn::new(step, 0),
                 _ if turn.step() <= last_step => self.take(turn),
-                _ => return self.now = turn,
+                _ => {
+                    self.now = turn;
+                    break;
+                }
             }
             self.deliver();
         }
+        Ok(())
     }
 
     fn take(&mut self, turn: Turn) {

@@ -16,7 +16,7 @@ use evoteam_core::settings::Document;
 use evoteam_core::strategy::Facts;
 use evoteam_core::trace::Trace;
 use evoteam_core::world::RunOptions;
-use evoteam_core::{Design, Episode, Job, Metrics, Result, Spec, World, settings};
+use evoteam_core::{Design, Episode, Interrupt, Job, Metrics, Result, Spec, World, settings};
 
 use crate::WorldKind;
 use cave::Cave;
@@ -112,21 +112,25 @@ impl World for Wumpus {
         &self.spec
     }
 
-    fn run(&self, jobs: &[Job], _: RunOptions) -> Result<Vec<Metrics>> {
+    fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
+        self.run_until(jobs, options, &Interrupt::default())
+    }
+
+    fn run_until(&self, jobs: &[Job], _: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
         let run = |job: &Job| {
             let mut hunt = Hunt::new(self, &job.design, false);
             let mut metrics = Metrics::new(job.episodes.len(), self.spec.metrics.len());
             for (number, &episode) in job.episodes.iter().enumerate() {
                 hunt.reset(episode);
-                hunt.run_through(self.settings.steps);
+                hunt.run_through(self.settings.steps, interrupt)?;
                 metrics.row_mut(number).copy_from_slice(&hunt.measure());
             }
-            metrics
+            Ok(metrics)
         };
-        Ok(jobs.iter().map(run).collect())
+        jobs.iter().map(run).collect()
     }
 
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
-        Ok(picture::trace(&mut Hunt::new(self, design, true), episode, self.settings.steps))
+        picture::trace(&mut Hunt::new(self, design, true), episode, self.settings.steps)
     }
 }

@@ -1,7 +1,7 @@
 //! Draws an episode.
 
-use evoteam_core::Episode;
 use evoteam_core::trace::{Frame, Look, Shape, Trace};
+use evoteam_core::{Episode, Interrupt, Result};
 
 use super::cave::{Cave, Cell, SIDE};
 use super::hunt::Hunt;
@@ -12,24 +12,25 @@ const FRAMES: u32 = 300;
 const FIGURE: f32 = 4.0;
 
 /// Runs an episode of at most `steps` steps, whose hunt keeps a log.
-pub fn trace(hunt: &mut Hunt, episode: Episode, steps: u32) -> Trace {
+pub fn trace(hunt: &mut Hunt, episode: Episode, steps: u32) -> Result<Trace> {
+    let interrupt = &Interrupt::default();
     hunt.reset(episode);
-    hunt.run_through(steps);
+    hunt.run_through(steps, interrupt)?;
     let time = hunt.time();
     let stride = time.div_ceil(FRAMES);
 
     hunt.reset(episode);
     let frames = (0..=time.div_ceil(stride)).map(|number| {
-        hunt.run_through(time.min(number * stride));
+        hunt.run_through(time.min(number * stride), interrupt)?;
         let messages = hunt.scene.courier.radio().take_log();
-        Frame { step: hunt.time(), shapes: figures(hunt), messages, turns: Vec::new() }
+        Ok(Frame { step: hunt.time(), shapes: figures(hunt), messages, turns: Vec::new() })
     });
-    let frames = frames.collect();
+    let frames = frames.collect::<Result<_>>()?;
     let remarks = match hunt.scene.pieces_left {
         0 => Vec::new(),
         left => vec![format!("{left} of {} pieces of gold were never picked up.", hunt.scene.lying.len())],
     };
-    Trace { scenery: scenery(hunt.scene.cave), frames, metrics: hunt.measure().into(), remarks }
+    Ok(Trace { scenery: scenery(hunt.scene.cave), frames, metrics: hunt.measure().into(), remarks })
 }
 
 /// The rectangle from a top-left to a bottom-right cell. In a trace, y goes up.

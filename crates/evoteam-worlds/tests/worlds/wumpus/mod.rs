@@ -5,9 +5,9 @@ mod pair;
 
 use std::collections::HashSet;
 
-use evoteam_core::World;
 use evoteam_core::luck::{self, Rng};
 use evoteam_core::trace::Look;
+use evoteam_core::{Error, Interrupt, Job, World};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -101,6 +101,14 @@ fn under_total_loss_agents_move_as_if_nothing_were_sent() {
     let mute = Pair::new("channel.budget = 0.0").unwrap().fast(&[], &episodes(50));
     assert!(lossy.column(2).eq(mute.column(2)));
     assert!(lossy.mean(3) > 100.0 && mute.mean(3) == 0.0);
+}
+
+#[test]
+fn an_interrupt_stops_an_episode() {
+    let (pair, interrupt) = (Pair::new("").unwrap(), Interrupt::default());
+    interrupt.trigger();
+    let jobs = Job::for_each([pair.design(MIN_ENERGY)], episodes(1));
+    assert!(matches!(pair.world.run_until(&jobs, crate::trial::options(), &interrupt), Err(Error::Interrupted)));
 }
 
 #[test]
