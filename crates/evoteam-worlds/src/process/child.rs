@@ -24,6 +24,8 @@ pub(super) struct Child {
     process: process::Child,
     /// Dropping it closes the child's input.
     requests: Option<Sender<String>>,
+    /// When it is killed at the latest, once its input has been closed.
+    deadline: Option<Instant>,
     answers: Receiver<Vec<u8>>,
     /// Gives the end of the error output, once that is closed.
     errors: Receiver<Vec<u8>>,
@@ -51,7 +53,7 @@ impl Child {
             (mpsc::channel(), mpsc::channel(), mpsc::channel());
         thread::spawn(move || converse(input, output, &asked, &answer));
         thread::spawn(move || ending.send(end_of(error_output)));
-        Ok(Self { process, requests: Some(requests), answers, errors })
+        Ok(Self { process, requests: Some(requests), deadline: None, answers, errors })
     }
 
     /// Sends a line, and waits for the answer.
@@ -68,7 +70,7 @@ impl Child {
                     let seconds = timeout.as_secs_f64();
                     break format!("gave no answer in {seconds} s (world.timeout); does it flush after each line?");
                 }
-                Err(RecvTimeoutError::Disconnected) => match self.await_exit() {
+                Err(RecvTimeoutError::Disconnected) => match self.await_exit(Instant::now() + GRACE) {
                     Some(status) => break format!("ended without an answer ({status})"),
                     None => break "closed its input or output".to_owned(),
                 },
@@ -77,11 +79,17 @@ impl Child {
         Err(Error::Failure(format!("the simulator {fault}")))
     }
 
-    fn await_exit(&mut self) -> Option<ExitStatus> {
-        let started = Instant::now();
+    /// Closes its input, and starts the time in which it may leave by itself.
+    pub fn dismiss(&mut self) {
+        if self.requests.take().is_some() {
+            self.deadline = Some(Instant::now() + GRACE);
+        }
+    }
+
+    fn await_exit(&mut self, deadline: Instant) -> Option<ExitStatus> {
         loop {
             match self.process.try_wait() {
-                Ok(None) if started.elapsed() < GRACE => thread::sleep(Duration::from_millis(1)),
+                Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_millis(1)),
                 status => return status.ok().flatten(),
             }
         }
@@ -107,8 +115,9 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        if self.requests.take().is_some() {
-            self.await_exit();
+        self.dismiss();
+        if let Some(deadline) = self.deadline {
+            self.await_exit(deadline);
             self.kill();
         }
     }

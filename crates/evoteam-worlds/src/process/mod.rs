@@ -64,6 +64,13 @@ impl Pool {
     }
 }
 
+impl Drop for Pool {
+    /// All are dismissed before any is waited for, so that their times to leave do not add up.
+    fn drop(&mut self) {
+        self.idle().iter_mut().for_each(Child::dismiss);
+    }
+}
+
 /// Starts nothing: the experiment declares the world, and children are started for episodes alone.
 fn build(document: &mut Document) -> Result<Box<dyn World>> {
     let ProcessSettings { command, folder, timeout, retries } = document.read("world")?;
@@ -74,4 +81,45 @@ fn build(document: &mut Document) -> Result<Box<dyn World>> {
     let pool = Arc::new(Pool { command, folder, timeout, idle: Mutex::default() });
     let world = SimWorld::plain(Layout::read(document)?, 1, move |context| Conversation::open(&pool, context));
     Ok(Box::new(world.external(retries)))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::time::Instant;
+
+    use evoteam_core::lanes::SimdLevel;
+    use evoteam_core::world::{RunOptions, Stage};
+    use evoteam_core::{Design, Interrupt, Job, Source};
+
+    use super::*;
+
+    #[test]
+    fn children_that_do_not_leave_are_waited_for_together() {
+        let command = ["sleep", "60"].map(String::from).into();
+        let pool = Pool { command, folder: ".".into(), timeout: Duration::MAX, idle: Mutex::default() };
+        let children: Vec<Child> = (0..20).map(|_| pool.take().unwrap()).collect();
+        pool.idle().extend(children);
+        let started = Instant::now();
+        drop(pool);
+        assert!(started.elapsed() < Duration::from_secs(8), "one after the other, they take ten seconds");
+    }
+
+    #[test]
+    fn a_child_has_time_to_leave_after_an_interrupt() {
+        let toml = r#"
+            [world]
+            command = ["sh", "-c", "while read request; do echo '{}'; done; : > goodbye"]
+            steps = 5
+            metrics = { unaware = "min" }
+            roles.lookout = { count = 2, events = { smoke = "any" } }"#;
+        let folder = tempfile::tempdir().unwrap();
+        let world = build(&mut Document::parse(Source::new("test.toml", toml), folder.path()).unwrap()).unwrap();
+        let jobs = Job::for_each([Design::default()], world.spec().draw(Stage::Test, 1, 0, 1));
+        let options = RunOptions { level: SimdLevel::SCALAR, costly_metrics: true, record: false };
+        let interrupt = Interrupt::default();
+        interrupt.trigger();
+        assert!(matches!(world.run_until(&jobs, options, &interrupt), Err(Error::Interrupted)));
+        drop(world);
+        assert!(folder.path().join("goodbye").exists());
+    }
 }

@@ -142,16 +142,13 @@ impl Simulation for Conversation {
     }
 
     fn fail(&mut self, error: Error) -> Error {
-        let (command, words) = (self.pool.command.join(" "), self.child.take().map(Child::last_words));
-        match (error, words.unwrap_or_default()) {
-            (Error::Failure(cause), words) if words.is_empty() => {
-                Error::Failure(format!("{cause}\n`{command}` wrote no error output"))
-            }
-            (Error::Failure(cause), words) => {
-                Error::Failure(format!("{cause}\nThe error output of `{command}` ends with:\n{words}"))
-            }
-            (error, _) => error,
-        }
+        // After Ctrl-C the child is not at fault, so it is dropped, which gives it time to leave.
+        let (child, Error::Failure(cause)) = (self.child.take(), &error) else { return error };
+        let command = self.pool.command.join(" ");
+        Error::Failure(match child.map(Child::last_words).unwrap_or_default() {
+            words if words.is_empty() => format!("{cause}\n`{command}` wrote no error output"),
+            words => format!("{cause}\nThe error output of `{command}` ends with:\n{words}"),
+        })
     }
 }
 
