@@ -9,6 +9,18 @@ use evoteam_core::{Design, Episode, Job, Metrics, Result, Spec, World, sealed};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+/// The most episodes in a generation, and the most programs. All are held in memory together.
+pub(crate) const MOST_IN_A_GENERATION: usize = 20_000_000;
+
+/// Refuses the setting `key` if it makes so many episodes in one generation that they might not fit in memory.
+pub(crate) fn limit_episodes(document: &Document, key: &str, episodes: usize) -> Result<()> {
+    if episodes > MOST_IN_A_GENERATION {
+        let message = format!("with {episodes} episodes, a generation passes the limit of {MOST_IN_A_GENERATION}");
+        return Err(document.error(key, message));
+    }
+    Ok(())
+}
+
 /// What a search is given.
 #[derive(Clone, Debug)]
 pub struct Problem {

@@ -8,6 +8,7 @@ use evoteam_core::{Design, Job, Result, settings};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::contract::MOST_IN_A_GENERATION;
 use crate::designer::Designer;
 use crate::selection::{self, Selection, Selector};
 use crate::syllabus::{Syllabus, SyllabusSettings};
@@ -64,8 +65,6 @@ settings! {
 
 /// How many champions of past generations, and how many members of the last, go on to validation.
 const FINALISTS: usize = 32;
-/// The most episodes in a generation, and the most programs.
-const MOST_IN_A_GENERATION: usize = 20_000_000;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Population {

@@ -8,6 +8,7 @@ use evoteam_core::{Design, Job, Result, settings};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use crate::contract::limit_episodes;
 use crate::terms::{Constant, Sums, Term};
 use crate::{Costs, Generation, Method, Problem, Search, State, mean, ranked};
 
@@ -76,6 +77,7 @@ impl Growth {
     fn read(document: &mut Document, problem: Problem) -> Result<Self> {
         let mut settings: GrowthSettings = document.read("search")?;
         settings.population = settings.population.next_multiple_of(2);
+        limit_episodes(document, "search.population", FOUNDERS * settings.population * settings.episodes_each)?;
         let note = &[" The most nodes in the program. Terms on trial come on top, but are in no result."];
         let max_nodes = document.take("trees", "max_nodes", note, 120, |nodes| outside(nodes, &(1..=MAX_NODES)))?;
         let sums = Sums::new(&problem, max_nodes).map_err(|fault| document.error("search.method", fault))?;

@@ -6,6 +6,7 @@ use evoteam_core::{Design, Episode, Job, Result, settings};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use crate::contract::limit_episodes;
 use crate::{Costs, Problem, ranked};
 
 settings! {
@@ -27,11 +28,16 @@ impl SyllabusSettings {
         if settings.episodes_each == 0 {
             settings.episodes_each = problem.spec.training_maps.len();
         }
+        limit_episodes(document, "search.probes", settings.probe_count())?;
         Ok(settings)
     }
 
     fn hard_count(&self) -> usize {
         (self.hard * self.episodes_each as f64) as usize
+    }
+
+    fn probe_count(&self) -> usize {
+        self.hard_count() * self.probes
     }
 }
 
@@ -56,7 +62,7 @@ impl Syllabus {
 
     /// The job that looks for hard episodes, if any are wanted.
     pub fn probe(settings: &SyllabusSettings, problem: &Problem, generation: u64, champion: &Design) -> Option<Job> {
-        let count = settings.hard_count() * settings.probes;
+        let count = settings.probe_count();
         let episodes = problem.spec.draw(Stage::Training, !problem.seed, generation, count);
         (count > 0).then(|| Job { design: champion.clone(), episodes: episodes.into() })
     }

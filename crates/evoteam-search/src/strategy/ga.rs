@@ -9,6 +9,7 @@ use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
 use super::variation::{any_count, any_timing, random_rows};
+use crate::contract::limit_episodes;
 use crate::{Costs, Engine, Generation, Method, Problem, Search, State, mean, ranked};
 
 /// Its line in the registry.
@@ -62,7 +63,9 @@ struct Ga {
 impl Ga {
     fn new(document: &mut Document, problem: Problem) -> Result<Self> {
         let facts = super::facts_of(document, &problem, METHOD.name)?;
-        Ok(Self { settings: document.read("search")?, problem, facts, population: Population::default() })
+        let settings: GaSettings = document.read("search")?;
+        limit_episodes(document, "search.population", settings.population * settings.repeats)?;
+        Ok(Self { settings, problem, facts, population: Population::default() })
     }
 
     fn costs(&self) -> Vec<f64> {

@@ -8,7 +8,7 @@ use evoteam_core::settings::Document;
 use evoteam_core::strategy::{Fact, Facts, Kind, Role, Row, Strategy, Timing};
 use evoteam_core::{Design, Job, Result, Source, Spec};
 use evoteam_search::strategy::{ga, racing, variation};
-use evoteam_search::{Costs, Engine, Method, Problem, Search};
+use evoteam_search::{Costs, Engine, METHODS, Method, Problem, Search};
 use rand::RngExt;
 
 const BEST: [Row; 2] = [
@@ -44,7 +44,11 @@ fn problem(seed: u64) -> Problem {
     Problem { spec: Arc::new(spec()), goals: 1, seed, start: Design::default() }
 }
 
-fn build(method: Method, toml: &str, problem: Problem) -> Result<Box<dyn Search>> {
+pub fn method(name: &str) -> Method {
+    *METHODS.iter().find(|method| method.name == name).unwrap()
+}
+
+pub fn build(method: Method, toml: &str, problem: Problem) -> Result<Box<dyn Search>> {
     match (method.build)(&mut Document::parse(Source::new("test.toml", toml), Path::new(""))?, problem)? {
         Engine::Search(search) => Ok(search),
         _ => panic!("{} asks and is told", method.name),
@@ -128,6 +132,19 @@ fn several_goals_and_worlds_without_facts_are_refused() {
         let error = |problem| build(method, "", problem).err().unwrap().to_string();
         assert!(error(Problem { goals: 2, ..problem(1) }).contains("one goal"));
         assert!(error(Problem { spec: mute.clone(), ..problem(1) }).contains("no facts"));
+    }
+}
+
+#[test]
+fn a_generation_that_would_not_fit_in_memory_is_refused() {
+    for (name, settings) in [
+        ("ga", "population = 100000\nrepeats = 100000"),
+        ("growth", "population = 100000\nepisodes_each = 10000"),
+        ("evolution", "population = 100000\nepisodes_each = 10000"),
+        ("evolution", "population = 2\nepisodes_each = 1000000\nprobes = 1000"),
+    ] {
+        let error = build(method(name), &format!("[search]\n{settings}"), problem(1)).err().unwrap();
+        assert!(error.to_string().contains("passes the limit"), "{error}");
     }
 }
 
