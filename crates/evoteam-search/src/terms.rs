@@ -126,7 +126,11 @@ impl Sums {
         let tree = |(output, sum): (usize, &Vec<Vec<Node>>)| {
             let kept =
                 self.start.team.as_ref().map(|team| &team.programs[0][output]).or(self.vocabulary.fallback(output));
-            kept.filter(|_| !self.evolving.contains(&output)).cloned().unwrap_or_else(|| Tree::new(&self.add_up(sum)))
+            match (kept.filter(|_| !self.evolving.contains(&output)), self.own_plus(output)) {
+                (Some(kept), _) => kept.clone(),
+                (None, Some(plus)) => Tree::new(&self.add_halves(plus, sum)),
+                (None, None) => Tree::new(&self.add_up(sum)),
+            }
         };
         let program: Program = sums.iter().enumerate().map(tree).collect();
         Design { team: Some(Team { programs: vec![program] }), ..self.start.clone() }
@@ -134,11 +138,22 @@ impl Sums {
 
     /// A balanced sum, which prints in few lines.
     fn add_up(&self, terms: &[Vec<Node>]) -> Vec<Node> {
-        match (terms, terms.split_at(terms.len().div_ceil(2))) {
-            ([], _) => vec![self.number(0.0)],
-            ([term], _) => term.clone(),
-            (_, (left, right)) => [vec![self.plus], self.add_up(left), self.add_up(right)].concat(),
+        match terms {
+            [] => vec![self.number(0.0)],
+            [term] => term.clone(),
+            _ => self.add_halves(self.plus, terms),
         }
+    }
+
+    fn add_halves(&self, plus: Node, terms: &[Vec<Node>]) -> Vec<Node> {
+        let (left, right) = terms.split_at(terms.len().div_ceil(2));
+        [vec![plus], self.add_up(left), self.add_up(right)].concat()
+    }
+
+    /// The root of a given tree, if that is a world's own word for a sum. It means more to the world, and so must stay.
+    fn own_plus(&self, output: usize) -> Option<Node> {
+        let root = self.start.team.as_ref()?.programs[0][output][0];
+        (root != self.plus && self.vocabulary.of(root).meaning == Meaning::Apply(Op::Sum)).then_some(root)
     }
 
     fn nodes(&self, terms: &[Term]) -> usize {
@@ -160,7 +175,7 @@ impl Sums {
     pub fn given(&self) -> Option<Vec<Term>> {
         let (program, mut terms) = (&self.start.team.as_ref()?.programs[0], Vec::new());
         for &output in &self.evolving {
-            let mut rest = &program[output][..];
+            let mut rest = &program[output][usize::from(self.own_plus(output).is_some())..];
             while let Some(start) = rest.iter().position(|&node| node != self.plus) {
                 let nodes;
                 (nodes, rest) = rest[start..].split_at(subtree_len(&rest[start..]));

@@ -1,14 +1,16 @@
-//! Tree operators, Pareto sorting and validation.
+//! Tree operators, growth, Pareto sorting and validation.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use evoteam_core::program::{Node, Output, Team, Type, Vocabulary};
+use evoteam_core::program::{Meaning, Node, Op, Output, Primitive, Team, Type, Vocabulary};
 use evoteam_core::settings::Document;
-use evoteam_core::{Design, Job, Source, luck};
+use evoteam_core::{Design, Job, Source, Spec, luck};
 use evoteam_search::trees::Breeder;
 use evoteam_search::{Costs, Problem, pareto, validation};
 use rand::RngExt;
+
+use crate::strategies::{build, method, spec};
 
 fn vocabulary() -> Vocabulary {
     let output = |name: &str, gives| Output { name: name.to_owned(), gives };
@@ -47,6 +49,26 @@ fn every_operator_keeps_trees_well_typed_and_within_the_limits() {
 }
 
 #[test]
+fn growth_keeps_a_worlds_own_sum_at_the_root() {
+    let mut vocabulary = Vocabulary::new(vec![Output { name: "priority".to_owned(), gives: Type::Number }]);
+    vocabulary.add_numbers();
+    let own = Primitive::new("own", &[Type::Number; 2], Type::Number, Meaning::Apply(Op::Sum));
+    vocabulary.add_for(own.weighted(0.0), |_| true);
+    let start = Team::parse(&Source::new("", "all.priority: (own 2 (+ 3 4))"), &vocabulary, 1).unwrap();
+    let root = |team: &Team| team.programs[0][0][0];
+    let spec = Arc::new(Spec { vocabulary: Some(vocabulary), facts: None, ..spec() });
+    let problem = Problem { spec, goals: 1, seed: 1, start: start.clone().into() };
+    let mut search = build(method("growth"), "search.season = 2", problem).unwrap();
+    for _ in 0..6 {
+        let jobs = search.ask();
+        let designs = jobs.iter().map(|job| job.design.clone()).chain(search.finalists());
+        assert!(designs.flat_map(|design| design.team).all(|team| root(&team) == root(&start)));
+        let costs = (0..jobs.len()).map(|job| Costs::new(1, vec![job as f64])).collect();
+        search.tell(jobs, costs);
+    }
+}
+
+#[test]
 fn fronts_agree_with_brute_force() {
     let rng = &mut luck::rng(1, "fronts", [0; 2]);
     for round in 0..300 {
@@ -77,7 +99,7 @@ fn a_weak_design_that_leads_the_finalists_does_not_win() {
         Design::from(Team { programs: vec![vec![evoteam_core::program::Tree::new(&[node])]] })
     };
     let truth = |design: &Design| design.team.as_ref().unwrap().programs[0][0][0].literal.x;
-    let spec = Arc::new(crate::strategies::spec());
+    let spec = Arc::new(spec());
     for seed in 0..20 {
         let (problem, mut spent) = (Problem { spec: spec.clone(), goals: 1, seed, start: Design::default() }, 0);
         let run = |jobs: &[Job]| {
