@@ -1,5 +1,6 @@
 //! Generational evolution: Iba's genetic programming, and all that is built on it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use evoteam_core::luck::Rng;
@@ -12,7 +13,7 @@ use crate::contract::MOST_IN_A_GENERATION;
 use crate::designer::Designer;
 use crate::selection::{self, Selection, Selector};
 use crate::syllabus::{Syllabus, SyllabusSettings};
-use crate::{Costs, Generation, Method, Problem, Search, State, pareto};
+use crate::{Costs, Generation, Method, Problem, Search, State};
 
 /// Its line in the registry.
 pub const EVOLUTION: Method = Method {
@@ -65,6 +66,17 @@ settings! {
 
 /// How many champions of past generations, and how many members of the last, go on to validation.
 const FINALISTS: usize = 32;
+
+/// What a group breeds.
+#[derive(Clone, Copy)]
+enum Stock {
+    /// Teams whose agents all run one program.
+    Shared,
+    /// Teams with a program for each agent.
+    Teams,
+    /// In co-evolution, the program of this agent. The best team so far supplies its partners.
+    Part(usize),
+}
 
 #[derive(Default, Serialize, Deserialize)]
 struct Population {
@@ -137,8 +149,10 @@ impl Evolution {
     /// Random designs. A design to start from takes the first slot of each group, and its children a fifth of the rest.
     fn founders(&self) -> Vec<Design> {
         self.fill(|group, place, rng| {
-            let shared = self.settings.breeding == Breeding::Homogeneous || self.agent_of(group) == Some(None);
-            let programs = if shared { 1 } else { self.problem.spec.agents };
+            let programs = match self.stock(group) {
+                Stock::Shared => 1,
+                Stock::Teams | Stock::Part(_) => self.problem.spec.agents,
+            };
             let stranger = self.designer.random(programs, rng);
             match (place % 5 == 0).then(|| self.designer.seeded(programs, rng)).flatten() {
                 Some(start) if place == 0 => start,
@@ -148,10 +162,24 @@ impl Evolution {
         })
     }
 
-    /// In co-evolution, the agent whose program a group breeds, or `Some(None)` for the group of shared programs.
-    fn agent_of(&self, group: usize) -> Option<Option<usize>> {
-        let agent = (group < self.problem.spec.agents).then_some(group);
-        (self.settings.breeding == Breeding::Coevolutionary).then_some(agent)
+    fn stock(&self, group: usize) -> Stock {
+        match self.settings.breeding {
+            Breeding::Heterogeneous => Stock::Teams,
+            Breeding::Coevolutionary if group < self.problem.spec.agents => Stock::Part(group),
+            Breeding::Coevolutionary | Breeding::Homogeneous => Stock::Shared,
+        }
+    }
+
+    /// Each member as a parent. In co-evolution that is only the program that its group breeds.
+    fn parents(&self) -> Cow<'_, [Design]> {
+        if self.settings.breeding != Breeding::Coevolutionary {
+            return Cow::Borrowed(&self.now.designs);
+        }
+        let parts = self.groups.iter().enumerate().flat_map(|(group, slots)| {
+            let agent = if let Stock::Part(agent) = self.stock(group) { agent } else { 0 };
+            self.now.designs[slots.clone()].iter().map(move |design| design.part(agent))
+        });
+        parts.collect()
     }
 
     fn offspring(&self) -> Vec<Design> {
@@ -159,39 +187,30 @@ impl Evolution {
         let Population { designs, costs, .. } = &self.now;
         let selector = |group: &Range<usize>| Selector::new(selection, tournament, &costs[group.clone()]);
         let selectors: Vec<Selector> = self.groups.par_iter().map(selector).collect();
-        let elites: Vec<usize> = self.groups.iter().map(|group| self.elites(&costs[group.clone()])).collect();
         let ranked = |group: usize, rank: usize| &designs[self.groups[group].start + selectors[group].order[rank]];
-
-        // In co-evolution, what is bred is one agent's part, and the best team so far supplies its partners.
-        let parts: Vec<Design> = (self.groups.iter().enumerate())
-            .flat_map(|(group, slots)| self.agent_of(group).map(|agent| (agent, &designs[slots.clone()])))
-            .flat_map(|(agent, members)| members.iter().map(move |design| design.part(agent.unwrap_or(0))))
-            .collect();
-        let (stock, partners) = (if parts.is_empty() { designs } else { &parts }, self.champion());
+        let (parents, partners) = (self.parents(), self.champion());
 
         self.fill(|group, place, rng| {
-            let (count, agent) = (self.groups.len(), self.agent_of(group).flatten());
-            let parent = |rng: &mut Rng| &stock[self.groups[group].start + selectors[group].draw(rng)];
-
-            let design = match agent {
-                _ if place < elites[group] => ranked(group, place).clone(),
-                Some(_) if place + 1 == self.groups[group].len() => ranked(count - 1, 0).clone(),
+            let (slots, selector, stock) = (&self.groups[group], &selectors[group], self.stock(group));
+            let parent = |rng: &mut Rng| &parents[slots.start + selector.draw(rng)];
+            let design = match stock {
+                _ if place < self.elites(selector) => ranked(group, place).clone(),
+                // The best of the shared programs, which are the last group, migrates into the last slot.
+                Stock::Part(_) if place + 1 == slots.len() => ranked(self.groups.len() - 1, 0).clone(),
                 _ => self.designer.child(parent(rng), parent, rng),
             };
-            match agent {
-                Some(agent) => partners.with_part(agent, &design, self.problem.spec.agents),
-                None => design,
+            match stock {
+                Stock::Part(agent) => partners.with_part(agent, &design, self.problem.spec.agents),
+                Stock::Shared | Stock::Teams => design,
             }
         })
     }
 
-    /// How many of a group pass unchanged. With several goals that is its front, as far as there is room.
-    fn elites(&self, costs: &[Costs]) -> usize {
-        let front = match self.problem.goals {
-            1 => 0,
-            _ => pareto::fronts(&costs.iter().map(Costs::means).collect::<Vec<_>>())[0].len().max(costs.len() / 10),
-        };
-        self.settings.elites.min(costs.len() / 2).max(front.min(costs.len() / 4))
+    /// How many of a group pass unchanged. With several goals that is its front, as from a tenth to a quarter of it.
+    fn elites(&self, group: &Selector) -> usize {
+        let members = group.order.len();
+        let front = group.front.map_or(0, |front| front.clamp(members / 10, members / 4));
+        self.settings.elites.min(members / 2).max(front)
     }
 
     fn champion(&self) -> &Design {

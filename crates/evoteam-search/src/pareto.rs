@@ -26,8 +26,13 @@ pub fn fronts(points: &[Vec<f64>]) -> Vec<Vec<usize>> {
 
 /// The points from best to worst: by front, and within a front the loneliest first. Repeats of a point come last.
 pub fn order(points: &[Vec<f64>]) -> Vec<usize> {
+    order_of_fronts(points, fronts(points))
+}
+
+/// The [`order`] of points whose [`fronts`] are known.
+pub(crate) fn order_of_fronts(points: &[Vec<f64>], fronts: Vec<Vec<usize>>) -> Vec<usize> {
     let (mut order, mut repeats, mut room) = (Vec::new(), Vec::new(), vec![0.0; points.len()]);
-    for mut front in fronts(points) {
+    for mut front in fronts {
         front.dedup_by(|later, first| {
             let same = points[*later] == points[*first];
             repeats.extend(same.then_some(*later));

@@ -7,13 +7,12 @@ use evoteam_core::policy::{Keying, Keys, Module, Policy, Table};
 use evoteam_core::program::{Meaning, Team, Tree, Type, Vocabulary};
 use evoteam_core::settings::Document;
 use evoteam_core::{Design, Metrics, Result, World, settings};
-use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::q_learning::Rule;
 use crate::trees::Breeder;
-use crate::{Engine, Generation, Learner, Method, Problem, State, ranked};
+use crate::{Engine, Generation, Learner, Method, Problem, State, ranked, selection};
 
 /// Its line in the registry.
 pub const Q_LEARNING: Method = Method {
@@ -79,6 +78,8 @@ settings! {
 
 /// About how many trials run between two looks at the limits and at Ctrl-C.
 const TRIALS_AT_ONCE: usize = 100;
+/// How many of the most rewarded pupils go on to validation.
+const FINALISTS: usize = 32;
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Pupil {
@@ -158,8 +159,7 @@ impl School {
         let as_team =
             |pupil: &Pupil| Team { programs: pupil.policy.modules[0].trees.chunks(1).map(Vec::from).collect() };
         let teams: Vec<Team> = pupils.iter().map(as_team).collect();
-        let draw =
-            |rng: &mut Rng| ranking[(0..tournament).map(|_| rng.random_range(0..pupils.len())).min().unwrap_or(0)];
+        let draw = |rng: &mut Rng| ranking[selection::tournament(tournament, pupils.len(), rng)];
         let policy = |slot: usize| {
             if slot < pupils.len() / 2 {
                 return pupils[ranking[slot]].policy.clone();
@@ -225,7 +225,7 @@ impl Learner for School {
 
     fn finalists(&self) -> Vec<Design> {
         let design = |pupil: usize| Design { policy: Some(self.now.pupils[pupil].policy.clone()), ..Design::default() };
-        self.ranking().into_iter().map(design).take(if self.now.costs.is_empty() { 0 } else { 32 }).collect()
+        self.ranking().into_iter().map(design).take(if self.now.costs.is_empty() { 0 } else { FINALISTS }).collect()
     }
 
     fn state(&mut self) -> &mut dyn State {

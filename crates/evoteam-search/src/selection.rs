@@ -23,10 +23,17 @@ pub fn order(costs: &[Costs]) -> Vec<usize> {
     if means[0].len() > 1 { pareto::order(&means) } else { ranked(&means.concat()) }
 }
 
+/// The winner of a tournament among this many members, as a rank from 0.
+pub fn tournament(entrants: usize, members: usize, rng: &mut Rng) -> usize {
+    (0..entrants).map(|_| rng.random_range(0..members)).min().unwrap_or(0)
+}
+
 /// Draws parents from one population.
 pub struct Selector {
     /// From best to worst.
     pub order: Vec<usize>,
+    /// With several goals, how many members no other dominates.
+    pub front: Option<usize>,
     tournament: usize,
     /// For lexicase: for each episode, the members that did about as well in it as any, as a set of bits by rank.
     passed: Vec<Vec<u64>>,
@@ -35,7 +42,11 @@ pub struct Selector {
 impl Selector {
     /// A selector for a population with these costs.
     pub fn new(selection: Selection, tournament: usize, costs: &[Costs]) -> Self {
-        let order = order(costs);
+        let means: Vec<Vec<f64>> = costs.iter().map(Costs::means).collect();
+        let (front, order) = match (means[0].len() > 1).then(|| pareto::fronts(&means)) {
+            Some(fronts) => (Some(fronts[0].len()), pareto::order_of_fronts(&means, fronts)),
+            None => (None, ranked(&means.concat())),
+        };
         let passed = |episode: usize| {
             let column: Vec<f64> = order.iter().map(|&member| costs[member].of(0)[episode]).collect();
             let bar = column.iter().copied().fold(f64::INFINITY, f64::min) + spread(&column);
@@ -44,9 +55,9 @@ impl Selector {
                 .map(|chunk| chunk.iter().rev().fold(0, |bits, &cost| bits << 1 | u64::from(cost <= bar)))
                 .collect()
         };
-        let by_episode = selection == Selection::Lexicase && costs[0].means().len() == 1;
+        let by_episode = selection == Selection::Lexicase && front.is_none();
         let passed = (0..if by_episode { costs[0].of(0).len() } else { 0 }).map(passed).collect();
-        Self { order, tournament, passed }
+        Self { order, front, tournament, passed }
     }
 
     /// A parent's place in the population.
@@ -54,8 +65,7 @@ impl Selector {
         let mut sets: Vec<&Vec<u64>> = self.passed.iter().collect();
         sets.shuffle(rng);
         let Some(mut pool) = sets.pop().cloned() else {
-            let best = (0..self.tournament).map(|_| rng.random_range(0..self.order.len())).min();
-            return self.order[best.unwrap_or(0)];
+            return self.order[tournament(self.tournament, self.order.len(), rng)];
         };
         for set in sets {
             if pool.iter().zip(set).any(|(pool, set)| pool & set != 0) {
