@@ -9,7 +9,10 @@ use evoteam_core::{Design, Episode, Job, Result, Spec};
 use crate::{Costs, Problem, mean};
 
 /// The most episodes in which a cut is confirmed, and the fewest.
-const CONFIRMATION: (usize, usize) = (3072, 32);
+const MOST_EPISODES: usize = 3072;
+const LEAST_EPISODES: usize = 32;
+/// The most parts of a subtree that are tried in its place.
+const MOST_GRAFTS: usize = 6;
 /// Each pass goes over the whole design, in new episodes.
 const PASSES: u64 = 4;
 /// Keeps these episodes apart from those that chose the winner.
@@ -25,8 +28,8 @@ pub fn prune(
 ) -> Result<Design> {
     let (mut design, mut left) = (design.simplified(&problem.spec), allowance);
     for pass in 0..PASSES {
-        let count = (left / (2 * design.parts() + 2)).min(CONFIRMATION.0);
-        if count < CONFIRMATION.1 {
+        let count = (left / (2 * design.parts() + 2)).min(MOST_EPISODES);
+        if count < LEAST_EPISODES {
             break;
         }
         let episodes = problem.spec.draw(Stage::Validation, problem.seed, FIRST_ROUND + pass, count);
@@ -71,7 +74,7 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
         }
         for mut site in self.design.roots() {
             while site.node < self.design.tree(site).len() {
-                if !self.adopt_best(self.cuts(site))? {
+                if !self.adopt_first(self.cuts(site))? {
                     site.node += 1;
                 }
             }
@@ -98,7 +101,7 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
             tree.subtree(site.node).skip(1).filter(|&node| tree[node].arity == 0).map(|node| node..node + 1);
         let mut grafts = Vec::new();
         for graft in tree.arguments(site.node).chain(terminals).map(|part| &tree[part]) {
-            if grafts.len() < 6 && graft[0].gives == tree[site.node].gives && !grafts.contains(&graft) {
+            if grafts.len() < MOST_GRAFTS && graft[0].gives == tree[site.node].gives && !grafts.contains(&graft) {
                 grafts.push(graft);
             }
         }
@@ -113,7 +116,7 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
     }
 
     /// Takes the first of the candidates that is no worse, and says whether there was one.
-    fn adopt_best(&mut self, mut candidates: Vec<Design>) -> Result<bool> {
+    fn adopt_first(&mut self, mut candidates: Vec<Design>) -> Result<bool> {
         for stage in 0..self.stages.len() {
             let (episodes, is_last) = (self.stages[stage].clone(), stage + 1 == self.stages.len());
             candidates.truncate(self.left / episodes.len());

@@ -10,14 +10,14 @@ use serde::{Deserialize, Serialize};
 
 use super::variation::{any_count, any_timing, random_rows};
 use crate::contract::limit_episodes;
-use crate::{Costs, Engine, Generation, Method, Problem, Search, State, mean, ranked};
+use crate::{Costs, Generation, Method, Problem, Search, State, mean, ranked};
 
 /// Its line in the registry.
 pub const METHOD: Method = Method {
     name: "ga",
     about: "The steady-state genetic algorithm for strategies (Althnian and Agah)",
     generations: 100_000,
-    build: |document, problem| Ok(Engine::Search(Box::new(Ga::new(document, problem)?))),
+    build: |document, problem| Ok(Ga::read(document, problem)?.into()),
 };
 
 settings! {
@@ -61,7 +61,7 @@ struct Ga {
 }
 
 impl Ga {
-    fn new(document: &mut Document, problem: Problem) -> Result<Self> {
+    fn read(document: &mut Document, problem: Problem) -> Result<Self> {
         let facts = super::facts_of(document, &problem, METHOD.name)?;
         let settings: GaSettings = document.read("search")?;
         limit_episodes(document, "search.population", settings.population * settings.repeats)?;

@@ -13,14 +13,14 @@ use serde::{Deserialize, Serialize};
 use super::challenger::{Challenger, Edit, edits};
 use super::design;
 use super::variation::mutate;
-use crate::{Costs, Engine, Generation, Method, Problem, Search, State, mean};
+use crate::{Costs, Generation, Method, Problem, Search, State, mean};
 
 /// Its line in the registry.
 pub const METHOD: Method = Method {
     name: "racing",
     about: "Changes to the best strategy race it on shared episodes, and useless rows are dropped",
     generations: 1000,
-    build: |document, problem| Ok(Engine::Search(Box::new(Racing::new(document, problem)?))),
+    build: |document, problem| Ok(Racing::read(document, problem)?.into()),
 };
 
 /// A challenger that is this many standard errors behind leaves. It is low, since a new try is cheaper than certainty.
@@ -92,8 +92,10 @@ struct Race {
     losses: BTreeMap<Edit, u32>,
     /// The latest first.
     former_leaders: Vec<Strategy>,
-    /// The leader's cost, smoothed over rounds, and the rounds that this is worth.
-    level: (f64, f64),
+    /// The leader's cost, smoothed over rounds.
+    level: f64,
+    /// The rounds that this is worth.
+    level_rounds: f64,
 }
 
 impl Race {
@@ -123,7 +125,8 @@ impl Race {
         // A row that has just proved useless must not come back with a former leader.
         self.former_leaders.truncate(if winner.only_drops() { 0 } else { FORMER_LEADERS });
         self.crown(winner.strategy(&self.leader));
-        self.level = (self.level.0 + winner.excess(), self.level.1 / 2.0);
+        self.level += winner.excess();
+        self.level_rounds /= 2.0;
         self.challengers.extend(winners);
         self.challengers.iter_mut().for_each(|challenger| challenger.carry_over(&winner, &self.leader));
         self.challengers.retain(|challenger| !challenger.edits.is_empty());
@@ -158,13 +161,13 @@ impl Race {
     }
 
     /// Sums a round up. Its few episodes say little, so the leader's cost is smoothed, and the others are measured by it.
-    fn sum_up(&mut self, leader_cost: f64) -> Generation {
-        let (level, rounds) = self.level;
+    fn sum_up(&mut self, leader_cost: f64, leader_size: usize) -> Generation {
+        let (level, rounds) = (self.level, self.level_rounds);
         let best = if level.is_finite() { (level * rounds + leader_cost) / (rounds + 1.0) } else { leader_cost };
-        self.level = (best, rounds + 1.0);
+        (self.level, self.level_rounds) = (best, rounds + 1.0);
         let others = self.challengers.iter().map(|challenger| best + challenger.excess().max(0.0));
         let costs: Vec<f64> = others.chain([best]).collect();
-        Generation { best, mean: mean(&costs), worst: costs.iter().copied().fold(best, f64::max), size: 0 }
+        Generation { best, mean: mean(&costs), worst: costs.iter().copied().fold(best, f64::max), size: leader_size }
     }
 }
 
@@ -176,7 +179,7 @@ struct Racing {
 }
 
 impl Racing {
-    fn new(document: &mut Document, problem: Problem) -> Result<Self> {
+    fn read(document: &mut Document, problem: Problem) -> Result<Self> {
         let facts = super::facts_of(document, &problem, METHOD.name)?;
         let mut race = Race::default();
         race.crown(problem.start.strategy.clone().unwrap_or_else(|| facts.broadcast()));
@@ -214,7 +217,7 @@ impl Search for Racing {
         for (challenger, own) in self.race.challengers.iter_mut().zip(&costs[1..]) {
             challenger.record(own.of(0), costs[0].of(0));
         }
-        let generation = Generation { size: jobs[0].design.size(), ..self.race.sum_up(costs[0].mean(0)) };
+        let generation = self.race.sum_up(costs[0].mean(0), jobs[0].design.size());
         self.race.settle(&Standards::of(self.race.round));
         self.race.round += 1;
         self.fill();

@@ -76,7 +76,7 @@ impl Breeder {
             (Operator::Point, settings.point),
             (Operator::Hoist, settings.hoist),
             (Operator::Insert, settings.insert),
-            (Operator::Constant, settings.tune),
+            (Operator::Tune, settings.tune),
         ];
         Ok(Self {
             operators: weighted.map(|(operator, _)| operator),

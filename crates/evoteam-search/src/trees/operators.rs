@@ -27,7 +27,7 @@ pub(super) enum Operator {
     /// A subtree becomes an argument of a new function.
     Insert,
     /// A constant moves a little.
-    Constant,
+    Tune,
 }
 
 /// A change: `graft` in place of the nodes `cut`.
@@ -61,7 +61,7 @@ impl Operator {
         let root = match self {
             Self::Copy => return None,
             Self::FunctionCrossover | Self::Hoist => pick(tree, 0..tree.len(), rng, |node| node.arity > 0).unwrap_or(0),
-            Self::Constant => pick(tree, 0..tree.len(), rng, is_tunable)?,
+            Self::Tune => pick(tree, 0..tree.len(), rng, is_tunable)?,
             _ => rng.random_range(0..tree.len()),
         };
         let (cut, gives) = (tree.subtree(root), tree[root].gives);
@@ -78,7 +78,7 @@ impl Operator {
             Self::Subtree => grammar.grow(gives, depth, rng, &mut graft),
             Self::Hoist => graft.extend(&tree[tree.subtree(pick(tree, root + 1..cut.end, rng, fits)?)]),
             Self::Point => graft = with_root(twin(tree[root], grammar, rng)?),
-            Self::Constant => graft = with_root(nudged(tree[root], grammar, rng)),
+            Self::Tune => graft = with_root(nudged(tree[root], grammar, rng)),
             Self::Insert => {
                 let function = grammar.function(gives, rng)?;
                 let takes = &vocabulary.of(function).takes;

@@ -27,7 +27,7 @@ use crate::WorldKind;
 use catalog::Catalog;
 use orders::Orders;
 pub use planner::{Planner, Policy};
-use sensors::{COST, MOVE, TREES};
+use sensors::{COST, MOVE, PRIORITY, TREES};
 pub use simulator::{Mode, Score, Simulator};
 pub use site::{MOVES, Place, SIGHT, Site};
 
@@ -171,13 +171,8 @@ fn evolving(document: &mut Document, rounds: usize) -> Result<Vec<usize>> {
         Some(name) => Some(unknown("tree", name, TREES)),
         None => useful(names).is_empty().then(|| "name at least one tree that has an effect".to_owned()),
     };
-    Ok(useful(&document.take(
-        "world",
-        "trees",
-        note,
-        TREES[..3].iter().map(|&tree| tree.to_owned()).collect(),
-        check,
-    )?))
+    let usual = [COST, MOVE, PRIORITY].map(|tree| TREES[tree].to_owned()).into();
+    Ok(useful(&document.take("world", "trees", note, usual, check)?))
 }
 
 fn metrics(one_shot: bool) -> Vec<Metric> {

@@ -31,7 +31,7 @@ pub struct Site {
     places: Vec<[u16; 2]>,
     /// For each place in reading order, and for the end, how many free places come before it.
     before: Vec<u32>,
-    /// Where each action leads from each cell. One that meets a wall leads nowhere.
+    /// Where each action leads from each cell. One that meets a wall leads back to the cell.
     pub(super) neighbours: Vec<[u32; 5]>,
     /// The cells of each connected part, in order.
     pub(super) regions: Vec<Vec<u32>>,
