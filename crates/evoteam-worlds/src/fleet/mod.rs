@@ -27,7 +27,7 @@ use crate::WorldKind;
 use catalog::Catalog;
 use orders::Orders;
 pub use planner::{Planner, Policy};
-use sensors::{COST, MOVE, TREES};
+use sensors::{COST, MOVE, PRIORITY, TREES};
 pub use simulator::{Mode, Score, Simulator};
 pub use site::{MOVES, Place, SIGHT, Site};
 
@@ -171,13 +171,8 @@ fn evolving(document: &mut Document, rounds: usize) -> Result<Vec<usize>> {
         Some(name) => Some(unknown("tree", name, TREES)),
         None => useful(names).is_empty().then(|| "name at least one tree that has an effect".to_owned()),
     };
-    Ok(useful(&document.take(
-        "world",
-        "trees",
-        note,
-        TREES[..3].iter().map(|&tree| tree.to_owned()).collect(),
-        check,
-    )?))
+    let usual = [COST, MOVE, PRIORITY].map(|tree| TREES[tree].to_owned()).into();
+    Ok(useful(&document.take("world", "trees", note, usual, check)?))
 }
 
 fn metrics(one_shot: bool) -> Vec<Metric> {
@@ -214,9 +209,13 @@ impl World for Fleet {
     }
 
     fn episodes_per_task(&self) -> usize {
-        // A goal takes some tens of steps to reach, and its field costs about as much as a step for every 30 cells.
-        let work = |entry: &catalog::Entry| entry.agents * self.settings.steps as usize * (1 + entry.area / 2000);
-        TASK / self.catalog.entries.iter().map(work).max().unwrap_or(1)
+        let episodes = |entry: &catalog::Entry| match entry.area {
+            // A goal takes some tens of steps to reach, and its field costs about as much as a step for every 30 cells.
+            area @ ..=planner::MOST_KEPT => TASK / (entry.agents * self.settings.steps as usize * (1 + area / 2000)),
+            // No field outlasts its episode, so a task of several would only leave threads idle.
+            _ => 1,
+        };
+        self.catalog.entries.iter().map(episodes).min().unwrap_or(1).max(1)
     }
 
     fn as_any(&self) -> Option<&dyn std::any::Any> {

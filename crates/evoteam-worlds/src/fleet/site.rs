@@ -2,8 +2,6 @@
 
 use std::sync::OnceLock;
 
-use evoteam_core::lanes::SimdLevel;
-
 use super::survey::Survey;
 use crate::grid::{Cell, Floor};
 
@@ -33,7 +31,7 @@ pub struct Site {
     places: Vec<[u16; 2]>,
     /// For each place in reading order, and for the end, how many free places come before it.
     before: Vec<u32>,
-    /// Where each action leads from each cell. One that meets a wall leads nowhere.
+    /// Where each action leads from each cell. One that meets a wall leads back to the cell.
     pub(super) neighbours: Vec<[u32; 5]>,
     /// The cells of each connected part, in order.
     pub(super) regions: Vec<Vec<u32>>,
@@ -148,7 +146,7 @@ impl Site {
     }
 
     /// What follows from its walls. It is worked out on the first call.
-    pub(super) fn survey(&self, level: SimdLevel) -> &Survey {
-        self.survey.get_or_init(|| Survey::new(self, level))
+    pub(super) fn survey(&self) -> &Survey {
+        self.survey.get_or_init(|| Survey::new(self))
     }
 }

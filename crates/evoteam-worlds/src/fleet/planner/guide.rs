@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use evoteam_core::lanes::{MAX_LANES, SimdLevel};
 use evoteam_core::program::Code;
+use evoteam_core::trace::TurnRecord;
 
 use super::rows::Rows;
 use crate::fleet::fields::{Costs, Field, UNIT};
@@ -16,7 +17,7 @@ const BOUNDS: [f32; 2] = [0.45, 1.05];
 /// The least and the greatest cost of an edge.
 const COSTS: (f32, f32) = (1.0 / 16.0, 256.0);
 /// On a site of up to this many cells every field is kept. On a larger one a field lives only for its trip.
-const MOST_KEPT: usize = 3000;
+pub const MOST_KEPT: usize = 3000;
 
 /// The edge costs for one value of `Crowd`, and the field of each goal that has one.
 #[derive(Default)]
@@ -45,6 +46,13 @@ impl Guide {
     #[inline(always)]
     pub fn costs(&self, layer: usize) -> &Costs {
         &self.layers[layer].costs
+    }
+
+    /// All that a traced `cost` tree does for one edge of a layer.
+    pub fn record(&self, code: &Code, layer: usize, cell: u32, action: usize) -> TurnRecord {
+        let mut rows = Rows::new(self.level);
+        sense_edges(&mut rows, &[self.site.survey().edges()[cell as usize]], CROWDS[layer]);
+        rows.record(code, action)
     }
 
     /// The field of each goal.
@@ -77,17 +85,22 @@ impl Guide {
     }
 }
 
+/// The rows for `cost`, from the [`EDGE`] words of some cells.
+fn sense_edges(rows: &mut Rows, words: &[[i32; 5]], crowd: f32) {
+    rows.resize(5 * words.len());
+    let [own, edge] = rows.columns([OWN, EDGE]);
+    own.fill(CROWD.near(crowd));
+    for (edge, &word) in edge.iter_mut().zip(words.as_flattened()) {
+        *edge = word | HEADWIND.near(crowd * AGAINST.value(word));
+    }
+}
+
 /// Evaluates the `cost` tree on every edge.
 fn edge_costs(site: &Site, code: &Code, crowd: f32, level: SimdLevel) -> Costs {
     let (mut rows, mut costs) = (Rows::new(level), Costs::with_capacity(site.area()));
     let cost = |value: f32| if value.is_nan() { COSTS.1 } else { value.clamp(COSTS.0, COSTS.1) };
-    for words in site.survey(level).edges.chunks(64) {
-        rows.resize(5 * words.len());
-        let [own, edge] = rows.columns([OWN, EDGE]);
-        own.fill(CROWD.near(crowd));
-        for (edge, &word) in edge.iter_mut().zip(words.as_flattened()) {
-            *edge = word | HEADWIND.near(crowd * AGAINST.value(word));
-        }
+    for words in site.survey().edges().chunks(64) {
+        sense_edges(&mut rows, words, crowd);
         let values = rows.evaluate(code).as_chunks::<5>().0;
         costs.extend(values.iter().map(|values| values.map(|value| (cost(value) * UNIT as f32 + 0.5) as i32)));
     }

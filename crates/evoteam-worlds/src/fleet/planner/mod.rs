@@ -16,10 +16,11 @@ use evoteam_core::world::RunOptions;
 use evoteam_core::{Design, Error, Interrupt, Result};
 
 use super::fields::Field;
-use super::sensors::{COST, MOVE, PIBT, PRIORITY, SPEAK};
+use super::sensors::{COST, FLOW, MOVE, PIBT, PRIORITY, SPEAK};
 use super::site::{Site, WAIT};
 use air::{Air, Bid, Call};
 use guide::Guide;
+pub(super) use guide::MOST_KEPT;
 use rows::Rows;
 use settle::{Choice, Pibt};
 
@@ -134,7 +135,7 @@ impl Planner {
             agents: vec![Agent::default(); agents],
             choices: vec![Choice::default(); agents],
             occupants: vec![0; guide.site.area()],
-            sights: senses::Sights::new(guide.site.survey(policy.options.level)),
+            sights: senses::Sights::new(guide.site.survey()),
             air: Air::new(policy.link, &guide.site, agents, seed, policy.options.record),
             pibt: Pibt::default(),
             actions: vec![0; agents],
@@ -157,6 +158,10 @@ impl Planner {
         assert!(cells.len() == self.agents.len() && goals.len() == cells.len(), "each agent needs a cell and a goal");
         let code = self.policy.code.clone();
         let [cost, score, priority, speak] = [COST, MOVE, PRIORITY, SPEAK].map(|tree| code.of(0, tree));
+        if self.step == 0 && FLOW.iter().any(|reading| reading.is_in(cost) || reading.is_in(score)) {
+            let site = &self.guide.site;
+            site.survey().add_flow(site, self.policy.options.level, interrupt)?;
+        }
         self.step += 1;
         self.look(cells);
         self.start_trips(cost, goals, interrupt)?;
@@ -214,15 +219,23 @@ impl Planner {
 
     /// In a trace, notes the turns of a tree in the first agents. For `cost` those are the moves that they have now.
     fn record(&mut self, tree: usize) {
-        let (rows, each) = if [MOVE, COST].contains(&tree) { (&self.move_rows, 5) } else { (&self.agent_rows, 1) };
-        let choices = self.choices.iter().take(if self.policy.options.record { RECORDED } else { 0 });
-        for (agent, Choice { targets, .. }) in choices.enumerate() {
-            for action in
-                (0..each).filter(|&action| if action == WAIT { tree != COST } else { targets[action] != targets[WAIT] })
-            {
-                let turn = rows.record(self.policy.code.of(0, tree), each * agent + action);
-                self.turns.push(TurnRecord { agent: agent as u32, output: tree as u32, ..turn });
-            }
+        let (code, recorded) = (self.policy.code.of(0, tree), if self.policy.options.record { RECORDED } else { 0 });
+        for (index, agent) in self.agents.iter().enumerate().take(recorded) {
+            let moves = self.guide.site.exits(agent.cell).map(|(action, _)| action);
+            let turns: Vec<TurnRecord> = match tree {
+                COST => moves.map(|action| self.guide.record(code, agent.layer, agent.cell, action)).collect(),
+                MOVE => [WAIT]
+                    .into_iter()
+                    .chain(moves)
+                    .map(|action| self.move_rows.record(code, 5 * index + action))
+                    .collect(),
+                _ => vec![self.agent_rows.record(code, index)],
+            };
+            self.turns.extend(turns.into_iter().map(|turn| TurnRecord {
+                agent: index as u32,
+                output: tree as u32,
+                ..turn
+            }));
         }
     }
 
