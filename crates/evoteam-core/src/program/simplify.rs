@@ -24,10 +24,10 @@ impl Team {
 impl Tree {
     /// A tree with the same values and effects, and no more nodes.
     pub fn simplified(&self, vocabulary: &Vocabulary) -> Self {
-        let mut tree = self.clone();
+        let (mut tree, is_marked) = (self.clone(), |tree: &Tree| vocabulary.of(tree[0]).marks_root);
         for _ in 0..ROUNDS {
             let next = Tree::new(&Rewriter::new(&tree, vocabulary).rewrite(0));
-            if next == tree || next.depth() > MAX_DEPTH {
+            if next == tree || next.depth() > MAX_DEPTH || is_marked(&next) != is_marked(&tree) {
                 break;
             }
             tree = next;
@@ -81,6 +81,9 @@ impl<'a> Rewriter<'a> {
 
     fn rewrite(&self, root: usize) -> Vec<Node> {
         let (node, effects) = (self.tree[root], self.effects_in(root));
+        if root == 0 && self.vocabulary.of(node).marks_root {
+            return self.join(node, self.tree.arguments(root).map(|argument| self.rewrite(argument.start)).collect());
+        }
         let Some(insight) = self.insights[root] else { return vec![self.constant(node.gives, Vec2::default())] };
         if let Some(value) = insight.constant.filter(|it| node.arity > 0 && effects == 0 && it.dot(*it).is_finite()) {
             return vec![self.constant(node.gives, value)];

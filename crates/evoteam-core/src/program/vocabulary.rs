@@ -109,6 +109,8 @@ pub struct Primitive {
     pub parameter: Option<RangeInclusive<f32>>,
     /// How often evolution draws it, relative to the others. At 0 it is only read from files.
     pub weight: f32,
+    /// Whether the world looks for it at the root of a tree, so that simplifying must neither take it away nor move it there.
+    pub marks_root: bool,
     /// For a sensor or a message, what exported code says of it. It may be empty.
     pub about: String,
 }
@@ -123,6 +125,7 @@ impl Primitive {
             meaning,
             parameter: None,
             weight: 1.0,
+            marks_root: false,
             about: String::new(),
         }
     }

@@ -132,7 +132,7 @@ pub fn vocabulary(rounds: usize, evolving: &[usize], one_shot: bool) -> Vocabula
     let mut vocabulary = Vocabulary::new(TREES.map(|name| Output { name: name.to_owned(), gives: Number }).into());
     vocabulary.add_numbers();
     let pibt = Primitive::new(PIBT, &[Number; 2], Number, Meaning::Apply(Op::Sum)).weighted(0.0);
-    vocabulary.add_for(pibt, |tree| tree == PRIORITY);
+    vocabulary.add_for(Primitive { marks_root: true, ..pibt }, |tree| tree == PRIORITY);
     let mut rise = 0;
     for (kind, reading) in (0..).zip(READINGS) {
         if reading.rounds > rounds {

@@ -66,6 +66,15 @@ fn simplifying_finds_what_a_reader_would() {
 }
 
 #[test]
+fn simplifying_neither_switches_pibt_off_nor_on() {
+    let fleet = Experiment::open("fleet", &[]).unwrap();
+    let simple =
+        |tree: &str| design(&fleet, &format!("all.priority: {tree}")).simplified(fleet.spec()).text(fleet.spec());
+    assert!(simple("(pibt 0 (+ 1 1))").contains("all.priority: (pibt 0 2)"));
+    assert!(!simple("(if< 0 1 (pibt Age 1) 0)").contains("all.priority: (pibt"));
+}
+
+#[test]
 fn pruning_cuts_what_is_idle_and_keeps_what_is_needed() {
     let experiment = Experiment::open("navigation", &["test.episodes=900"]).unwrap();
     let padded = design(&experiment, "all: (Send2_S (if>= Ag1 [99,0] (inv Goal) (if>= Ahead V1 (*2 Ahead) Free)))");
