@@ -6,7 +6,7 @@ use crate::program::{Code, Machine, Meaning, Node, Port, Primitive, Team, Tree, 
 use crate::trace::TurnRecord;
 
 /// A mark is a post that no world sees. It carries the number of the node that it stands above.
-const MARK: Port = Port { kind: u16::MAX, index: u16::MAX };
+const MARK: Port = Port { kind: u16::MAX, index: 0 };
 
 impl Tree {
     /// The first node of each branch: of each subtree that is evaluated only if a test comes out its way.
