@@ -98,7 +98,8 @@ fn eval_goes_through_the_maps_in_order_with_rising_seeds() {
 #[test]
 fn other_maps_for_a_run_folder_are_also_its_test_maps() {
     let desk = Desk::new();
-    desk.write("sealed.txt", "0#a\n").run("evolve navigation --population 4 --generations 1 test.episodes=9 --out run");
+    desk.write("sealed.txt", "; sealed\n0#a\n")
+        .run("evolve navigation --population 4 --generations 1 test.episodes=9 --out run");
     let map = |line: &str| desk.json(line)["episodes"][0]["map"].as_str().unwrap().to_owned();
     assert!(map("eval run greedy world.maps=sealed.txt").contains("sealed"));
 
