@@ -17,13 +17,19 @@ DEAP_EVERY = 25
 
 
 def peer(name: str, *arguments: object) -> Finished:
-    return run(sys.executable, BENCH / f"peer_{name}.py", MAPS, *arguments)
+    return run("env", "NUMBA_NUM_THREADS=1", sys.executable, BENCH / f"peer_{name}.py", MAPS, *arguments)
 
 
 def evolve(seed: int, threads: int) -> Finished:
     with tempfile.TemporaryDirectory() as folder:
         options = ["--seed", seed, "--threads", threads, "--out", folder, "--json"]
         return run(EVOTEAM, "evolve", "navigation-paper", *options)
+
+
+def search_alone(seed: int) -> Finished:
+    """What the peer does too: no validation, no test to speak of, no run folder and no report."""
+    settings = [f"seed={seed}", "validation.episodes=0", "test.episodes=9"]
+    return run("env", "RAYON_NUM_THREADS=1", TIMED, "evolve", "navigation-paper", *settings)
 
 
 def populations(rounds: int) -> None:
@@ -47,33 +53,43 @@ def populations(rounds: int) -> None:
 
 
 def searches(seeds: int) -> None:
-    print("| Seed | evoteam | Numba | evoteam on 2 threads, wall | Speed-up | Peak MB |\n" + "|---" * 6 + "|")
+    print("| Seed | evoteam | Numba |\n" + "|---" * 3 + "|")
     rows = []
     for seed in range(1, seeds + 1):
-        one, two, numba = evolve(seed, 1), evolve(seed, 2), peer("numba", "--seed", seed)
-        if json.loads(one.output)["best"] != json.loads(two.output)["best"]:
-            raise SystemExit("the number of threads changed the result")
-        rows.append((one.cpu, numba.number(r"# CPU s \("), two.wall, one.wall / two.wall, two.megabytes))
-        print(f"| {seed} | " + " | ".join(f"{value:.2f}" for value in rows[-1]) + " |", flush=True)
-    ours, numba_median, *rest = map(median, zip(*rows, strict=True))
-    print("| median | " + " | ".join(f"{value:.2f}" for value in (ours, numba_median, *rest)) + " |")
+        rows.append((search_alone(seed).cpu, peer("numba", "--seed", seed).number(r"# CPU s \(")))
+        print(f"| {seed} | {rows[-1][0]:.2f} | {rows[-1][1]:.2f} |", flush=True)
+    ours, numba = map(median, zip(*rows, strict=True))
+    print(f"| median | {ours:.2f} | {numba:.2f} |\n\nevoteam is {numba / ours:.2f} times as fast as Numba.")
     deap = peer("deap", "--population", 40, "--generations", 10).number("# turns/s")
     print(
-        f"\nevoteam is {numba_median / ours:.2f} times as fast as Numba. Its time includes validation, test and report;"
+        f"Numba's time leaves out starting and compiling. DEAP searches at {deap / 1e6:.2f} million turns a second.\n"
     )
-    print(f"Numba's leaves out starting and compiling. DEAP searches at {deap / 1e6:.2f} million turns a second.")
+
+
+def commands(seeds: int) -> None:
+    print("| Seed | The whole command | On 2 threads, wall | Speed-up | Peak MB |\n" + "|---" * 5 + "|")
+    for seed in range(1, seeds + 1):
+        one, two = evolve(seed, 1), evolve(seed, 2)
+        if json.loads(one.output)["best"] != json.loads(two.output)["best"]:
+            raise SystemExit("the number of threads changed the result")
+        print(
+            f"| {seed} | {one.cpu:.2f} | {two.wall:.2f} | {one.wall / two.wall:.2f} | {two.megabytes:.0f} |", flush=True
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="timings of each population; the best counts")
     parser.add_argument("--seeds", type=int, default=5, help="whole searches")
+    parser.add_argument("--commands", type=int, default=5, help="whole commands, on one thread and on two")
     arguments = parser.parse_args()
     build()
     if arguments.rounds:
         populations(arguments.rounds)
     if arguments.seeds:
         searches(arguments.seeds)
+    if arguments.commands:
+        commands(arguments.commands)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,8 @@ def test_a_policy_does_what_the_engine_did():
             world.step(policy(world.observe()))
         assert world.measure()["distance"] == episode["distance"]
     assert {episode["distance"] < 1e-5 for episode in episodes} == {False, True}
-    assert team({"position": 2}, agent=1) == {"move": -2}
+    with pytest.warns(UserWarning, match="hears nothing"):
+        assert team({"position": 2}, agent=1) == {"move": -2}
 
 
 class TwinEscort(Escort):
@@ -241,9 +242,3 @@ def test_a_result_is_a_design_and_its_best_can_be_saved(tmp_path):
     result.best.save(tmp_path / "best.team")
     assert evoteam.Team.load(tmp_path / "best.team", Rendezvous()) == result.best
     assert evoteam.evaluate(Rendezvous(), result, settings=SMALL).scores == result.test
-
-
-def test_a_listening_team_warns_when_it_is_called_for_one_agent():
-    team = evoteam.Team.parse("all: (+ heard_flag 1)", Rendezvous())
-    with pytest.warns(UserWarning, match="policy"):
-        assert team({"position": 0}, agent=1) == {"move": 1}
