@@ -206,7 +206,7 @@ impl Evolution {
         })
     }
 
-    /// How many of a group pass unchanged. With several goals that is its front, as from a tenth to a quarter of it.
+    /// How many of a group pass unchanged. With several goals that is its front, but from a tenth to a quarter of it.
     fn elites(&self, group: &Selector) -> usize {
         let members = group.order.len();
         let front = group.front.map_or(0, |front| front.clamp(members / 10, members / 4));

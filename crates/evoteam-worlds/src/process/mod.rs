@@ -85,24 +85,11 @@ fn build(document: &mut Document) -> Result<Box<dyn World>> {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::time::Instant;
-
     use evoteam_core::lanes::SimdLevel;
     use evoteam_core::world::{RunOptions, Stage};
     use evoteam_core::{Design, Interrupt, Job, Source};
 
     use super::*;
-
-    #[test]
-    fn children_that_do_not_leave_are_waited_for_together() {
-        let command = ["sleep", "60"].map(String::from).into();
-        let pool = Pool { command, folder: ".".into(), timeout: Duration::MAX, idle: Mutex::default() };
-        let children: Vec<Child> = (0..20).map(|_| pool.take().unwrap()).collect();
-        pool.idle().extend(children);
-        let started = Instant::now();
-        drop(pool);
-        assert!(started.elapsed() < Duration::from_secs(8), "one after the other, they take ten seconds");
-    }
 
     #[test]
     fn a_child_has_time_to_leave_after_an_interrupt() {

@@ -76,7 +76,8 @@ fn agrees(name: &'static str, least_agents: usize, signs: impl Fn(&mut Rng, usiz
         let shapes = shapes.iter().filter(|shape| agents > 1 || !shape.contains('$'));
         let shapes: Vec<String> = shapes.map(|shape| shape.replace('$', &address)).collect();
         let shapes: Vec<&str> = shapes.iter().map(String::as_str).collect();
-        let texts: Vec<_> = (0..10).map(|i| trial::random_team(rng, world, i % 6, &shapes)).collect();
+        let mut texts: Vec<_> = (0..10).map(|i| trial::random_team(rng, world, i % 6, &shapes)).collect();
+        texts.extend((round % 5 == 2).then(|| trial::bloated_team(rng, world)));
         let teams: Vec<_> = texts.iter().map(|text| trial::team(world, text).unwrap()).collect();
         let mut expected = Vec::new();
         for team in &teams {
