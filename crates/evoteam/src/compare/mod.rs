@@ -231,7 +231,11 @@ fn finished_in(path: &Path, experiment: &Experiment) -> Result<Option<Outcome>> 
     }
     let stored = experiment.stored();
     let same = |name: &str, text: &str| Source::read(&path.join(name)).is_ok_and(|file| file.text() == text);
-    if !same(EXPERIMENT_FILE, &stored.toml) || !stored.files.iter().all(|(name, text)| same(name, text)) {
+    // Another version of evoteam may word the comments otherwise.
+    let settings = |text: &str| text.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n");
+    if settings(Source::read(&path.join(EXPERIMENT_FILE))?.text()) != settings(&stored.toml)
+        || !stored.files.iter().all(|(name, text)| same(name, text))
+    {
         return Err(Error::Input(format!("{} holds a run with other settings; choose another folder", path.display())));
     }
     Ok(Outcome::read(path, experiment).ok().filter(|outcome| outcome.stopped != Stop::Interrupted))

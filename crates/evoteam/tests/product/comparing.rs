@@ -37,7 +37,8 @@ fn each_run_of_a_comparison_is_the_run_that_evolve_makes() {
 fn a_comparison_picks_up_its_own_runs_and_no_others() {
     let desk = Desk::new();
     let line = |more: &str| format!("compare tiles search.population=10 {SMALL} --out all {more}");
-    let (first, second) = (desk.json(&line("--seeds 2")), desk.json(&line("--seeds 3")));
+    let (first, file) = (desk.json(&line("--seeds 2")), "all/1-tiles/seed-2/experiment.toml");
+    let second = desk.write(file, desk.read(file).replace("# ", "# In other words: ")).json(&line("--seeds 3"));
     // Its seconds would differ if it had been run again.
     assert_eq!(first["arms"][0]["runs"][1], second["arms"][0]["runs"][1]);
     desk.refuses(&line("search.elites=1"), &["other settings"]);
