@@ -44,6 +44,17 @@ fn toml(rules: &Rules) -> String {
     )
 }
 
+/// The text of a team as bloated as a long run leaves it: its parts recur in many branches, and it needs many registers.
+fn bloated_team(rng: &mut Rng, world: &dyn evoteam_core::World) -> String {
+    let mut parts: Vec<String> = (0..6).map(|_| trial::grow(rng, trial::vocabulary(world), 2, false)).collect();
+    while parts.last().unwrap().len() < 12_000 {
+        let (name, arity) = *[("if_dot", 4), ("if>=", 4), ("+", 2), ("-", 2)].choose(rng).unwrap();
+        let arguments: Vec<&str> = (0..arity).map(|_| parts.choose(rng).unwrap().as_str()).collect();
+        parts.push(format!("({name} {})", arguments.join(" ")));
+    }
+    format!("all: {}\n", parts.last().unwrap())
+}
+
 /// Tries random teams on random maps with the `signs` for some number of agents. `$` in a shape is an address.
 fn agrees(name: &'static str, least_agents: usize, signs: impl Fn(&mut Rng, usize) -> String, shapes: &[&str]) {
     let (mut solved, mut talked) = (0.0, 0.0);
@@ -77,7 +88,7 @@ fn agrees(name: &'static str, least_agents: usize, signs: impl Fn(&mut Rng, usiz
         let shapes: Vec<String> = shapes.map(|shape| shape.replace('$', &address)).collect();
         let shapes: Vec<&str> = shapes.iter().map(String::as_str).collect();
         let mut texts: Vec<_> = (0..10).map(|i| trial::random_team(rng, world, i % 6, &shapes)).collect();
-        texts.extend((round % 5 == 2).then(|| trial::bloated_team(rng, world)));
+        texts.extend((round % 5 == 2).then(|| bloated_team(rng, world)));
         let teams: Vec<_> = texts.iter().map(|text| trial::team(world, text).unwrap()).collect();
         let mut expected = Vec::new();
         for team in &teams {

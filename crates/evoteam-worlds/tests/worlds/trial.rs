@@ -87,18 +87,8 @@ pub fn random_team(rng: &mut Rng, world: &dyn World, depth: usize, shapes: &[&st
     text
 }
 
-/// The text of a team as bloated as a long run leaves it: its parts recur in many branches, and it needs many registers.
-pub fn bloated_team(rng: &mut Rng, world: &dyn World) -> String {
-    let mut parts: Vec<String> = (0..6).map(|_| grow(rng, vocabulary(world), 2, false)).collect();
-    while parts.last().unwrap().len() < 12_000 {
-        let (name, arity) = *[("if_dot", 4), ("if>=", 4), ("+", 2), ("-", 2)].choose(rng).unwrap();
-        let arguments: Vec<&str> = (0..arity).map(|_| parts.choose(rng).unwrap().as_str()).collect();
-        parts.push(format!("({name} {})", arguments.join(" ")));
-    }
-    format!("all: {}\n", parts.last().unwrap())
-}
-
-fn grow(rng: &mut Rng, vocabulary: &Vocabulary, depth: usize, leaf: bool) -> String {
+/// The text of a random tree.
+pub fn grow(rng: &mut Rng, vocabulary: &Vocabulary, depth: usize, leaf: bool) -> String {
     if leaf && rng.random_bool(0.2) {
         let numbers: Vec<_> = NUMBERS.split(' ').collect();
         return format!("[{},{}]", numbers.choose(rng).unwrap(), numbers.choose(rng).unwrap());
