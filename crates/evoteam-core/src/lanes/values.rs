@@ -116,8 +116,8 @@ macro_rules! numbers {
                 each!(Self, i => test.0[i].select(then.0[i], otherwise.0[i]))
             }
 
-                                    /// Becomes `value` in the lanes where `test` holds. Written with [`select`](Self::select) alone, this can turn
-            /// into a masked store, which is many times slower on AMD processors.
+            /// Becomes `value` in the lanes where `test` holds. Written with [`select`](Self::select) alone, this can
+            /// turn into a masked store, which is many times slower on AMD processors.
             #[inline(always)]
             pub fn assign(&mut self, test: Bools<L>, value: Self) {
                 *self = Self::select(test, value, *std::hint::black_box(&*self));

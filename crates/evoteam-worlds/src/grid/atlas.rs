@@ -149,6 +149,11 @@ impl Atlas {
         self.entries.iter().map(|entry| &*entry.map)
     }
 
+    /// The maps whose starts are given, not drawn.
+    pub fn fixed_maps(&self) -> impl Iterator<Item = &Map> {
+        self.entries.iter().filter(|entry| entry.generator.is_none()).map(|entry| &*entry.map)
+    }
+
     /// The places of the training maps and of the test maps.
     pub fn stages(&self) -> (Range<u32>, Range<u32>) {
         (self.training.clone(), self.test.clone())

@@ -205,7 +205,6 @@ impl<L: Lanes, T> Crowd<L, T> {
     #[inline(always)]
     fn draw_luck(&mut self) {
         let count = self.agents.len() + 1;
-
         self.first_luck = (self.step - 1).min(self.kept_steps) * count;
         if self.step > self.kept_steps {
             self.lucks.truncate(self.first_luck);

@@ -95,10 +95,10 @@ impl Floor {
         self.all_cells().map(|cell| self.flood(cell, &mut seen).0).max_by_key(Vec::len).unwrap_or_default()
     }
 
-    /// The first of some trips that walls make impossible.
+    /// The first of some trips, at most one for each agent, that walls make impossible.
     pub fn first_cut_off(&self, starts: &[Cell], goals: &[Cell]) -> Option<usize> {
-        let (mut seen, mut regions) = (vec![false; self.area()], vec![usize::MAX; self.area()]);
-        for (trip, &start) in starts.iter().enumerate() {
+        let (mut seen, mut regions) = (vec![false; self.area()], vec![0_u16; self.area()]);
+        for (trip, &start) in (1..).zip(starts) {
             self.flood(start, &mut seen).0.into_iter().for_each(|cell| regions[self.index(cell)] = trip);
         }
         starts.iter().zip(goals).position(|(&start, &goal)| regions[self.index(start)] != regions[self.index(goal)])

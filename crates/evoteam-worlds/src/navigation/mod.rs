@@ -96,7 +96,7 @@ impl Navigation {
             }
         }
         let cut_off = |map: &Map| Some((map.floor.first_cut_off(&map.starts, &map.goals)?, quoted(&map.name)));
-        if let Some((agent, map)) = grid.atlas.maps().find_map(cut_off) {
+        if let Some((agent, map)) = grid.atlas.fixed_maps().find_map(cut_off) {
             document.caution(format!("No team can solve {map}: walls part agent {agent} from its goal."));
         }
         if !own.walls && grid.atlas.maps().any(|map| map.floor.has_walls()) {
