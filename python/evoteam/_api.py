@@ -11,13 +11,13 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import ExitStack
-from functools import partial
 from typing import Any, TypeAlias
 
-from ._cluster import Arms, Spreader, standard
+from . import _native
+from ._cluster import Spreader, Workers
 from ._designs import Design, Written
 from ._errors import InputError
-from ._experiment import Experiment, Path, Settings, Source, experiment_of, toml_value
+from ._experiment import Experiment, Path, Settings, Source, at_work, experiment_of, name_or_path, toml_value
 from ._results import Comparison, Evaluation, Explanation, Result, Row, Scored, estimates, row
 from ._worlds import Declared
 
@@ -46,7 +46,7 @@ def evolve(
 
     Nothing is written unless `out` names a new folder, from which the run can be resumed. `progress` is called with
     each generation's row of the history. `executor` spreads the episodes; neither it nor `threads` changes the
-    result. Ctrl-C ends the search, and gives the best so far.
+    result. Ctrl-C ends the search, and gives the best so far. SIGTERM saves it too, and then ends the process.
     """
     shortcuts = {"goal": goal, "seed": seed, "search.population": population, "search.generations": generations}
     return _finish(experiment_of(world, _with(settings, shortcuts)), out, False, progress, threads, executor)
@@ -68,8 +68,10 @@ def resume(
 
 
 def report(folder: Path, world: Declared | None = None) -> str:
-    """The HTML page of a run. In a world of your own, it has replays and an explanation if you pass that world."""
-    return _stored(folder, world, {})._setup.report(folder)
+    """The HTML page of a run. In a world of your own, pass that world for new replays and a new explanation."""
+    experiment = _stored(folder, world, {})
+    with at_work(experiment):
+        return experiment._setup.report(folder)
 
 
 def _stored(folder: Path, world: Declared | None, settings: Settings) -> Experiment:
@@ -82,7 +84,9 @@ def _stored(folder: Path, world: Declared | None, settings: Settings) -> Experim
 def _means(
     experiment: Experiment, threads: int | None, executor: Executor | None
 ) -> tuple[int | None, Spreader | None]:
-    return threads, None if executor is None else Spreader(executor, experiment)
+    if executor is None:
+        return threads, None
+    return threads, Workers(executor, [experiment]).spreader(0, experiment._setup.snapshot())
 
 
 def _finish(
@@ -94,10 +98,12 @@ def _finish(
     executor: Executor | None,
 ) -> Result:
     watch = None if progress is None else lambda latest: progress(row(json.loads(latest)))
-    text, outcome, best = experiment._setup.evolve(folder, resume, watch, _means(experiment, threads, executor))
-    parsed = json.loads(outcome)
-    if parsed["stopped"] == "interrupted":
-        print("evoteam: interrupted; the result is the best so far, and has not been tested", file=sys.stderr)
+    means = _means(experiment, threads, executor)
+    with at_work(experiment):
+        text, outcome, best = experiment._setup.evolve(folder, resume, watch, means)
+        parsed = json.loads(outcome)
+        if parsed["stopped"] == "interrupted":
+            print("evoteam: interrupted; the result is the best so far, and has not been tested", file=sys.stderr)
     return Result(
         best=Design._of(best, experiment),
         test=estimates(parsed["test"], parsed["interval"]),
@@ -112,14 +118,18 @@ def _finish(
 
 def _subject(world: Source, design: Subject, settings: Settings | None) -> tuple[Experiment, Written]:
     """A design is a `Design`, the best of a `Result`, a file, a run folder, a baseline's name, or its own text."""
+    if isinstance(world, str) and world == design and os.path.isdir(world):
+        # A run folder may have the name of a built-in experiment or of a baseline.
+        world = design = pathlib.Path(world)
     experiment = experiment_of(world, settings)
     if isinstance(design, (Design, Result)):
         return experiment, (design if isinstance(design, Design) else design.best)._written
     if not isinstance(design, (str, os.PathLike)):
         raise InputError(f"{design!r} is no design, result, path or text")
     is_file = os.path.exists(design) or os.fspath(design).endswith((".team", ".strategy", ".policy"))
-    is_text = isinstance(design, str) and not is_file and not re.fullmatch(r"[\w./\\-]+", design)
-    return experiment, (experiment._setup.parse if is_text else experiment._setup.open)(os.fspath(design))
+    if isinstance(design, str) and not is_file and not re.fullmatch(r"[\w./\\-]+", design):
+        return experiment, experiment._setup.parse(design)
+    return experiment, experiment._setup.open(name_or_path(design))
 
 
 def evaluate(
@@ -142,9 +152,11 @@ def evaluate(
     if seeded[1] < 1 or not 0 <= seeded[0] < 2**32:
         raise InputError("there must be at least one episode, and a seed is from 0 to 4,294,967,295")
     means = _means(experiment, threads, executor)
-    summary, table = experiment._setup.evaluate(written, None if episodes is seed is None else seeded, means)
+    with at_work(experiment):
+        summary, table = experiment._setup.evaluate(written, None if episodes is seed is None else seeded, means)
     parsed = json.loads(summary)
-    return Evaluation(estimates(parsed["mean"], parsed["interval"]), parsed["maps"], parsed["metrics"], table)
+    scores = estimates(parsed["mean"], parsed["interval"])
+    return Evaluation(scores, parsed["cautions"], parsed["maps"], parsed["metrics"], table)
 
 
 def compare(
@@ -160,18 +172,19 @@ def compare(
 ) -> Comparison:
     """Runs each world with each combination of the values in `vary`, over many seeds, and tests the differences.
 
-    `control` adds random search at the first arm's budget. With the same `out`, it picks up where it was stopped.
-    `executor` spreads the runs.
+    `control` adds random search at the first arm's budget. With the same `out`, it picks up where it was stopped,
+    unless the simulator has changed. `executor` spreads the runs.
     """
     # A string is read as `--vary` reads it.
     listed = {key: it if isinstance(it, str) else ",".join(map(toml_value, it)) for key, it in (vary or {}).items()}
     sweeps = [f"{key}={values}" for key, values in listed.items()]
-    arms = Arms([experiment_of(world, settings) for world in worlds], sweeps, seeds, control)
-    with ExitStack() as stack:
-        elsewhere = None if executor is None else partial(arms.fill, standard(executor))
-        if elsewhere is not None and out is None:
+    experiments = [experiment_of(world, settings) for world in worlds]
+    arms = _native.Arms([experiment._setup for experiment in experiments], sweeps, seeds, control)
+    workers = None if executor is None else Workers(executor, experiments)
+    with at_work(*experiments), ExitStack() as stack:
+        if workers is not None and out is None:
             out = stack.enter_context(tempfile.TemporaryDirectory())
-        text, study = arms.native().compare(out, metric, threads, elsewhere)
+        text, study = arms.compare(out, metric, threads, workers)
     parsed = json.loads(study)
     runs = [
         {"arm": arm["label"], **{key: run[key] for key in ("seed", "best", "nodes", "episodes", "seconds")}}
@@ -187,7 +200,8 @@ def explain(
 ) -> Explanation:
     """Finds what each message is worth, who talks to whom, and what a worse link does."""
     experiment, written = _subject(world, design, settings)
-    text, explanation = experiment._setup.explain(written, threads)
+    with at_work(experiment):
+        text, explanation = experiment._setup.explain(written, threads)
     parsed = json.loads(explanation)
     return Explanation(parsed["conclusion"], parsed, text)
 
@@ -202,7 +216,8 @@ def simplify(
 ) -> Design:
     """A shorter design that keeps every move and message. `prune` also cuts what it does as well without."""
     experiment, written = _subject(world, design, settings)
-    return Design._of(experiment._setup.simplify(written, prune, threads), experiment)
+    with at_work(experiment):
+        return Design._of(experiment._setup.simplify(written, prune, threads), experiment)
 
 
 def export(
@@ -210,21 +225,26 @@ def export(
 ) -> str:
     """One source file in "c", "rust" or "python", whose self-test replays up to `turns` turns of the engine."""
     experiment, written = _subject(world, design, settings)
-    return experiment._setup.export(written, to, turns)
+    with at_work(experiment):
+        return experiment._setup.export(written, to, turns)
 
 
 def trace(world: Source, design: Subject, *, seed: int = 1, settings: Settings | None = None) -> Row:
     """One episode in full: its scenery, its metrics, and frames with the shapes, messages and turns of each step."""
     experiment, written = _subject(world, design, settings)
-    return dict(json.loads(experiment._setup.trace(written, seed)))
+    with at_work(experiment):
+        return dict(json.loads(experiment._setup.trace(written, seed)))
 
 
 def gif(world: Source, design: Subject, *, seed: int = 1, settings: Settings | None = None) -> bytes:
     """One episode as an animation."""
     experiment, written = _subject(world, design, settings)
-    return experiment._setup.gif(written, seed)
+    with at_work(experiment):
+        return experiment._setup.gif(written, seed)
 
 
 def check(world: Source, *, settings: Settings | None = None) -> None:
     """Raises an error if a world breaks its declaration, or if an episode depends on more than its design and seed."""
-    experiment_of(world, settings)._setup.check()
+    experiment = experiment_of(world, settings)
+    with at_work(experiment):
+        experiment._setup.check()

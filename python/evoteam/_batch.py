@@ -35,7 +35,8 @@ class BatchWorld(Declared):
     def observe(self) -> Mapping[str, ArrayLike]:
         """An array for each sensor, fact, event and state, and optionally for `position` and `present`.
 
-        An axis of length 1 is repeated. NaN in a fact or an event means no news.
+        An axis of length 1 is repeated. NaN in a fact or an event means no news. `"ACTION.mask"`, of the shape
+        `(episodes, agents, options)`, says which options of a choice each agent may take.
         """
 
     @abstractmethod
@@ -115,7 +116,14 @@ class Tables:
         self._world, self._agents, self._actions = world, agents, actions
         self._fields = {name: (place, is_vector) for place, (name, is_vector) in enumerate(fields)}
         roles = world.roles.values()
-        self._choices = {name for role in roles for name, action in role.actions.items() if not isinstance(action, str)}
+        choices = [it for role in roles for it in role.actions.items() if not isinstance(it[1], str)]
+        # Where roles have choices of one name, their mask is as long as the longest.
+        self._choices = {name: max(len(options) for it, options in choices if it == name) for name, _ in choices}
+        self._masks = {
+            f"{name}.mask": (place, self._choices[name])
+            for place, (name, _) in enumerate(actions)
+            if name in self._choices
+        }
         self._facts = [name for role in roles for name in (*role.facts, *role.events)]
         self.shapes = world.shapes
 
@@ -124,14 +132,20 @@ class Tables:
         self._table = np.zeros((len(self._fields), *self._shape, 2), np.float32)
         self._world.reset(np.array(seeds, dtype=np.int64))
 
-    def observe(self) -> bytes:
+    def observe(self) -> tuple[bytes, list[tuple[int, int, bytes]]]:
         observed = self._world.observe()
-        for name in observed.keys() - self._fields.keys():
-            raise RunError(f"unknown sensor, fact or state `{name}`; known are {', '.join(self._fields)}")
+        for name in observed.keys() - self._fields.keys() - self._masks.keys():
+            known = ", ".join([*self._fields, *self._masks])
+            raise RunError(f"unknown sensor, fact or state `{name}`; known are {known}")
         for name, (place, is_vector) in self._fields.items():
             column = self._table[place] if is_vector else self._table[place, ..., 0]
             column[...] = _fitted(f"`{name}`", observed.get(name, np.nan), column.shape)
-        return self._table.tobytes()
+        masks = [
+            (place, options, _fitted(f"`{name}`", mask, (*self._shape, options)).astype(bool).tobytes())
+            for name, (place, options) in self._masks.items()
+            if (mask := observed.get(name)) is not None
+        ]
+        return self._table.tobytes(), masks
 
     def step(self, actions: bytes, heard: bytes) -> bytes:
         arrivals = np.frombuffer(heard, np.float32).reshape(-1, 6)

@@ -9,16 +9,18 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import cloudpickle
 
-from . import _native
 from ._errors import InputError, RunError
-from ._experiment import Experiment
+from ._experiment import Experiment, at_work
 
 _T = TypeVar("_T")
+Files: TypeAlias = Iterable[tuple[str, str]]
+"""The path and the text of an experiment's settings, and of each file that they name."""
 
 # Sending a task costs about 5 ms, so one should hold ten times as much work.
 TASK_SECONDS = 0.05
@@ -30,7 +32,7 @@ IDLE_SECONDS = 5
 _worker = threading.local()
 
 
-def standard(executor: Any) -> Executor:
+def _standard(executor: Any) -> Executor:
     """Takes a Dask client too, and starts a pool's workers."""
     if hasattr(executor, "get_executor"):
         executor = executor.get_executor(pure=False)
@@ -64,26 +66,78 @@ def _packed(cargo: object) -> bytes:
         raise InputError(f"a world must be picklable to be sent to an executor: {cause}") from cause
 
 
-def _run_episodes(token: str, experiment: bytes, task: bytes) -> tuple[bytes, float]:
-    kept = vars(_worker)
-    if timer := kept.pop("timer", None):
-        timer.cancel()
-    setup = kept.pop(token, None) or cloudpickle.loads(experiment)._setup
-    kept.clear()
-    started = time.perf_counter()
-    answer, seconds = setup.work(task), time.perf_counter() - started
-    timer = threading.Timer(IDLE_SECONDS, kept.clear)
-    kept.update({token: setup, "timer": timer})
-    timer.daemon = True
-    timer.start()
-    return answer, seconds
+def _write(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    # A folder counts as begun once it has its experiment.
+    for name, contents in sorted(files, key=lambda file: file[0] == "experiment.toml"):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(contents)
+
+
+class _Shipment(NamedTuple):
+    """An experiment on its way to a worker, which then needs none of the files that the settings name."""
+
+    world: bytes
+    """A world of the user's own, or `None`, pickled."""
+    files: Files
+
+    @contextmanager
+    def opened(self) -> Iterator[Experiment]:
+        with tempfile.TemporaryDirectory() as folder:
+            _write(Path(folder), ((name, text.encode()) for name, text in self.files))
+            world = cloudpickle.loads(self.world)
+            yield Experiment(folder) if world is None else Experiment(world, file=folder)
+
+
+class _Kept:
+    """The experiment that one thread of a worker keeps between the tasks of a run."""
+
+    def __init__(self, token: str, experiment: Experiment) -> None:
+        self.token, self._lock, self._used = token, threading.Lock(), time.monotonic()
+        self._experiment: Experiment | None = experiment
+        threading.Thread(target=self._release_when_idle).start()
+
+    def run(self, task: bytes) -> tuple[bytes, float] | None:
+        """The answer and the seconds that it took, unless the experiment has been released."""
+        with self._lock:
+            if self._experiment is None:
+                return None
+            setup, started = self._experiment._setup, time.perf_counter()
+            try:
+                return setup.work(task), time.perf_counter() - started
+            finally:
+                self._used = time.monotonic()
+
+    def release(self) -> None:
+        with self._lock:
+            experiment, self._experiment = self._experiment, None
+            if experiment is not None:
+                experiment._release()
+
+    def _release_when_idle(self) -> None:
+        """Or when the worker ends. That of a process pool runs no `atexit` functions, but it waits for this thread."""
+        main = threading.main_thread()
+        while self._experiment is not None and main.is_alive():
+            if not self._lock.locked() and time.monotonic() - self._used > IDLE_SECONDS:
+                break
+            time.sleep(0.05)
+        self.release()
+
+
+def _run_episodes(token: str, shipment: _Shipment, task: bytes) -> tuple[bytes, float]:
+    kept: _Kept | None = getattr(_worker, "kept", None)
+    while kept is None or kept.token != token or (answer := kept.run(task)) is None:
+        if kept is not None:
+            kept.release()
+        with shipment.opened() as experiment:
+            kept = _worker.kept = _Kept(token, experiment)
+    return answer
 
 
 class Spreader:
     """Runs the episodes of one experiment in tasks. How they are cut changes no result."""
 
-    def __init__(self, executor: Any, experiment: Experiment) -> None:
-        self._executor, self._experiment, self._token = standard(executor), _packed(experiment), uuid.uuid4().hex
+    def __init__(self, executor: Executor, shipment: _Shipment) -> None:
+        self._executor, self._shipment, self._token = executor, shipment, uuid.uuid4().hex
         self._seconds_each: float | None = None
 
     def task_size(self, episodes: int) -> int:
@@ -91,33 +145,41 @@ class Spreader:
         return max(1, math.ceil(episodes / min(max(tasks, 1), MOST_TASKS)))
 
     def run(self, tasks: list[bytes], episodes: int) -> list[bytes]:
-        done = dict(_gather(self._executor, _run_episodes, ((self._token, self._experiment, task) for task in tasks)))
+        done = dict(_gather(self._executor, _run_episodes, ((self._token, self._shipment, task) for task in tasks)))
         self._seconds_each = sum(seconds for _, seconds in done.values()) / max(episodes, 1)
         return [done[number][0] for number in range(len(tasks))]
 
 
-class Arms:
-    """The arms of a comparison, in a form that can be sent."""
+class Workers:
+    """An executor, and the worlds of the experiments that it works on. `origin` is the place of one of those."""
 
-    def __init__(self, experiments: list[Experiment], sweeps: list[str], seeds: int, control: bool) -> None:
-        self._experiments, self._rest = experiments, (sweeps, seeds, control)
+    def __init__(self, executor: Any, experiments: list[Experiment]) -> None:
+        self._executor = _standard(executor)
+        self._worlds = [_packed(experiment._world) for experiment in experiments]
+        self._runs: list[tuple[_Shipment, Path]] = []
+        # The runs of a comparison have the same maps, of which one copy is kept.
+        self._texts: dict[str, str] = {}
 
-    def native(self) -> _native.Arms:
-        return _native.Arms([experiment._setup for experiment in self._experiments], *self._rest)
+    def _shipment(self, origin: int, files: Files) -> _Shipment:
+        return _Shipment(self._worlds[origin], [(name, self._texts.setdefault(text, text)) for name, text in files])
 
-    def fill(self, executor: Executor, runs: list[tuple[int, list[str], Path]]) -> None:
+    def spreader(self, origin: int, files: Files) -> Spreader:
+        return Spreader(self._executor, self._shipment(origin, files))
+
+    def add(self, origin: int, files: Files, folder: Path) -> None:
+        """Notes a run for `fill`."""
+        self._runs.append((self._shipment(origin, files), folder))
+
+    def fill(self) -> None:
         """Has each run made by a worker, and writes its folder here. So workers need no shared disk."""
-        arms = _packed(self)
-        for number, files in _gather(executor, _run_whole, ((arms, arm, settings) for arm, settings, _ in runs)):
-            # A folder counts as begun once it has its experiment.
-            for name in sorted(files, key=lambda name: name == "experiment.toml"):
-                path = runs[number][2] / name
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(files[name])
+        runs, self._runs = self._runs, []
+        for number, files in _gather(self._executor, _run_whole, ((shipment,) for shipment, _ in runs)):
+            _write(runs[number][1], files.items())
 
 
-def _run_whole(arms: bytes, arm: int, settings: list[str]) -> dict[str, bytes]:
-    with tempfile.TemporaryDirectory() as folder:
-        cloudpickle.loads(arms).native().work(arm, settings, folder)
+def _run_whole(shipment: _Shipment) -> dict[str, bytes]:
+    """Makes one run, and gives its files."""
+    with shipment.opened() as experiment, at_work(experiment), tempfile.TemporaryDirectory() as folder:
+        experiment._setup.work_whole(folder)
         files = (path for path in Path(folder).rglob("*") if path.is_file())
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

@@ -8,13 +8,14 @@ import pathlib
 import re
 import warnings
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias, TypeVar
 
 from . import _native
 from ._courier import Courier
 from ._errors import InputError
-from ._experiment import Experiment, Path, Source, experiment_of
+from ._experiment import Experiment, Path, Source, experiment_of, name_or_path
+from ._policy import DictPolicy, ListPolicy, place_of
 
 Written: TypeAlias = tuple[str, bytes | None]
 _D = TypeVar("_D", bound="Design")
@@ -39,8 +40,10 @@ class Design:
         """Reads a file, a baseline or the best of a run folder. A run folder needs no `world`."""
         if world is None and not os.path.isdir(name):
             raise InputError(f"{os.fspath(name)} is no run folder; for a file or a baseline, name its world as well")
-        experiment = experiment_of(name if world is None else world)
-        return cls._of(experiment._setup.open(os.fspath(name)), experiment)
+        if world is None:
+            world = name = pathlib.Path(name)
+        experiment = experiment_of(world)
+        return cls._of(experiment._setup.open(name_or_path(name)), experiment)
 
     @classmethod
     def _of(cls: type[_D], written: Written, experiment: Experiment) -> _D:
@@ -87,74 +90,48 @@ class Strategy(Design):
 class Team(Design):
     """The programs of all agents, and their strategy if the world has facts too."""
 
-    def __call__(self, observation: Any, agent: int | str = 0) -> Any:
-        """What one agent does on an observation, if it has heard nothing. Both have the form that its world uses."""
-        return self._decide(observation, agent)
+    def __call__(self, observation: Any, agent: int | str = 0, info: Mapping[str, Any] | None = None) -> Any:
+        """What one agent does on an observation, if it has heard nothing. Both have the form that its world uses.
 
-    def policy(self, seed: int | None = None) -> Callable[[Any], Any]:
+        `info` is needed where a PettingZoo environment has its action masks there.
+        """
+        return self._decide(observation, agent, info)
+
+    def policy(self, seed: int | None = None) -> Callable[..., Any]:
         """All agents of a world of your own, with their messages, for one episode. `seed` is as for `courier`.
 
-        Call it in each step with all observations, and it gives all actions.
+        Call it in each step with all observations, and it gives all actions. With PettingZoo, that is
+        `policy(observations, env.agents, infos)`.
         """
-        crew, codec = self._crew(seed), self._codec
-        if codec is None:
-            return crew.decide
+        return self._policy(seed)
 
-        def decide(observations: Mapping[str, Any]) -> dict[str, Any]:
-            sensed = [codec.sense(it, observations[it]) if it in observations else None for it in codec.agents]
-            decided = zip(codec.agents, crew.decide(sensed), strict=True)
-            return {agent: codec.act(agent, actions) for agent, actions in decided if actions is not None}
-
-        return decide
-
-    def _crew(self, seed: int | None) -> _native.Crew:
+    def _policy(self, seed: int | None) -> ListPolicy | DictPolicy:
         if not self._experiment._setup.is_declared():
             raise InputError("the agents of a built-in world take turns: call team(observation, agent) in each")
-        return _native.Crew(self._experiment._setup, self._written, seed)
+        make = partial(_native.Crew, self._experiment._setup, self._written, seed)
+        return ListPolicy(make) if self._codec is None else DictPolicy(make, self._codec)
 
     @cached_property
-    def _decide(self) -> Callable[[Any, int | str], Any]:
+    def _decide(self) -> Callable[[Any, int | str, Any], Any]:
         if not self._experiment._setup.is_declared():
             return self._built_in()
         if re.search(r"\b(heard_|Receive\b)", str(self)):
             message = "this team listens, but called for one agent it hears nothing; team.policy() delivers messages"
             warnings.warn(message, stacklevel=4)
-        return self._alone()
+        return self._policy(None).alone
 
-    def _alone(self) -> Callable[[Any, int | str], Any]:
-        crew, codec = self._crew(None), self._codec
-        names = [f"agent_{number}" for number in range(crew.agents)] if codec is None else codec.agents
-
-        def decide(observation: Any, agent: int | str) -> Any:
-            number = _number(agent, names)
-            observations: list[Any] = [None] * len(names)
-            observations[number] = observation if codec is None else codec.sense(names[number], observation)
-            crew.reset()
-            actions = crew.decide(observations)[number]
-            return actions if codec is None else codec.act(names[number], actions)
-
-        return decide
-
-    def _built_in(self) -> Callable[[Any, int | str], Any]:
+    def _built_in(self) -> Callable[[Any, int | str, Any], Any]:
         setup = self._experiment._setup
         pilot, sensors = _native.Pilot(setup, self._written), [name for name, _ in _native.Stepper.sensors(setup)]
         names = [f"agent_{number}" for number in range(_native.Stepper.most_agents(setup))]
 
-        def decide(observation: Any, agent: int | str) -> Any:
+        def decide(observation: Any, agent: int | str, _info: Any) -> Any:
             if not isinstance(observation, Mapping):
                 if len(observation) != 2 * len(sensors):
                     raise InputError(f"an observation has an x and a y for each of {', '.join(sensors)}")
                 observation = {name: observation[2 * place : 2 * place + 2] for place, name in enumerate(sensors)}
             pairs = {name.lower(): (it, 0) if isinstance(it, numbers.Real) else it for name, it in observation.items()}
-            values = pilot.decide(_number(agent, names), pairs)
+            values = pilot.decide(place_of(agent, names), pairs)
             return values if len(values) > 1 else values.popitem()[1]
 
         return decide
-
-
-def _number(agent: int | str, names: list[str]) -> int:
-    if agent in names:
-        return names.index(str(agent))
-    if isinstance(agent, str) or not 0 <= agent < len(names):
-        raise InputError(f"there is no agent {agent!r}: they go from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})")
-    return agent

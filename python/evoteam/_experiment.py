@@ -6,10 +6,12 @@ import json
 import numbers
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeAlias
 
 from . import _native
 from ._errors import InputError
+from ._signals import sigterm_as_ctrl_c
 from ._worlds import Declared
 
 Path: TypeAlias = "str | os.PathLike[str]"
@@ -31,6 +33,12 @@ def toml_value(value: object) -> str:
     if isinstance(value, Iterable):
         return "[" + ", ".join(map(toml_value, value)) + "]"
     raise InputError(f"a setting cannot be {value!r}")
+
+
+def name_or_path(name: Path) -> str:
+    """A string as it is, and a path to something that exists in a form that no built-in name has."""
+    is_path = not isinstance(name, str) and os.path.exists(name)
+    return os.path.join(os.curdir, name) if is_path else os.fspath(name)
 
 
 def _assignments(settings: Settings) -> Iterator[str]:
@@ -56,14 +64,14 @@ class Experiment:
 
     def __init__(self, world: Source, settings: Settings | None = None, *, file: Path | None = None) -> None:
         if isinstance(world, Declared):
-            name, toml = (type(world).__name__, "") if file is None else (os.fspath(file), None)
+            name, toml = (type(world).__name__, "") if file is None else (os.path.join(os.curdir, file), None)
             self._name, self._toml, self._assignments, self._world = name, toml, [], world
         elif file is not None:
             raise InputError("only a world of your own goes with a file or a run folder")
         elif isinstance(world, Experiment):
             vars(self).update(world.__getstate__())
         elif isinstance(world, (str, os.PathLike)):
-            self._name, self._toml, self._assignments, self._world = os.fspath(world), None, [], None
+            self._name, self._toml, self._assignments, self._world = name_or_path(world), None, [], None
         else:
             hint = f"; pass an instance, as in {world.__name__}()" if isinstance(world, type) else ""
             raise InputError(f"{world!r} is no built-in name, path, evoteam world or Experiment{hint}")
@@ -79,6 +87,10 @@ class Experiment:
         if self._built is None:
             self._built = self._build()
         return self._built
+
+    def _release(self) -> None:
+        if self._world is not None:
+            self._world._release()
 
     def _without_simulator(self) -> Experiment:
         """The same with only the declaration of a world of your own, which is all that a design needs."""
@@ -103,3 +115,12 @@ class Experiment:
 
 def experiment_of(world: Source, settings: Settings | None = None) -> Experiment:
     return world if isinstance(world, Experiment) and not settings else Experiment(world, settings)
+
+
+@contextmanager
+def at_work(*experiments: Experiment) -> Iterator[None]:
+    """Goes around every call that runs episodes. However that ends, what was opened for them is closed."""
+    with sigterm_as_ctrl_c(), ExitStack() as stack:
+        for experiment in experiments:
+            stack.callback(experiment._release)
+        yield

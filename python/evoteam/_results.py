@@ -95,6 +95,8 @@ class Evaluation:
     """How one design did."""
 
     scores: dict[str, Estimate]
+    cautions: list[str]
+    """What a reader of the scores could easily miss, a sentence each."""
     _maps: list[str]
     _metrics: list[str]
     _table: bytes
@@ -114,8 +116,9 @@ class Evaluation:
     def __repr__(self) -> str:
         width = max(map(len, self.scores))
         lines = [f"{name:{width}}   {score}" for name, score in self.scores.items()]
+        notes = [f"Note: {caution}" for caution in self.cautions]
         count = len(memoryview(self._table).cast("d")) // (2 + len(self._metrics))
-        return "\n".join([f"Means of {count:,} episodes, with 95% intervals:", *lines])
+        return "\n".join([f"Means of {count:,} episodes, with 95% intervals:", *lines, *notes])
 
 
 @dataclass(frozen=True, repr=False)

@@ -41,10 +41,16 @@ class Driver(NamedTuple):
 class Codec(Protocol):
     """Translates between a simulator's own observations and actions and those of its declaration."""
 
-    agents: list[str]
+    agents: list[Any]
+    """Their names, role after role."""
+    needs_infos: bool
+    """Whether action masks come in the infos."""
 
-    def sense(self, agent: str, observation: Any) -> dict[str, Any]: ...
-    def act(self, agent: str, actions: Mapping[str, Any]) -> Any: ...
+    def __contains__(self, agent: Any) -> bool: ...
+    def counts(self) -> list[int]: ...
+    def joined_by(self, agents: list[Any]) -> Codec: ...
+    def sense(self, observations: Mapping[Any, Any], infos: Mapping[Any, Any]) -> list[dict[str, Any] | None]: ...
+    def act(self, agent: Any, actions: Mapping[str, Any]) -> Any: ...
 
 
 def to_json(value: object) -> str:
@@ -81,6 +87,9 @@ class Declared(ABC):
     @abstractmethod
     def _driver(self) -> Driver: ...
 
+    def _release(self) -> None:  # noqa: B027
+        """Closes whatever evoteam has opened for its episodes. The next episode opens it again."""
+
     def _declaration(self) -> str:
         for name in ("roles", "metrics"):
             if not isinstance(getattr(self, name, None), Mapping):
@@ -102,7 +111,10 @@ class World(Declared):
 
     @abstractmethod
     def observe(self) -> Sequence[dict[str, Any] | None]:
-        """For each agent its sensors, facts, events, states and `position` by name, or `None` if it takes no part."""
+        """For each agent its sensors, facts, events, states and `position` by name, or `None` if it takes no part.
+
+        `"ACTION.mask"` is a truth for each option of a choice, and says which the agent may take.
+        """
 
     @abstractmethod
     def step(self, actions: list[Any]) -> bool | None:

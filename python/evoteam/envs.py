@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from gymnasium.utils import EzPickle, seeding
+from gymnasium.utils import seeding
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
@@ -20,7 +20,7 @@ MOVES = ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1))
 """The vector of each discrete action: stay, right, up, left and down."""
 
 
-class GridEnv(AECEnv, EzPickle):  # type: ignore[misc]
+class GridEnv(AECEnv):  # type: ignore[misc]
     """Navigation, tiles, negotiation or pursuit, in which agents take turns to move and send no messages.
 
     An observation has the x and y of each of `sensors`, as they were at the agent's latest turn. An action is a place
@@ -41,18 +41,17 @@ class GridEnv(AECEnv, EzPickle):  # type: ignore[misc]
         continuous_actions: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        AECEnv.__init__(self)
-        EzPickle.__init__(
-            self, world, settings, test=test, continuous_actions=continuous_actions, render_mode=render_mode
-        )
+        super().__init__()
         if render_mode not in (None, "ansi"):
             raise InputError(f"the only render mode is 'ansi', not {render_mode!r}")
-        self._setup, self._test, self.render_mode = experiment_of(world, settings)._setup, test, render_mode
+        self._experiment, self._test, self.render_mode = experiment_of(world, settings), test, render_mode
         # That refuses a world without turns at once.
-        _native.Stepper(self._setup, test, 0, 0)
-        sensors = _native.Stepper.sensors(self._setup)
+        self._start(0, 0)
+        self.agents: list[str] = []
+        sensors = _native.Stepper.sensors(self._experiment._setup)
         self.sensors = [name for name, _ in sensors]
-        self.possible_agents = [f"agent_{number}" for number in range(_native.Stepper.most_agents(self._setup))]
+        most_agents = _native.Stepper.most_agents(self._experiment._setup)
+        self.possible_agents = [f"agent_{number}" for number in range(most_agents)]
         reach = np.repeat([length for _, length in sensors], 2).astype(np.float32)
         self.observation_spaces = {agent: spaces.Box(-reach, reach) for agent in self.possible_agents}
         self.action_spaces = {
@@ -60,6 +59,27 @@ class GridEnv(AECEnv, EzPickle):  # type: ignore[misc]
             for agent in self.possible_agents
         }
         self._random = seeding.np_random()[0]
+
+    def _start(self, map_: int, seed: int) -> None:
+        self._episode, self._stepper = (map_, seed), _native.Stepper(self._experiment._setup, self._test, map_, seed)
+        self._moves: list[tuple[float, float]] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_stepper"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy gets to the same state by making the same moves."""
+        self.__dict__.update(state)
+        self._start(*self._episode)
+        self._stepper.next_turn()
+        for move in state["_moves"]:
+            self._act(*move)
+            self._stepper.next_turn()
+
+    def _act(self, x: float, y: float) -> list[float]:
+        earned = self._stepper.act(x, y)
+        self._moves.append((x, y))
+        return earned
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -73,7 +93,7 @@ class GridEnv(AECEnv, EzPickle):  # type: ignore[misc]
             self._random = seeding.np_random(seed)[0]
         map_, drawn = self._random.integers(2**32, size=2).tolist()
         map_, seed = (options or {}).get("map", map_), drawn if seed is None else seed % 2**32
-        self._stepper = _native.Stepper(self._setup, self._test, map_, seed)
+        self._start(map_, seed)
         self.agents = self.possible_agents[: self._stepper.agents]
         self.rewards, self._cumulative_rewards, self._earned = (dict.fromkeys(self.agents, 0.0) for _ in range(3))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
@@ -96,6 +116,8 @@ class GridEnv(AECEnv, EzPickle):  # type: ignore[misc]
         return np.array(self._seen[agent], dtype=np.float32)
 
     def step(self, action: Any) -> None:
+        if not self.agents:
+            raise InputError("no episode is under way: call reset")
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
@@ -104,7 +126,7 @@ class GridEnv(AECEnv, EzPickle):  # type: ignore[misc]
             if np.ndim(action) or action not in range(len(MOVES)):
                 raise InputError(f"an action is a number from 0 to {len(MOVES) - 1} or a vector, not {action!r}")
             action = MOVES[int(action)]
-        earned = dict(zip(self.agents, self._stepper.act(*action), strict=True))
+        earned = dict(zip(self.agents, self._act(*action), strict=True))
         self.rewards, self._earned = {it: earned[it] - self._earned[it] for it in self.agents}, earned
         self._cumulative_rewards[agent] = 0.0
         self._accumulate_rewards()

@@ -58,12 +58,17 @@ def pogema_policy(team: Team | Path, env: Any, seed: int = 0) -> Callable[[], li
     >>> act = pogema_policy("evolved", env)
     >>> observations, rewards, terminated, truncated, infos = env.step(act())
 
-    It reads the walls, positions and goals from `env`, and each agent senses only what it would in evoteam.
+    It reads the walls, positions and goals from `env`, and each agent senses only what it would in evoteam. That
+    takes an `obs_radius` of 5 or more.
     """
     pogema = env.unwrapped
     config, grid = pogema.grid_config, pogema.grid
     if config.collision_system != "soft" or config.on_target == "finish":
         raise InputError("a fleet needs collision_system='soft', and on_target='restart' or 'nothing'")
+    if config.obs_radius < _native.FLEET_SIGHT:
+        raise InputError(
+            f"a fleet's agents see {_native.FLEET_SIGHT} cells far, but obs_radius={config.obs_radius} allows them less"
+        )
     if grid is None:
         raise InputError("reset the environment first")
     planner = Planner(team, grid.get_obstacles(ignore_borders=True), config.num_agents, seed)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from gymnasium.utils import EzPickle, seeding
+from gymnasium.utils import seeding
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
@@ -18,7 +18,7 @@ from ._experiment import Settings, Source, experiment_of
 
 __all__ = ["FleetEnv"]
 
-_SIGHT = 5
+_SIGHT = _native.FLEET_SIGHT
 _SIDE = 2 * _SIGHT + 1
 _ACTIONS = 5
 
@@ -26,13 +26,15 @@ Observations = dict[str, NDArray[np.float32]]
 Infos = dict[str, dict[str, Any]]
 
 
-class FleetEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
+class FleetEnv(ParallelEnv):  # type: ignore[misc]
     """Agents that all move at once, by the rules of pogema.
 
     An action is 0 wait, 1 up, 2 down, 3 left or 4 right. An observation is 3 x 11 x 11 around the agent: walls, agents,
     and its goal, drawn at the rim if it is out of sight. The reward is 1 for reaching a goal or, in a one-shot episode,
     for all once all are on their goals. All agents end together, with the episode's metrics as their info. `reset`
     draws a training map, or with `test` a test map, unless its options have the number of a `map`.
+
+    Maps differ in their numbers of agents, unless `world.agents` is set. Vector environments need that setting.
 
     `walls`, `positions` and `goals` hold the whole state, as `evoteam.fleet.Planner` takes it.
     """
@@ -47,10 +49,9 @@ class FleetEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         test: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        EzPickle.__init__(self, world, settings, test=test, render_mode=render_mode)
         if render_mode not in (None, "ansi"):
             raise InputError(f"the only render mode is 'ansi', not {render_mode!r}")
-        self._setup, self._test, self.render_mode = experiment_of(world, settings)._setup, test, render_mode
+        self._experiment, self._test, self.render_mode = experiment_of(world, settings), test, render_mode
         self._start(0, 0)
         self.possible_agents = [f"agent_{number}" for number in range(self._simulator.most_agents())]
         self.agents: list[str] = []
@@ -66,7 +67,9 @@ class FleetEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def _start(self, map_: int, seed: int) -> None:
-        self._simulator = _native.FleetSimulator(self._setup, self._test, map_, seed)
+        self._simulator = _native.FleetSimulator(self._experiment._setup, self._test, map_, seed)
+        self._episode = map_, seed
+        self._steps: list[bytes] = []
         self.walls = np.array(self._simulator.walls())
         self.positions, self.goals = np.array(self._simulator.places())
         self._is_one_shot = "solved" in dict(self._simulator.metrics())
@@ -74,6 +77,16 @@ class FleetEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         ringed = np.pad(np.pad(self.walls, 1, constant_values=True), _SIGHT - 1)
         self._layers = np.zeros((3, *ringed.shape), np.float32)
         self._layers[0] = ringed
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_simulator"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy gets to the same state by taking the same steps."""
+        self.__dict__.update(state)
+        self._simulator = _native.FleetSimulator(self._experiment._setup, self._test, *self._episode)
+        for actions in self._steps:
+            self._simulator.step(list(actions))
 
     def _observe(self) -> Observations:
         rows, columns = self.positions.T
@@ -102,7 +115,8 @@ class FleetEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         for agent in agents:
             if agent not in actions or np.ndim(actions[agent]) or actions[agent] not in range(_ACTIONS):
                 raise InputError(f"{agent} needs an action from 0 to {_ACTIONS - 1}, not {actions.get(agent)!r}")
-        arrived, solved, over = self._simulator.step([int(actions[agent]) for agent in agents])
+        self._steps.append(bytes(int(actions[agent]) for agent in agents))
+        arrived, solved, over = self._simulator.step(list(self._steps[-1]))
         self.positions, self.goals = np.array(self._simulator.places())
         observations, metrics = self._observe(), self._simulator.metrics() if over else []
         rewards = {agent: float(solved if self._is_one_shot else it) for agent, it in zip(agents, arrived, strict=True)}

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pandas
 import pytest
@@ -132,10 +133,10 @@ def test_ctrl_c_stops_the_command(tmp_path):
 
 
 def test_a_comparison_has_a_row_for_each_run():
-    comparison = evoteam.compare("navigation", vary={"search.tournament": [2, 4]}, seeds=2, settings=SMALL)
+    comparison = evoteam.compare("navigation", vary={"search.elites": [1, 4]}, seeds=2, settings=SMALL)
     runs = pandas.DataFrame(comparison.runs).set_index(["arm", "seed"])
-    alone = evoteam.evolve("navigation", seed=2, settings=SMALL | {"search.tournament": 4})
-    assert runs.loc[("search.tournament=4", 2), "fitness"] == alone.test["fitness"].mean
+    alone = evoteam.evolve("navigation", seed=2, settings=SMALL | {"search.elites": 4})
+    assert runs.loc[("search.elites=4", 2), "fitness"] == alone.test["fitness"].mean
     assert len(runs) == 4
 
 
@@ -145,3 +146,11 @@ def test_explain_simplify_and_export():
     assert explanation.details["messages"] > 0
     assert explanation.conclusion in str(explanation)
     subprocess.run([sys.executable, "-c", evoteam.export("pursuit", "asking", "python")], check=True)
+
+
+def test_a_run_folder_with_the_name_of_an_experiment_keeps_its_own_settings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = evoteam.evolve("tiles", settings=SMALL, out="navigation")
+    assert evoteam.evaluate("navigation", "navigation").scores == result.test
+    assert evoteam.evaluate(Path("navigation"), result).scores == result.test
+    assert evoteam.Team.load("navigation") == result.best

@@ -1,6 +1,8 @@
 """Executors: real processes, and a real Dask cluster."""
 
+import os
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from distributed import Client, LocalCluster
@@ -76,3 +78,37 @@ def test_a_pool_takes_a_pettingzoo_environment_and_lambdas():
     with ProcessPoolExecutor(2) as pool:
         there = evoteam.evaluate(world, "all: mark", episodes=4, executor=pool)
     assert there.episodes == evoteam.evaluate(world, "all: mark", episodes=4).episodes
+
+
+def test_workers_get_the_files_that_the_experiment_has_read(tmp_path):
+    (floor := tmp_path / "floor.txt").write_text("0....a\n......\n")
+    experiment = evoteam.Experiment("navigation", {"world.maps": floor})
+    floor.write_text("0.#..a\n..#...\n......\n")
+    assert evoteam.evaluate("navigation", "greedy", settings={"world.maps": floor}).scores["solved"].mean == 0
+    with ProcessPoolExecutor(1) as pool:
+        assert evoteam.evaluate(experiment, "greedy", episodes=4, executor=pool).scores["solved"].mean == 1
+
+
+def test_the_workers_of_a_comparison_need_none_of_its_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("elsewhere").mkdir()
+    Path("near.txt").write_text("0.a\n...\n")
+    Path("far.txt").write_text("0....a\n......\n")
+    for name, population in (("few", 8), ("many", 16)):
+        Path(f"{name}.toml").write_text(f"search = {{ population = {population}, generations = 2 }}")
+    arguments = {"vary": {"world.maps": ["near.txt", "far.txt"]}, "seeds": 2, "settings": {"test.episodes": 8}}
+    evoteam.compare("few.toml", "many.toml", out="here", **arguments)
+    with ProcessPoolExecutor(1, initializer=os.chdir, initargs=("elsewhere",)) as pool:
+        evoteam.compare("few.toml", "many.toml", out="there", executor=pool, **arguments)
+    assert files(Path("there")) == files(Path("here"))
+
+
+def test_each_arm_of_a_comparison_has_its_own_world_on_the_workers(tmp_path):
+    worlds = Rendezvous(), type("Brief", (Rendezvous,), {"measure": lambda _: {"distance": -1}})()
+    arguments = {"vary": {"channel.loss": [0, 0.5]}, "seeds": 1, "control": True, "settings": SMALL, "out": tmp_path}
+    with ThreadPoolExecutor(1) as pool:
+        runs = evoteam.compare(*worlds, executor=pool, **arguments).runs
+        assert [run["distance"] == -1 for run in runs] == [False, False, True, True, False]
+        type(worlds[1]).measure = lambda _: {"distance": -2}
+        with pytest.raises(evoteam.InputError, match="`distance` was -1, and is now -2"):
+            evoteam.compare(*worlds, executor=pool, **arguments)

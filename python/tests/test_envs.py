@@ -1,6 +1,8 @@
 """The built-in worlds as PettingZoo environments."""
 
+import copy
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from pettingzoo.test import api_test, seed_test
@@ -54,6 +56,20 @@ def test_bad_input_is_refused():
     with pytest.raises(evoteam.InputError, match="do not take turns"):
         GridEnv("wumpus")
     env = GridEnv()
+    with pytest.raises(evoteam.InputError, match="call reset"):
+        env.step(0)
     env.reset()
     with pytest.raises(evoteam.InputError, match="from 0 to 4"):
         env.step(-1)
+
+
+def test_a_copy_goes_on_from_the_same_state_on_any_thread():
+    def walk(env, turns):
+        return [env.step(turn % 5) or (env.agent_selection, env.last()[0].tolist()) for turn in range(turns)]
+
+    env = GridEnv("pursuit")
+    env.reset(seed=1)
+    walk(env, 7)
+    twin = copy.deepcopy(env)
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(walk, twin, 20).result() == walk(env, 20)

@@ -68,3 +68,12 @@ def test_bad_input_is_refused():
     ]:
         with pytest.raises(evoteam.InputError, match=words):
             call()
+
+
+def test_with_a_set_number_of_agents_it_suits_vector_environments():
+    """Those want every possible agent in every episode, and make their copies by pickling."""
+    env = FleetEnv("fleet", {"world.agents": 12})
+    assert all(list(env.reset(seed=1, options={"map": it})[0]) == env.possible_agents for it in range(9))
+    env.step(dict.fromkeys(env.agents, 1))
+    twin, actions = pickle.loads(pickle.dumps(env)), dict.fromkeys(env.agents, 4)
+    np.testing.assert_equal(twin.step(actions), env.step(actions))

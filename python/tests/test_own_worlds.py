@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 import subprocess
 import sys
 import threading
@@ -58,6 +59,7 @@ def test_the_examples_conform_and_are_kept_with_a_report(world, tmp_path):
     evoteam.check(world())
     result = evoteam.evolve(world(), settings={"search.episodes": 300, "test.episodes": 5}, population=8, out=tmp_path)
     assert evoteam.Design.load(tmp_path) == result.best
+    (tmp_path / "report.html").unlink()
     assert len(evoteam.report(tmp_path, world())) > len(evoteam.report(tmp_path))
 
 
@@ -126,6 +128,25 @@ def test_the_check_finds_luck_that_is_not_the_episodes_own():
         evoteam.check(Unseeded())
     with pytest.raises(evoteam.RunError, match="when it is run alone"):
         evoteam.check(Shared())
+
+
+def test_the_check_blames_drawing_only_when_drawing_is_at_fault():
+    class Remembering(Rendezvous):
+        last = None
+
+        def reset(self, seed):
+            super().reset(seed + (seed == self.last))
+            self.last = seed
+
+    class Disturbed(Rendezvous):
+        def shapes(self):
+            self.flag += 1
+            return []
+
+    with pytest.raises(evoteam.RunError, match="Let reset forget the last episode"):
+        evoteam.check(Remembering())
+    with pytest.raises(evoteam.RunError, match="Drawing must change nothing"):
+        evoteam.check(Disturbed())
 
 
 def altered(world, **attributes):
@@ -242,3 +263,118 @@ def test_a_result_is_a_design_and_its_best_can_be_saved(tmp_path):
     result.best.save(tmp_path / "best.team")
     assert evoteam.Team.load(tmp_path / "best.team", Rendezvous()) == result.best
     assert evoteam.evaluate(Rendezvous(), result, settings=SMALL).scores == result.test
+
+
+class Picky(evoteam.World):
+    """Agent n may take the options whose bits are set in the seed plus n."""
+
+    roles = {"robot": Role(2, actions={"job": ["a", "b", "c"]})}
+    metrics, max_steps = {"first": "max", "second": "max"}, 1
+
+    def reset(self, seed):
+        self.seed = seed
+
+    def observe(self):
+        return [{"job.mask": [bool(self.seed + agent >> bit & 1) for bit in range(3)]} for agent in range(2)]
+
+    def step(self, actions):
+        self.taken = ["abc".index(action["job"]) for action in actions]
+
+    def measure(self):
+        return dict(zip(self.metrics, self.taken, strict=True))
+
+
+class BatchPicky(evoteam.BatchWorld):
+    roles, metrics, max_steps = Picky.roles, Picky.metrics, 1
+    reset, measure = Picky.reset, Picky.measure
+
+    def observe(self):
+        return {"job.mask": (self.seed[:, None] + np.arange(2))[..., None] >> np.arange(3) & 1}
+
+    def step(self, actions):
+        self.taken = actions["job"].T
+
+
+@pytest.mark.parametrize("world", [Picky, BatchPicky])
+def test_an_agent_takes_the_best_option_that_its_mask_allows(world):
+    columns = evoteam.evaluate(world(), "all.job.a: -3  all.job.b: -1  all.job.c: -2", episodes=6).columns
+    assert [list(columns[name]) for name in Picky.metrics] == [[0, 1, 1, 2, 2, 1], [1, 1, 2, 2, 1, 1]]
+    short = {"job.mask": [True, False]}
+    with pytest.raises(evoteam.RunError, match=r"job\.mask"):
+        evoteam.check(altered(world, observe=lambda _: [short] * 2 if world is Picky else short))
+
+
+def test_a_policy_acts_for_more_agents_of_the_only_role():
+    policy = evoteam.Team.parse("all.job.a: 1  all.job.b: 3  all.job.c: 2", Picky()).policy()
+    assert policy([{}, {}, {"job.mask": [1, 0, 1]}]) == [{"job": "b"}, {"job": "b"}, {"job": "c"}]
+    with pytest.raises(evoteam.InputError, match="several roles"):
+        evoteam.Team.parse(LISTENING, Rendezvous()).policy()([{"position": 0}] * 4)
+
+
+class Taxed(Rendezvous):
+    """It adds a tax to the distance, where that is below a limit."""
+
+    def __init__(self, tax, limit=1e9):
+        self.tax, self.limit = tax, limit
+
+    def measure(self):
+        distance = super().measure()["distance"]
+        return {"distance": distance + self.tax * (distance < self.limit)}
+
+
+def test_a_comparison_goes_on_only_with_its_own_simulator(tmp_path):
+    arguments = {"settings": SMALL | {"search.generations": 2}, "seeds": 3}
+    evoteam.compare(Taxed(0), out=tmp_path, **arguments | {"seeds": 2})
+    with pytest.raises(evoteam.InputError, match="another simulator"):
+        evoteam.compare(Taxed(100), out=tmp_path, **arguments)
+    extended, whole = evoteam.compare(Taxed(0), out=tmp_path, **arguments), evoteam.compare(Taxed(0), **arguments)
+    assert [run["distance"] for run in extended.runs] == [run["distance"] for run in whole.runs]
+
+
+def test_a_run_notices_a_change_that_only_its_winner_meets(tmp_path):
+    (tmp_path / "start.team").write_text("all: (- heard_flag position)")
+    settings = SMALL | {"search.team": tmp_path / "start.team", "search.strategy": "broadcast"}
+    assert evoteam.evolve(Taxed(0), settings=settings, out=tmp_path / "run").test["distance"].mean < 1e-4
+    for call in (evoteam.resume, evoteam.report):
+        with pytest.raises(evoteam.InputError, match="another simulator"):
+            call(tmp_path / "run", Taxed(1, limit=1e-4))
+
+
+def test_a_metric_that_never_repeats_does_not_stop_a_resume(tmp_path):
+    def timed(tax):
+        def measure(self):
+            return {"distance": Rendezvous.measure(self)["distance"] + tax, "seconds": random.random()}
+
+        return altered(Rendezvous, metrics={"distance": "min", "seconds": "min"}, measure=measure)
+
+    evoteam.evolve(timed(0), settings=SMALL, out=tmp_path)
+    assert len(evoteam.resume(tmp_path, timed(0), generations=9).history) == 9
+    with pytest.raises(evoteam.InputError, match="`distance` was"):
+        evoteam.resume(tmp_path, timed(1), generations=10)
+
+
+def from_episodes(page):
+    """The replays and the explanation in a report."""
+    parts = (
+        re.search(r'id="film">(.*?)</script>', page),
+        re.search(r'messages\?</h2>\s*(<p class="lead">.*?)\s*</section>', page, re.DOTALL),
+    )
+    return [part and part[1] for part in parts]
+
+
+def test_a_report_without_the_world_keeps_the_replays_and_the_explanation(tmp_path):
+    world, page = altered(Rendezvous, max_steps=2), tmp_path / "run/report.html"
+    (tmp_path / "start.team").write_text("all: (if< position heard_flag 1 -1)")
+    settings = SMALL | {"search.team": tmp_path / "start.team", "search.strategy": "broadcast"}
+    evoteam.evolve(world, settings=settings, out=tmp_path / "run")
+    film, explanation = from_episodes(text := page.read_text())
+    assert film
+    if not explanation:
+        pytest.skip("a page has an explanation only where episodes are quick enough")
+    subprocess.run([sys.executable, "-m", "evoteam", "report", tmp_path / "run"], check=True)
+    assert from_episodes(page.read_text()) == from_episodes(evoteam.report(tmp_path / "run")) == [film, explanation]
+
+    page.write_text(text.replace(explanation, explanation + "<img src=x onerror=alert(1)>"))
+    assert from_episodes(evoteam.report(tmp_path / "run")) == [film, None]
+    page.write_text(re.sub(r"(file</summary><pre>).*?(</pre>)", r"\1all: 123\2", text, flags=re.DOTALL))
+    assert from_episodes(evoteam.report(tmp_path / "run")) == [None, None]

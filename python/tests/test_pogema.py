@@ -77,6 +77,10 @@ def test_an_evolved_team_scores_in_pogema_as_it_does_here(tmp_path, mode, team):
 def test_other_rules_and_stale_policies_are_refused(tmp_path):
     with pytest.raises(evoteam.InputError, match="soft"):
         pogema_policy("evolved", pogema.pogema_v0(pogema.GridConfig()))
+    near_sighted = pogema.pogema_v0(pogema.GridConfig(collision_system="soft", on_target="restart", obs_radius=4))
+    near_sighted.reset()
+    with pytest.raises(evoteam.InputError, match="obs_radius=4"):
+        pogema_policy("evolved", near_sighted)
     _, _, env = start(tmp_path, "....\n....", 2, "lifelong", 0, 8)
     act = pogema_policy("evolved", env)
     env.reset()

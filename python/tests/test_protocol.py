@@ -50,6 +50,10 @@ class Desk:
     def started(self):
         return list(map(int, (self.folder / "started").read_text().split()))
 
+    def await_child(self):
+        while not ((self.folder / "started").exists() and self.started()):
+            time.sleep(0.01)
+
     def running(self):
         def runs(pid):
             try:
@@ -102,14 +106,40 @@ def test_a_child_that_keeps_failing_ends_the_run(fault, words, tmp_path):
     assert not desk.running()
 
 
-def test_ctrl_c_does_not_wait_for_a_child_that_hangs(tmp_path):
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -signal.SIGTERM)])
+@pytest.mark.parametrize("command", ["eval", "replay"])
+def test_a_signal_does_not_wait_for_a_child_that_hangs(command, stop, status, tmp_path):
     desk = Desk(tmp_path, "hang")
-    process = desk.start("eval", desk.file, tmp_path / "design.team", "--seed=3")
-    while not ((tmp_path / "started").exists() and desk.started()):
-        time.sleep(0.01)
-    process.send_signal(signal.SIGINT)
-    assert process.communicate()[1] == "interrupted\n"
+    process = desk.start(command, desk.file, tmp_path / "design.team", "--seed=3")
+    desk.await_child()
+    process.send_signal(stop)
+    assert (process.communicate()[1], process.returncode) == ("interrupted\n", status)
     assert not desk.running()
+
+
+@pytest.mark.parametrize("function", ["evaluate", "trace"])
+def test_sigterm_in_python_leaves_no_child_behind(function, tmp_path):
+    desk = Desk(tmp_path, "hang")
+    script = f"import sys, evoteam; evoteam.{function}(*sys.argv[1:], seed=3)"
+    process = subprocess.Popen([sys.executable, "-c", script, desk.file, tmp_path / "design.team"])
+    desk.await_child()
+    process.terminate()
+    assert process.wait() == -signal.SIGTERM
+    assert not desk.running()
+
+
+def test_a_child_reports_masks(tmp_path):
+    script = """import json, sys
+for request in map(json.loads, sys.stdin):
+    if request["type"] == "step":
+        taken = "abc".index(request["actions"][0]["job"])
+    answer = {"metrics": {"taken": taken}} if request["type"] == "measure" else {"agents": [{"job.mask": [True, 0, 1]}]}
+    print(json.dumps(answer), flush=True)"""
+    (tmp_path / "sim.toml").write_text(
+        'world = { name = "process", steps = 1, metrics.taken = "max", roles.robot.actions.job = ["a", "b", "c"] }'
+    )
+    team, settings = "all.job.a: 1  all.job.b: 3  all.job.c: 2", {"world.command": [sys.executable, "-c", script]}
+    assert evoteam.evaluate(tmp_path / "sim.toml", team, episodes=1, settings=settings).episodes[0]["taken"] == 2
 
 
 def test_reading_a_run_starts_nothing_and_resuming_works_from_anywhere(tmp_path):

@@ -2,6 +2,7 @@
 
 use crate::design::Design;
 use crate::program::{Meaning, Node, Tree, Vocabulary};
+use crate::scope::Scope;
 use crate::strategy::Strategy;
 use crate::world::Spec;
 
@@ -73,9 +74,14 @@ impl Design {
         self.message_sites(vocabulary).into_iter().rev().fold(quiet, |design, site| design.muted_at(site, vocabulary))
     }
 
-    /// The same with its team [simplified](crate::program::Team::simplified).
+    /// The design with its team [simplified](crate::program::Team::simplified).
     pub fn simplified(&self, spec: &Spec) -> Self {
+        self.simplified_within(&Scope::everything(spec), spec)
+    }
+
+    /// The design with only the trees of a scope simplified.
+    pub fn simplified_within(&self, scope: &Scope, spec: &Spec) -> Self {
         let team = self.team.as_ref().zip(spec.vocabulary.as_ref());
-        Self { team: team.map(|(team, vocabulary)| team.simplified(vocabulary)), ..self.clone() }
+        Self { team: team.map(|(team, vocabulary)| team.simplified_in(&scope.trees, vocabulary)), ..self.clone() }
     }
 }

@@ -47,7 +47,7 @@ pub struct Credit {
 }
 
 /// A batch of episodes, one in each lane. Its methods run inside kernels, so mark them `#[inline(always)]`.
-pub trait Arena<L: Lanes> {
+pub trait Arena<L: Lanes>: Send {
     /// Starts the episodes afresh. The team's code tells what need not be kept track of.
     fn reset(&mut self, team: &TeamCode);
 

@@ -27,19 +27,30 @@ pub struct Design {
 impl Design {
     /// Reads the parts that a world has a use for. Where that is both, the line `strategy:` stands between them.
     pub fn parse(source: &Source, spec: &Spec) -> Result<Self> {
-        let text = source.text();
-        let (team, strategy) =
-            match (&spec.vocabulary, text.lines().find(|line| line.trim().eq_ignore_ascii_case(DIVIDER))) {
-                (None, _) => (0..0, 0..text.len()),
-                (Some(_), Some(line)) if spec.facts.is_some() => {
-                    let line = source.span_of(line);
-                    (0..line.start, line.end..text.len())
-                }
-                (Some(_), _) => (0..text.len(), 0..0),
-            };
-        let team = spec.vocabulary.as_ref().map(|vocabulary| Team::parse(&source.only(team), vocabulary, spec.agents));
-        let strategy = spec.facts.as_ref().map(|facts| Strategy::parse(&source.only(strategy), facts));
-        Ok(Self { team: team.transpose()?, strategy: strategy.transpose()?, policy: None })
+        Self::parse_parts(&Self::split(source, spec), spec)
+    }
+
+    /// The team and the strategy in the text of a design, where it has them.
+    pub fn split(source: &Source, spec: &Spec) -> [Option<Source>; 2] {
+        let divider = source.text().lines().find(|line| line.trim().eq_ignore_ascii_case(DIVIDER));
+        match (&spec.vocabulary, divider.map(|line| source.span_of(line))) {
+            (None, _) => [None, Some(source.clone())],
+            (Some(_), Some(line)) if spec.facts.is_some() => {
+                [Some(source.only(0..line.start)), Some(source.only(line.end..source.text().len()))]
+            }
+            (Some(_), _) => [Some(source.clone()), None],
+        }
+    }
+
+    /// Reads the texts of a team and a strategy. Without the second, a world with facts gets a strategy without rows.
+    pub fn parse_parts([team, strategy]: &[Option<Source>; 2], spec: &Spec) -> Result<Self> {
+        let team = team.as_ref().zip(spec.vocabulary.as_ref());
+        let strategy = |facts| strategy.as_ref().map_or(Ok(Strategy::default()), |text| Strategy::parse(text, facts));
+        Ok(Self {
+            team: team.map(|(text, vocabulary)| Team::parse(text, vocabulary, spec.agents)).transpose()?,
+            strategy: spec.facts.as_ref().map(strategy).transpose()?,
+            policy: None,
+        })
     }
 
     /// The contents of each part's file, with its extension.
@@ -64,6 +75,11 @@ impl Design {
         }
         let parts: Vec<String> = self.texts(spec).into_iter().map(|(_, text)| text).collect();
         parts.join(&format!("\n{DIVIDER}\n"))
+    }
+
+    /// The text of each part's file, from the [text](Self::text) of a design.
+    pub fn part_texts(text: &str) -> impl Iterator<Item = &str> {
+        text.split("\nstrategy:\n")
     }
 
     /// The size of its largest program.

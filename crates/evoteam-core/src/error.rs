@@ -36,9 +36,9 @@ pub struct Source {
 }
 
 impl Source {
-    /// Wraps a text. Every kind of line end becomes `\n`.
+    /// Wraps a text. Every kind of line end becomes `\n`, also the CR CR LF that Python's `csv` writes on Windows.
     pub fn new(name: impl Into<String>, text: &str) -> Self {
-        Self { name: name.into(), text: text.replace("\r\n", "\n").replace('\r', "\n") }
+        Self { name: name.into(), text: text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n") }
     }
 
     /// Reads a file that is UTF-8, or UTF-16 with a byte-order mark.

@@ -12,6 +12,7 @@ pub mod lanes;
 pub mod luck;
 pub mod policy;
 pub mod program;
+mod scope;
 pub mod sealed;
 pub mod settings;
 pub mod sim;
@@ -22,6 +23,7 @@ pub mod world;
 
 pub use design::Design;
 pub use error::{Error, Result, Source};
-pub use goal::Goal;
+pub use goal::{Cost, Costs, Goal};
 pub use interrupt::Interrupt;
+pub use scope::Scope;
 pub use world::{Episode, Job, Metric, Metrics, Spec, World};

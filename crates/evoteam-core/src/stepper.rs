@@ -103,7 +103,7 @@ impl<'a> Stepper<'a> {
     pub fn credit(&self, agent: usize) -> Credit {
         self.arena.0.credit(agent).unwrap_or_else(|| {
             let metrics = self.metrics();
-            let done = self.spec.metric("solved").is_some_and(|solved| metrics.mean(solved) == 1.0);
+            let done = self.spec.success().is_some_and(|solved| metrics.mean(solved) == 1.0);
             Credit { earned: metrics.mean(0), done }
         })
     }

@@ -48,7 +48,7 @@ pub struct Shape {
 
 impl Default for Shape {
     fn default() -> Self {
-        Self::new(Look::default(), 0.0, 0.0)
+        Self::new(Look::default(), 0.0_f32, 0.0_f32)
     }
 }
 

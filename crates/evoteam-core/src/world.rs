@@ -39,6 +39,11 @@ pub trait World: Send + Sync {
         false
     }
 
+    /// Whether its rules are a user's code, which can change while the experiment stays the same.
+    fn is_user_defined(&self) -> bool {
+        false
+    }
+
     /// The most episodes in one task for a thread. A world with slow episodes wants few, so that threads end together.
     fn episodes_per_task(&self) -> usize {
         512
@@ -51,6 +56,11 @@ pub trait World: Send + Sync {
 
     /// Runs one episode, and records all that happens.
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace>;
+
+    /// The same, unless the switch stops it. A slow world should look at the switch while it runs.
+    fn trace_until(&self, design: &Design, episode: Episode, interrupt: &Interrupt) -> Result<Trace> {
+        interrupt.check().and_then(|()| self.trace(design, episode))
+    }
 
     /// What there is to say about an episode beyond its metrics, a sentence each.
     fn remarks(&self, _design: &Design, _episode: Episode) -> Result<Vec<String>> {
@@ -126,17 +136,47 @@ pub struct Metric {
     pub progress: bool,
     /// Whether leaving it out saves time.
     pub costly: bool,
+    /// Whether it is 1 where the job was finished and 0 elsewhere. A world has at most one such metric.
+    pub is_success: bool,
+    /// Its least and its greatest value.
+    pub range: [f64; 2],
 }
 
 impl Metric {
-    /// A measure of how well the job went.
+    /// The name of the metric that tells whether the job was finished.
+    pub const SOLVED: &str = "solved";
+
+    /// A measure of how well the job went. It is not negative.
     pub fn progress(name: &str, about: &str) -> Self {
         Self { more_is_better: true, progress: true, ..Self::cost(name, about) }
     }
 
-    /// A measure of something spent.
+    /// A measure of something spent. It is not negative.
     pub fn cost(name: &str, about: &str) -> Self {
-        Self { name: name.to_owned(), about: about.to_owned(), more_is_better: false, progress: false, costly: false }
+        Self {
+            name: name.to_owned(),
+            about: about.to_owned(),
+            more_is_better: false,
+            progress: false,
+            costly: false,
+            is_success: false,
+            range: [0.0, f64::INFINITY],
+        }
+    }
+
+    /// The metric [`SOLVED`](Self::SOLVED), which tells whether the job was finished.
+    pub fn success(about: &str) -> Self {
+        Self { is_success: true, ..Self::progress(Self::SOLVED, about).up_to(1.0) }
+    }
+
+    /// The metric, with a greatest value.
+    pub fn up_to(self, most: f64) -> Self {
+        Self { range: [self.range[0], most], ..self }
+    }
+
+    /// The metric, with any value allowed.
+    pub fn signed(self) -> Self {
+        Self { range: [f64::NEG_INFINITY, f64::INFINITY], ..self }
     }
 
     /// The same, marked as worth leaving out.
@@ -156,7 +196,7 @@ pub struct Spec {
     pub facts: Option<Facts>,
     /// What messages can be about.
     pub topics: Vec<String>,
-    /// What it measures. The first is the default goal.
+    /// What it measures. The first is the default goal, unless the world suggests another.
     pub metrics: Vec<Metric>,
     /// The name of each map.
     pub maps: Vec<String>,
@@ -166,6 +206,8 @@ pub struct Spec {
     pub test_maps: Range<u32>,
     /// Designs that go by a name.
     pub baselines: Vec<Baseline>,
+    /// Whether it is a simulator, whose episodes cost so much that searches should make do with few.
+    pub is_simulator: bool,
 }
 
 /// A design that comes with a world.
@@ -183,6 +225,11 @@ impl Spec {
     /// The place of the metric with this name.
     pub fn metric(&self, name: &str) -> Option<usize> {
         self.metrics.iter().position(|metric| metric.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The index of the metric that tells whether the job was finished, if there is one.
+    pub fn success(&self) -> Option<usize> {
+        self.metrics.iter().position(|metric| metric.is_success)
     }
 
     /// The maps of a stage.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use evoteam::compare::{Comparison, Pending};
 use evoteam::run::Folder;
-use evoteam::{Result, Run};
+use evoteam::{Experiment, Result, fingerprint};
 use pyo3::prelude::*;
 
 use crate::host::{Host, in_python, serve};
+use crate::hosted::with_spreader;
 use crate::setup::Setup;
 
 /// The experiments and sweeps of a comparison.
@@ -27,25 +28,46 @@ impl Arms {
         Self { setups, sweeps, seeds, control }
     }
 
-    /// Gives the table and the JSON. `elsewhere` is given the runs that could begin, and may fill their folders.
+    /// Gives the table and the JSON. `workers` is a `Workers` of `_cluster.py`, which fills the folders of runs.
     fn compare(
         &self,
         py: Python,
         folder: Option<PathBuf>,
         metric: Option<&str>,
         threads: Option<usize>,
-        elsewhere: Option<Py<PyAny>>,
+        workers: Option<Py<PyAny>>,
     ) -> PyResult<(String, String)> {
         serve(py, |host| {
-            let (comparison, elsewhere) = (self.comparison(host)?, elsewhere.map(Arc::new));
+            let (comparison, control, workers) =
+                (self.comparison(host)?, host.control(threads)?, workers.map(Arc::new));
             metric.map_or(Ok(()), |metric| comparison.check_metric(metric))?;
             let folder = folder.map(|path| Folder::open_for("comparison", &path)).transpose()?;
             let offer = |pending: Vec<Pending>| {
-                let Some(elsewhere) = elsewhere.clone() else { return Ok(()) };
-                let runs: Vec<_> = pending.into_iter().map(|run| (run.arm, run.settings, run.path)).collect();
-                host.call(move || in_python(|py| elsewhere.call1(py, (runs,)).map(drop)))
+                let Some(workers) = workers.clone() else { return Ok(()) };
+                for Pending { arm, settings, path } in pending {
+                    let experiment = comparison.arms[arm].recipe.with(settings)?.build()?;
+                    let (workers, run) =
+                        (workers.clone(), (self.origin(&comparison, arm), experiment.snapshot(), path));
+                    host.call(move || in_python(|py| workers.call_method1(py, "add", run).map(drop)))?;
+                }
+                host.call(move || in_python(|py| workers.call_method0(py, "fill").map(drop)))
             };
-            let mut study = comparison.run_after(folder.as_ref(), &host.control(threads)?, &|_| {}, &offer)?;
+            // The simulator whose fingerprint counts is that of the workers.
+            let spread = |(arm, experiment): (usize, Experiment)| -> Result<Experiment> {
+                let Some(workers) = workers.clone() else { return Ok(experiment) };
+                let arguments = (self.origin(&comparison, arm), experiment.snapshot());
+                let spreader = host.call(move || in_python(|py| workers.call_method1(py, "spreader", arguments)))?;
+                Ok(with_spreader(experiment, host, Some(spreader)))
+            };
+            let run = || comparison.run_after(folder.as_ref(), &control, &|_| {}, &offer);
+            let mut study = match &folder {
+                Some(folder) => {
+                    let experiments = comparison.experiments()?.into_iter().enumerate().map(spread);
+                    let experiments = experiments.collect::<Result<Vec<_>>>()?;
+                    fingerprint::guard_comparison(folder.path(), &comparison, &experiments, &control, run)?
+                }
+                None => run()?,
+            };
             if let Some(metric) = metric {
                 study = study.by(metric)?;
             }
@@ -53,18 +75,15 @@ impl Arms {
             Ok((study.to_string(), study.to_json().to_string()))
         })
     }
-
-    /// A worker's part: one run, on one thread.
-    fn work(&self, py: Python, arm: usize, settings: Vec<String>, folder: PathBuf) -> PyResult<()> {
-        serve(py, |host| {
-            let experiment = self.comparison(host)?.arms[arm].recipe.with(settings)?.build()?;
-            Run::in_folder(&experiment, Folder::open(&folder)?)?.finish(&host.control(Some(1))?, &|_| {})?;
-            host.interrupt.check()
-        })
-    }
 }
 
 impl Arms {
+    /// Which of the setups an arm comes from. Each has as many arms, in order, and a control comes from the first.
+    fn origin(&self, comparison: &Comparison, arm: usize) -> usize {
+        let arms_each = (comparison.arms.len() - usize::from(self.control)) / self.setups.len();
+        arm / arms_each % self.setups.len()
+    }
+
     fn comparison(&self, host: &Host) -> Result<Comparison> {
         let recipes = self.setups.iter().map(|setup| setup.get().recipe(host)).collect();
         let comparison = Comparison::new(recipes, &self.sweeps, self.seeds)?;

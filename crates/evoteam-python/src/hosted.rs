@@ -8,7 +8,7 @@ use evoteam::core::sealed::{decode, encode};
 use evoteam::core::trace::Trace;
 use evoteam::core::world::RunOptions;
 use evoteam::core::{Episode, Job, Metrics, Spec, World};
-use evoteam::{Design, Error, Result};
+use evoteam::{Design, Error, Experiment, Interrupt, Result};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -38,10 +38,22 @@ impl World for Hosted {
         true
     }
 
+    fn is_external(&self) -> bool {
+        self.world.is_external()
+    }
+
+    fn is_user_defined(&self) -> bool {
+        self.world.is_user_defined()
+    }
+
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
+        self.trace_until(design, episode, &self.host.interrupt)
+    }
+
+    fn trace_until(&self, design: &Design, episode: Episode, interrupt: &Interrupt) -> Result<Trace> {
         // Traces are not spread, and a world in Python is then inside a `Hosted` of its own.
         if self.spreader.is_some() {
-            return self.world.trace(design, episode);
+            return self.world.trace_until(design, episode, interrupt);
         }
         let (world, design) = (self.world.clone(), design.clone());
         self.host.call(move || world.trace(&design, episode))
@@ -54,6 +66,12 @@ impl World for Hosted {
     fn arena(&self, episode: Episode, record: bool) -> Option<Box<dyn Arena<Scalar> + '_>> {
         self.world.arena(episode, record)
     }
+}
+
+/// The experiment with its episodes sent to an executor, if there is a `Spreader` for one.
+pub fn with_spreader(experiment: Experiment, host: &Host, spreader: Option<Py<PyAny>>) -> Experiment {
+    let Some(spreader) = spreader.map(Arc::new) else { return experiment };
+    experiment.wrapped(|world| Arc::new(Hosted { world, host: host.clone(), spreader: Some(spreader) }))
 }
 
 /// What a worker is sent. It answers with the metrics of all its episodes, end to end.

@@ -35,9 +35,13 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-    /// Runs a command line, and gives its exit status.
+    /// How many cells an agent of a fleet sees in each direction.
+    #[pymodule_export]
+    const FLEET_SIGHT: usize = evoteam::worlds::fleet::SIGHT;
+
+    /// Runs a command line as the `evoteam` binary does, signals and all, and gives its exit status.
     #[pyfunction]
-    fn main(py: Python, arguments: Vec<OsString>) -> PyResult<u8> {
-        crate::host::serve(py, |host| Ok(evoteam::cli::main(arguments, host.interrupt.clone())))
+    fn main(py: Python, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| evoteam::signals::run_command(arguments))
     }
 }

@@ -1,14 +1,17 @@
 //! Teams at work outside the engine.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
+use evoteam::core::Source;
 use evoteam::core::comm::Link;
 use evoteam::core::lanes::{Mask, Scalar, SimdLevel, Vec2};
 use evoteam::core::program::{Compiler, Machine, Meaning, Output, Port, Surroundings, TeamCode, Type, Value};
+use evoteam::core::settings::Document;
 use evoteam::core::sim::{Crew, Layout, Orders, Plan, Report};
 use evoteam::core::world::RunOptions;
-use evoteam::{Error, Result};
+use evoteam::{Design, Error, Result};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
@@ -30,24 +33,28 @@ const ONE_ROW: RunOptions = RunOptions { level: SimdLevel::SCALAR, costly_metric
 
 #[pymethods]
 impl PyCrew {
-    /// The seed is that of a courier.
+    /// The seed is that of a courier. `counts` gives each role another number of agents than the world declares.
     #[new]
-    fn new(setup: &Setup, design: Written, seed: Option<u32>) -> PyResult<Self> {
+    fn new(setup: &Setup, design: Written, seed: Option<u32>, counts: Option<Vec<usize>>) -> PyResult<Self> {
         let open = || {
-            let mut layout = Layout::read(&mut setup.document()?)?;
+            let (mut layout, mut design) = (Layout::read(&mut setup.document()?)?, setup.read(&design)?);
+            if let Some(counts) = counts {
+                (layout, design) = resized(&layout, design, &counts)?;
+            }
             if seed.is_none() {
                 layout.link = Link::default();
             }
-            let plan = Plan::new(&layout, &setup.read(&design)?, &mut Compiler::default(), false)?;
+            let plan = Plan::new(&layout, &design, &mut Compiler::default(), false)?;
             let (layout, seed) = (Arc::new(layout), seed.unwrap_or(0));
             Ok(Self { crew: Crew::new(&layout, &[(plan.clone(), seed)], ONE_ROW), layout, plan, seed })
         };
         to_python(open())
     }
 
+    /// How many agents each role has.
     #[getter]
-    fn agents(&self) -> usize {
-        self.layout.spec.agents
+    fn counts(&self) -> Vec<usize> {
+        self.layout.roles.iter().map(|role| role.agents.len()).collect()
     }
 
     /// Starts the episode afresh.
@@ -61,6 +68,27 @@ impl PyCrew {
         to_python(filled.and_then(|()| self.crew.decide(&[true])).map_err(|error| Error::Input(error.to_string())))?;
         actions(observations.py(), &Orders::new(&self.crew, 0))
     }
+}
+
+/// A world with other numbers of agents, and the design that says there what `design` says in `layout`.
+fn resized(layout: &Layout, mut design: Design, counts: &[usize]) -> Result<(Layout, Design)> {
+    if let Some(team) = &mut design.team {
+        team.programs.dedup();
+        if team.programs.len() > 1 {
+            let (own, wanted) = (layout.spec.agents, counts.iter().sum::<usize>());
+            return Err(Error::Input(format!(
+                "each of this team's {own} agents has a program of its own, so it cannot act for {wanted}"
+            )));
+        }
+    }
+    let mut declaration = layout.declaration.clone();
+    declaration.roles.values_mut().zip(counts).for_each(|(role, &count)| role.count = count);
+    declaration.baselines.clear();
+    let mut resized = Layout::own(&declaration, &mut Document::parse(Source::new("the world", ""), Path::new(""))?)?;
+    resized.link = layout.link;
+    // Only its text means the same at any size: there a strategy sends "to all", and primitives have names.
+    let design = Design::parse(&Source::new("the design", &design.text(&layout.spec)), &resized.spec)?;
+    Ok((resized, design))
 }
 
 /// The programs of a team in a built-in world, one turn at a time, where nobody hears or answers a message.

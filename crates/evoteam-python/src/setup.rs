@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::ValueEnum;
+use evoteam::core::Source;
 use evoteam::core::error::unknown;
 use evoteam::core::policy::Policy;
 use evoteam::core::settings::Document;
 use evoteam::core::trace::Trace;
-use evoteam::core::{Source, World};
 use evoteam::export::Language;
-use evoteam::run::{Folder, Status, write_whole};
-use evoteam::{Design, Error, Experiment, Outcome, Recipe, Result, Run, replay, report};
+use evoteam::run::{Folder, Status};
+use evoteam::{Design, Error, Experiment, Outcome, Recipe, Result, Run, fingerprint, replay};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use serde_json::json;
@@ -38,7 +38,7 @@ pub struct Setup {
 impl Setup {
     /// With `toml`, `name` is only a name.
     #[new]
-    fn new(name: &str, toml: Option<&str>, assignments: Vec<String>, own: Option<Own>) -> PyResult<Self> {
+    fn new(py: Python, name: &str, toml: Option<&str>, assignments: Vec<String>, own: Option<Own>) -> PyResult<Self> {
         let own = own.map(Arc::new);
         let build = || {
             let recipe = toml.map_or_else(|| Recipe::open(name), |toml| Recipe::parse(name, toml))?;
@@ -49,11 +49,16 @@ impl Setup {
             .with(&assignments)?
             .build()
         };
-        Ok(Self { experiment: to_python(build())?, own })
+        Ok(Self { experiment: to_python(py.detach(build))?, own })
     }
 
     fn toml(&self) -> String {
         self.experiment.toml()
+    }
+
+    /// The path and the text of each file from which a worker builds the same experiment.
+    fn snapshot(&self) -> Vec<(String, String)> {
+        self.experiment.snapshot()
     }
 
     fn has_programs(&self) -> bool {
@@ -66,7 +71,7 @@ impl Setup {
     }
 
     fn parse(&self, text: &str) -> PyResult<Written> {
-        to_python(self.read(&(text.to_owned(), None)).and_then(|design| self.write(&design)))
+        to_python(self.experiment.parse_design(Source::new("the design", text)).and_then(|design| self.write(&design)))
     }
 
     fn open(&self, name: &str) -> PyResult<Written> {
@@ -87,8 +92,11 @@ impl Setup {
         means: Means,
     ) -> PyResult<(String, String, Written)> {
         serve(py, |host| {
-            let (experiment, control, watch) =
-                (self.hosted(host, means.1)?, host.control(means.0)?, watch.map(Arc::new));
+            let mut experiment = self.hosted(host, means.1)?;
+            if let Some(path) = folder.as_ref().filter(|_| resume) {
+                experiment = experiment.resuming(path)?;
+            }
+            let (control, watch) = (host.control(means.0)?, watch.map(Arc::new));
             let run = match &folder {
                 Some(path) => {
                     Run::in_folder(&experiment, if resume { Folder::open(path) } else { Folder::create(path) }?)
@@ -99,15 +107,12 @@ impl Setup {
                 let (Some(watch), row) = (watch.clone(), json!(status.latest).to_string()) else { return };
                 _ = host.call(move || in_python(|py| watch.call1(py, (row,)).map(drop)));
             };
-            let outcome = run?.finish(&control, &tell)?;
-            if let Some(folder) = &folder {
-                // Ctrl-C costs the page its replays, but not the caller the outcome.
-                let page = match experiment.report(&outcome, Some(&control)) {
-                    Err(Error::Interrupted) => experiment.report(&outcome, None),
-                    page => page,
-                };
-                write_whole(&folder.join(report::FILE), page?)?;
-            }
+            let run = run?;
+            let outcome = match &folder {
+                Some(folder) => fingerprint::guard_run(folder, &experiment, &control, || run.finish(&control, &tell))?,
+                None => run.finish(&control, &tell)?,
+            };
+            experiment.write_report(&outcome, &control)?;
             let mut json = outcome.to_json();
             json["history"] = json!(outcome.history);
             Ok((outcome.to_string(), json.to_string(), self.write(&outcome.best.design)?))
@@ -164,26 +169,26 @@ impl Setup {
         })
     }
 
-    fn export(&self, design: Written, language: &str, turns: Option<usize>) -> PyResult<String> {
-        let export = || {
+    fn export(&self, py: Python, design: Written, language: &str, turns: Option<usize>) -> PyResult<String> {
+        serve(py, |host| {
             let known = Language::value_variants().iter().map(|known| format!("{known:?}").to_lowercase());
             let language =
                 Language::from_str(language, true).map_err(|_| Error::Input(unknown("language", language, known)))?;
-            self.fresh()?.export(&self.read(&design)?, language, turns.unwrap_or(self.experiment.usual_turns()))
-        };
-        to_python(export())
+            let turns = turns.unwrap_or(self.experiment.usual_turns());
+            self.hosted(host, None)?.export(&self.read(&design)?, language, turns)
+        })
     }
 
     fn check(&self, py: Python) -> PyResult<()> {
         serve(py, |host| evoteam::core::sim::check(self.hosted(host, None)?.world()))
     }
 
-    fn trace(&self, design: Written, seed: u32) -> PyResult<String> {
-        to_python(self.record(&design, seed).map(|trace| json!(trace).to_string()))
+    fn trace(&self, py: Python, design: Written, seed: u32) -> PyResult<String> {
+        serve(py, |host| Ok(json!(self.record(host, &design, seed)?).to_string()))
     }
 
-    fn gif(&self, design: Written, seed: u32) -> PyResult<Vec<u8>> {
-        to_python(self.record(&design, seed).and_then(|trace| replay::gif(&trace)))
+    fn gif(&self, py: Python, design: Written, seed: u32) -> PyResult<Vec<u8>> {
+        serve(py, |host| replay::gif(&self.record(host, &design, seed)?))
     }
 
     /// The page of a run folder. It starts no simulator that the folder names.
@@ -191,6 +196,9 @@ impl Setup {
         serve(py, |host| {
             let (experiment, control) = (self.hosted(host, None)?, host.control(None)?);
             let may_run = !self.experiment.world().is_external();
+            if may_run {
+                fingerprint::verify_run(&folder, &experiment, &control)?;
+            }
             experiment.report(&Outcome::read(&folder, &experiment)?, may_run.then_some(&control))
         })
     }
@@ -198,6 +206,15 @@ impl Setup {
     /// A worker's part of a run.
     fn work(&self, py: Python, task: PyBackedBytes) -> PyResult<Vec<u8>> {
         to_python(py.detach(|| hosted::work(self.experiment.world(), &task)))
+    }
+
+    /// A worker's part of a comparison: one run, on one thread.
+    fn work_whole(&self, py: Python, folder: PathBuf) -> PyResult<()> {
+        serve(py, |host| {
+            let experiment = self.hosted(host, None)?;
+            Run::in_folder(&experiment, Folder::open(&folder)?)?.finish(&host.control(Some(1))?, &|_| {})?;
+            host.interrupt.check()
+        })
     }
 }
 
@@ -229,8 +246,9 @@ impl Setup {
         }
     }
 
-    fn record(&self, design: &Written, seed: u32) -> Result<Trace> {
-        self.fresh()?.world().trace(&self.read(design)?, self.experiment.episodes(seed, 1)?[0])
+    fn record(&self, host: &Host, design: &Written, seed: u32) -> Result<Trace> {
+        let episode = self.experiment.episodes(seed, 1)?[0];
+        self.hosted(host, None)?.world().trace_until(&self.read(design)?, episode, &host.interrupt)
     }
 
     /// Its settings, to read from again.
@@ -249,9 +267,6 @@ impl Setup {
 
     fn hosted(&self, host: &Host, spreader: Option<Py<PyAny>>) -> Result<Experiment> {
         let experiment = if self.own.is_some() { self.recipe(host).build()? } else { self.fresh()? };
-        let Some(spreader) = spreader.map(Arc::new) else { return Ok(experiment) };
-        let spread =
-            |world| -> Arc<dyn World> { Arc::new(Hosted { world, host: host.clone(), spreader: Some(spreader) }) };
-        Ok(experiment.wrapped(spread))
+        Ok(hosted::with_spreader(experiment, host, spreader))
     }
 }

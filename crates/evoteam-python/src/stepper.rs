@@ -1,5 +1,7 @@
 //! One episode of a built-in world, a turn at a time: what the PettingZoo environments are made of.
 
+use std::sync::{Mutex, PoisonError};
+
 use evoteam::Design;
 use evoteam::core::lanes::Vec2;
 use evoteam::core::program::{Meaning, Sensor, TeamCode};
@@ -32,15 +34,20 @@ fn sensors(spec: &Spec) -> Vec<(&str, Sensor)> {
     sensors.collect()
 }
 
-/// An episode. An arena is bound to the thread that made it.
-#[pyclass(name = "Stepper", unsendable, module = "evoteam._native")]
+/// An episode.
+#[pyclass(name = "Stepper", module = "evoteam._native")]
 pub struct PyStepper {
-    stepper: Borrowing,
+    /// Python wants a class that threads can share, which an arena need not be.
+    stepper: Mutex<Borrowing>,
     episode: Episode,
     sensors: Vec<Sensor>,
     /// How many agents the episode has.
     #[pyo3(get)]
     agents: usize,
+}
+
+fn held(stepper: &mut Mutex<Borrowing>) -> &mut Borrowing {
+    stepper.get_mut().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[pymethods]
@@ -57,7 +64,8 @@ impl PyStepper {
             Borrowing::try_new(setup, |setup| Stepper::new(setup.get().experiment.world(), episode, &code, false));
         let mut stepper = to_python(stepper)?;
         let shapes = stepper.with_dependent_mut(|_, stepper| stepper.frame().shapes);
-        Ok(Self { stepper, episode, sensors, agents: shapes.iter().filter(|shape| shape.look == Look::Agent).count() })
+        let agents = shapes.iter().filter(|shape| shape.look == Look::Agent).count();
+        Ok(Self { stepper: Mutex::new(stepper), episode, sensors, agents })
     }
 
     /// The name of each sensor in an observation, and its greatest length.
@@ -74,7 +82,7 @@ impl PyStepper {
 
     /// Moves on, and gives the agent whose turn it is with its observation, unless the episode is over.
     fn next_turn(&mut self) -> Option<(usize, Vec<f32>)> {
-        self.stepper.with_dependent_mut(|_, stepper| {
+        held(&mut self.stepper).with_dependent_mut(|_, stepper| {
             let agent = stepper.next_turn()?.agent;
             let values = self.sensors.iter().map(|sensor| stepper.sense(sensor.port));
             Some((agent, values.flat_map(|Vec2 { x, y }| [x, y]).collect()))
@@ -83,14 +91,14 @@ impl PyStepper {
 
     /// Ends the turn, and gives each agent's credit.
     fn act(&mut self, x: f32, y: f32) -> Vec<f64> {
-        self.stepper.with_dependent_mut(|_, stepper| {
+        held(&mut self.stepper).with_dependent_mut(|_, stepper| {
             stepper.act(Vec2 { x, y });
             (0..self.agents).map(|agent| stepper.credit(agent).earned).collect()
         })
     }
 
-    fn metrics(&self) -> Vec<(String, f64)> {
-        self.stepper.with_dependent(|setup, stepper| {
+    fn metrics(&mut self) -> Vec<(String, f64)> {
+        held(&mut self.stepper).with_dependent(|setup, stepper| {
             let (table, metrics) = (stepper.metrics(), &setup.get().experiment.spec().metrics);
             metrics.iter().enumerate().map(|(place, metric)| (metric.name.clone(), table.mean(place))).collect()
         })
@@ -98,9 +106,9 @@ impl PyStepper {
 
     /// The present state in characters.
     fn picture(&mut self) -> PyResult<String> {
-        let frame = self.stepper.with_dependent_mut(|_, stepper| stepper.frame());
+        let frame = held(&mut self.stepper).with_dependent_mut(|_, stepper| stepper.frame());
         // Only a trace has the scenery, and that of any design will do.
-        let experiment = &self.stepper.borrow_owner().get().experiment;
+        let experiment = &held(&mut self.stepper).borrow_owner().get().experiment;
         let design = experiment.spec().baselines.first().map_or_else(Design::default, |it| it.design.clone());
         let trace = to_python(experiment.world().trace(&design, self.episode))?;
         Ok(bounds(&trace).map(|bounds| characters(&trace.scenery, &frame, bounds, false)).unwrap_or_default())

@@ -5,20 +5,28 @@ use std::sync::Arc;
 use evoteam_core::luck::{self, Rng};
 use evoteam_core::settings::Document;
 use evoteam_core::world::Stage;
-use evoteam_core::{Design, Episode, Job, Metrics, Result, Spec, World, sealed};
-use serde::de::DeserializeOwned;
+use evoteam_core::{Cost, Costs, Design, Episode, Job, Metrics, Result, Scope, Spec, World};
 use serde::{Deserialize, Serialize};
+
+use crate::State;
+use crate::version1::Upgrade;
 
 /// The most episodes in a generation, and the most programs. All are held in memory together.
 pub(crate) const MOST_IN_A_GENERATION: usize = 20_000_000;
+/// The most nodes in a generation. With the generation before it, that is about 2.4 GB.
+pub(crate) const MOST_NODES: usize = 100_000_000;
 
-/// Refuses the setting `key` if it makes so many episodes in one generation that they might not fit in memory.
-pub(crate) fn limit_episodes(document: &Document, key: &str, episodes: usize) -> Result<()> {
-    if episodes > MOST_IN_A_GENERATION {
-        let message = format!("with {episodes} episodes, a generation passes the limit of {MOST_IN_A_GENERATION}");
-        return Err(document.error(key, message));
+/// Refuses the setting `key` if it makes one generation so large that it might not fit in memory.
+pub(crate) fn limit_generation(document: &Document, key: &str, what: &str, count: usize, most: usize) -> Result<()> {
+    if count > most {
+        return Err(document.error(key, format!("with {count} {what}, a generation passes the limit of {most}")));
     }
     Ok(())
+}
+
+/// [`limit_generation`] for episodes.
+pub(crate) fn limit_episodes(document: &Document, key: &str, episodes: usize) -> Result<()> {
+    limit_generation(document, key, "episodes", episodes, MOST_IN_A_GENERATION)
 }
 
 /// What a search is given.
@@ -30,66 +38,56 @@ pub struct Problem {
     pub goals: usize,
     /// The seed of the run.
     pub seed: u64,
-    /// The parts of a design to start from. A search leaves a part that it does not vary as it is here.
+    /// The parts of a design to start from, if the user gave any.
     pub start: Design,
+    /// What may vary.
+    pub scope: Scope,
+    /// Where the rest of every design comes from.
+    pub fixed: Design,
 }
 
 impl Problem {
+    /// A problem with one goal, in which everything varies and nothing is given.
+    pub fn new(spec: Arc<Spec>, seed: u64) -> Self {
+        let scope = Scope::everything(&spec);
+        Self { spec, goals: 1, seed, start: Design::default(), scope, fixed: Design::default() }
+    }
+
     /// The `round`-th set of training episodes.
     pub fn episodes(&self, round: u64, count: usize) -> Vec<Episode> {
         self.spec.draw(Stage::Training, self.seed, round, count)
     }
 
-    /// The generator for one place in the run.
-    pub fn rng(&self, purpose: &str, place: [u64; 2]) -> Rng {
-        luck::rng(self.seed, purpose, place)
+    /// The `round`-th set of validation episodes.
+    pub fn validation_episodes(&self, round: u64, count: usize) -> Vec<Episode> {
+        self.spec.draw(Stage::Validation, self.seed, round, count)
+    }
+
+    /// The generator for one purpose and position in the run.
+    pub fn rng(&self, purpose: &str, position: [u64; 2]) -> Rng {
+        luck::rng(self.seed, purpose, position)
+    }
+
+    /// A design with the trees that may vary simplified.
+    pub fn simplified(&self, design: &Design) -> Design {
+        design.simplified_within(&self.scope, &self.spec)
     }
 }
 
-/// What one job cost under each goal, in each episode. Lower is better, and a cost is never NaN.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Costs {
-    episodes: usize,
-    /// Goal after goal.
-    values: Vec<f64>,
-}
-
-impl Costs {
-    /// Takes the costs of this many episodes, goal after goal.
-    pub fn new(episodes: usize, values: Vec<f64>) -> Self {
-        Self { episodes, values }
-    }
-
-    /// The cost of each episode under one goal.
-    pub fn of(&self, goal: usize) -> &[f64] {
-        &self.values[goal * self.episodes..][..self.episodes]
-    }
-
-    /// The mean cost under one goal.
-    pub fn mean(&self, goal: usize) -> f64 {
-        mean(self.of(goal))
-    }
-
-    /// The mean cost under each goal.
-    pub fn means(&self) -> Vec<f64> {
-        self.values.chunks(self.episodes).map(mean).collect()
-    }
-}
-
-/// The mean of some costs. Where infinities cancel, it is the worst cost.
-pub fn mean(costs: &[f64]) -> f64 {
-    let mean = costs.iter().sum::<f64>() / costs.len() as f64;
+/// The mean of some values. Where infinities cancel, it is the worst cost.
+pub fn mean(values: &[f64]) -> f64 {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
     if mean.is_nan() { f64::INFINITY } else { mean }
 }
 
-/// How a generation did under the first goal, as costs.
+/// How a generation did under the first goal, as the values of costs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Generation {
-    /// The least cost.
-    pub best: f64,
-    /// The mean cost.
+    /// The best design's.
+    pub best: Cost,
+    /// The mean.
     pub mean: f64,
-    /// The greatest cost.
+    /// The greatest.
     pub worst: f64,
     /// The size of the best design.
     pub size: usize,
@@ -97,11 +95,11 @@ pub struct Generation {
 
 impl Generation {
     /// Sums up some designs, of which there must be one, each with its cost.
-    pub fn of<'a>(members: impl IntoIterator<Item = (&'a Design, f64)>) -> Self {
-        let (designs, costs): (Vec<&Design>, Vec<f64>) = members.into_iter().unzip();
+    pub fn of<'a>(members: impl IntoIterator<Item = (&'a Design, Cost)>) -> Self {
+        let (designs, costs): (Vec<&Design>, Vec<Cost>) = members.into_iter().unzip();
         let best = crate::ranked(&costs)[0];
-        let worst = costs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        Self { best: costs[best], mean: mean(&costs), worst, size: designs[best].size() }
+        let worst = costs.iter().map(|cost| cost.value).fold(f64::NEG_INFINITY, f64::max);
+        Self { best: costs[best], mean: Cost::mean(&costs).value, worst, size: designs[best].size() }
     }
 }
 
@@ -113,6 +111,11 @@ pub trait Search: Send + Sync {
 
     /// Takes the jobs that it asked for and their costs. If that ends a generation, it says how the generation did.
     fn tell(&mut self, jobs: Vec<Job>, costs: Vec<Costs>) -> Option<Generation>;
+
+    /// Whether it has grown so large that it must not be asked again.
+    fn is_full(&self) -> bool {
+        false
+    }
 
     /// The designs that may be its best so far, the likeliest first. Validation chooses among them.
     fn finalists(&self) -> Vec<Design>;
@@ -127,7 +130,7 @@ pub trait Learner: Send + Sync {
     fn plan(&self) -> Option<u64>;
 
     /// Runs them, and asks for their `costs`. If that ends a generation, it says how the generation did.
-    fn learn(&mut self, world: &dyn World, costs: &mut dyn FnMut(&Metrics) -> Vec<f64>) -> Result<Option<Generation>>;
+    fn learn(&mut self, world: &dyn World, costs: &mut dyn FnMut(&Metrics) -> Vec<Cost>) -> Result<Option<Generation>>;
 
     /// As [`Search::finalists`].
     fn finalists(&self) -> Vec<Design>;
@@ -167,23 +170,19 @@ impl<S: Search + 'static> From<S> for Engine {
     }
 }
 
-/// Something that a checkpoint holds.
-pub trait State {
-    /// Its bytes.
-    fn save(&self) -> Result<Vec<u8>>;
-    /// Becomes what these bytes were saved from.
-    fn load(&mut self, bytes: &[u8]) -> Result<()>;
-}
-
-impl<T: Serialize + DeserializeOwned> State for T {
-    fn save(&self) -> Result<Vec<u8>> {
-        sealed::encode(self)
-    }
-
-    fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        *self = sealed::decode(bytes)?;
-        Ok(())
-    }
+/// What a search can change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Parts {
+    /// The programs and the strategy.
+    Both,
+    /// The programs.
+    Team,
+    /// The strategy.
+    Strategy,
+    /// Neither, since it learns tables that stand in for a team.
+    #[serde(skip)]
+    Tables,
 }
 
 /// A search that experiments can name.
@@ -193,8 +192,14 @@ pub struct Method {
     pub name: &'static str,
     /// What it is, in a line.
     pub about: &'static str,
+    /// The table of a world's defaults that is meant for it. Searches with the same settings share one.
+    pub family: &'static str,
+    /// What it can change.
+    pub varies: Parts,
     /// The default of `search.generations`.
     pub generations: u64,
     /// Makes it from the `[search]` table of an experiment.
     pub build: fn(&mut Document, Problem) -> Result<Engine>,
+    /// Reads its state from a checkpoint of version 1.
+    pub upgrade: Upgrade,
 }

@@ -1,36 +1,44 @@
 //! The searches of evoteam. They know no particular world.
 
 mod contract;
-mod designer;
 mod evolution;
 mod growth;
+mod paired;
 pub mod pareto;
 pub mod pruning;
+mod q_learner;
 mod q_learning;
-mod school;
-mod selection;
+pub mod sampler;
+pub mod selection;
+mod state;
 pub mod strategy;
-mod syllabus;
 mod terms;
 pub mod trees;
+mod tuning;
 pub mod validation;
+mod variation;
+mod version1;
 
-pub use contract::{Costs, Engine, Generation, Learner, Method, Problem, Search, State, mean};
+use evoteam_core::Cost;
+
+pub use contract::{Engine, Generation, Learner, Method, Parts, Problem, Search, mean};
+pub use paired::PairedDifference;
+pub use state::{HoldsTrees, State, Translate};
 
 /// Every search.
 pub const METHODS: &[Method] = &[
     evolution::EVOLUTION,
     evolution::RANDOM,
     growth::GROWTH,
-    school::Q_LEARNING,
-    school::QGP,
+    q_learner::Q_LEARNING,
+    q_learner::QGP,
     strategy::racing::METHOD,
     strategy::ga::METHOD,
 ];
 
-/// The places of some costs, from the least cost to the greatest. Equal ones keep their order.
-pub fn ranked(costs: &[f64]) -> Vec<usize> {
+/// The indices of some costs, from the least cost to the greatest. Equal ones keep their order.
+pub fn ranked(costs: &[impl Into<Cost> + Copy]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..costs.len()).collect();
-    order.sort_by(|&a, &b| costs[a].total_cmp(&costs[b]));
+    order.sort_by_key(|&index| costs[index].into());
     order
 }

@@ -1,15 +1,17 @@
 //! Orders designs under several goals at once, as NSGA-II does.
 
+use evoteam_core::Cost;
+
 /// Whether `a` costs no more than `b` under every goal, and less under one.
-pub fn dominates(a: &[f64], b: &[f64]) -> bool {
+pub fn dominates(a: &[Cost], b: &[Cost]) -> bool {
     a.iter().zip(b).all(|(a, b)| a <= b) && a != b
 }
 
 /// Splits points into fronts: the first is dominated by no point, and each later one only by points of earlier ones.
 /// Within a front they are in the order of their costs.
-pub fn fronts(points: &[Vec<f64>]) -> Vec<Vec<usize>> {
+pub fn fronts(points: &[Vec<Cost>]) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..points.len()).collect();
-    order.sort_by(|&a, &b| points[a].partial_cmp(&points[b]).expect("a cost is never NaN"));
+    order.sort_by_key(|&point| &points[point]);
     // In this order no point is dominated by a later one, and a front that dominates it follows fronts that do too.
     let mut fronts: Vec<Vec<usize>> = Vec::new();
     for point in order {
@@ -24,14 +26,15 @@ pub fn fronts(points: &[Vec<f64>]) -> Vec<Vec<usize>> {
     fronts
 }
 
-/// The points from best to worst: by front, and within a front the loneliest first. Repeats of a point come last.
-pub fn order(points: &[Vec<f64>]) -> Vec<usize> {
+/// The points from best to worst: by front, and within a front by crowding distance, the greatest first. Repeats of a point come last.
+pub fn order(points: &[Vec<Cost>]) -> Vec<usize> {
     order_of_fronts(points, fronts(points))
 }
 
 /// The [`order`] of points whose [`fronts`] are known.
-pub(crate) fn order_of_fronts(points: &[Vec<f64>], fronts: Vec<Vec<usize>>) -> Vec<usize> {
-    let (mut order, mut repeats, mut room) = (Vec::new(), Vec::new(), vec![0.0; points.len()]);
+pub(crate) fn order_of_fronts(points: &[Vec<Cost>], fronts: Vec<Vec<usize>>) -> Vec<usize> {
+    let (mut order, mut repeats) = (Vec::new(), Vec::new());
+    let mut crowding = vec![0.0; points.len()];
     for mut front in fronts {
         front.dedup_by(|later, first| {
             let same = points[*later] == points[*first];
@@ -39,16 +42,16 @@ pub(crate) fn order_of_fronts(points: &[Vec<f64>], fronts: Vec<Vec<usize>>) -> V
             same
         });
         for (goal, _) in points[0].iter().enumerate() {
-            let cost = |point: usize| points[point][goal];
+            let cost = |point: usize| points[point][goal].value;
             front.sort_by(|&a, &b| cost(a).total_cmp(&cost(b)));
             let (first, last) = (front[0], front[front.len() - 1]);
             for three in front.windows(3) {
                 // `max` turns the NaN of an empty or infinite span into 0.
-                room[three[1]] += ((cost(three[2]) - cost(three[0])) / (cost(last) - cost(first))).max(0.0);
+                crowding[three[1]] += ((cost(three[2]) - cost(three[0])) / (cost(last) - cost(first))).max(0.0);
             }
-            (room[first], room[last]) = (f64::INFINITY, f64::INFINITY);
+            (crowding[first], crowding[last]) = (f64::INFINITY, f64::INFINITY);
         }
-        front.sort_by(|&a, &b| room[b].total_cmp(&room[a]).then(points[a][0].total_cmp(&points[b][0])));
+        front.sort_by(|&a, &b| crowding[b].total_cmp(&crowding[a]).then(points[a][0].cmp(&points[b][0])));
         order.extend(front);
     }
     order.extend(repeats);

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use evoteam_core::ablation::Site;
-use evoteam_core::world::Stage;
-use evoteam_core::{Design, Episode, Job, Result, Spec};
+use evoteam_core::{Costs, Design, Episode, Job, Result};
 
-use crate::{Costs, Problem, mean};
+use crate::{PairedDifference, Problem};
 
 /// The most episodes in which a cut is confirmed, and the fewest.
 const MOST_EPISODES: usize = 3072;
@@ -19,44 +18,35 @@ const PASSES: u64 = 4;
 const FIRST_ROUND: u64 = 1 << 20;
 
 /// A design that is no larger, and that costs no more under any goal in the episodes of each pass. It spends at most
-/// `allowance` episodes.
+/// `allowance` episodes, and cuts only within the problem's scope.
 pub fn prune(
     problem: &Problem,
     design: &Design,
     allowance: usize,
     mut run: impl FnMut(&[Job]) -> Result<Vec<Costs>>,
 ) -> Result<Design> {
-    let (mut design, mut left) = (design.simplified(&problem.spec), allowance);
+    let (mut design, mut left) = (problem.simplified(design), allowance);
     for pass in 0..PASSES {
         let count = (left / (2 * design.parts() + 2)).min(MOST_EPISODES);
         if count < LEAST_EPISODES {
             break;
         }
-        let episodes = problem.spec.draw(Stage::Validation, problem.seed, FIRST_ROUND + pass, count);
+        let episodes = problem.validation_episodes(FIRST_ROUND + pass, count);
         let stages = [&episodes[..count.div_ceil(16).max(8)], &episodes[..count / 4], &episodes].map(Arc::from);
         let costs = run(&Job::for_each([design.clone()], episodes))?.swap_remove(0);
-        let mut pruner = Pruner {
-            spec: &problem.spec,
-            goals: problem.goals,
-            design: design.clone(),
-            costs,
-            stages,
-            left: left - count,
-            run: &mut run,
-        };
+        let mut pruner = Pruner { problem, design: design.clone(), costs, stages, left: left - count, run: &mut run };
         pruner.pass()?;
         left = pruner.left;
         if pruner.design == design {
             break;
         }
-        design = pruner.design.simplified(&problem.spec);
+        design = problem.simplified(&pruner.design);
     }
     Ok(design)
 }
 
 struct Pruner<'a, F> {
-    spec: &'a Spec,
-    goals: usize,
+    problem: &'a Problem,
     design: Design,
     /// Its costs in the last of the stages.
     costs: Costs,
@@ -69,10 +59,12 @@ struct Pruner<'a, F> {
 impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
     /// Goes from the roots down, so that no time is spent inside a subtree that can go as a whole.
     fn pass(&mut self) -> Result<()> {
-        for row in (0..self.design.rows()).rev() {
-            self.drop_if_useless(row)?;
+        let scope = &self.problem.scope;
+        let rows = self.design.strategy.clone().unwrap_or_default();
+        for (index, _) in rows.rows().iter().enumerate().rev().filter(|(_, row)| scope.facts.contains(&row.fact)) {
+            self.drop_if_useless(index)?;
         }
-        for mut site in self.design.roots() {
+        for mut site in self.design.roots().into_iter().filter(|root| scope.trees.contains(&root.output)) {
             while site.node < self.design.tree(site).len() {
                 if !self.adopt_first(self.cuts(site))? {
                     site.node += 1;
@@ -88,7 +80,9 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
         let Some(left) = self.left.checked_sub(episodes.len()) else { return Ok(()) };
         self.left = left;
         let costs = (self.run)(&[Job { design: design.clone(), episodes }])?.swap_remove(0);
-        if (0..self.goals).all(|goal| costs.of(goal).iter().zip(self.costs.of(goal)).all(|(new, old)| new <= old)) {
+        if (0..self.problem.goals)
+            .all(|goal| costs.of(goal).iter().zip(self.costs.of(goal)).all(|(new, old)| new <= old))
+        {
             (self.design, self.costs) = (design, costs);
         }
         Ok(())
@@ -106,8 +100,13 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
             }
         }
         grafts.sort_by_key(|graft| graft.len());
-        let muted =
-            self.spec.vocabulary.as_ref().filter(|_| grafts.is_empty()).map(|it| self.design.muted_at(site, it));
+        let muted = self
+            .problem
+            .spec
+            .vocabulary
+            .as_ref()
+            .filter(|_| grafts.is_empty())
+            .map(|it| self.design.muted_at(site, it));
         grafts
             .into_iter()
             .map(|graft| self.design.grafted(site, graft))
@@ -126,7 +125,7 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
             self.left -= candidates.len() * episodes.len();
             let costs = (self.run)(&Job::for_each(candidates.clone(), episodes))?;
             let passes = |costs: &Costs| {
-                (0..self.goals).all(|goal| self.is_no_worse(costs, goal, if is_last { 0.0 } else { 1.0 }))
+                (0..self.problem.goals).all(|goal| self.is_no_worse(costs, goal, if is_last { 0.0 } else { 1.0 }))
             };
             let mut survivors: Vec<_> = candidates.into_iter().zip(costs).filter(|(_, costs)| passes(costs)).collect();
             if is_last && !survivors.is_empty() {
@@ -140,10 +139,6 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
 
     /// Whether these costs are at most so many standard errors above the design's, episode for episode.
     fn is_no_worse(&self, costs: &Costs, goal: usize, errors: f64) -> bool {
-        let excess = |(new, old): (&f64, &f64)| if new == old { 0.0 } else { new - old };
-        let excesses: Vec<f64> = costs.of(goal).iter().zip(self.costs.of(goal)).map(excess).collect();
-        let centre = mean(&excesses);
-        let error = excesses.iter().map(|excess| (excess - centre).powi(2)).sum::<f64>().sqrt() / excesses.len() as f64;
-        centre <= 0.0 || centre <= errors * error
+        PairedDifference::of(costs.of(goal), self.costs.of(goal)).is_within(errors)
     }
 }

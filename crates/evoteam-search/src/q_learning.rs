@@ -45,8 +45,8 @@ impl Rule {
         while let Some(turn) = stepper.next_turn() {
             let (latest, credit) = (&mut moves[turn.agent], stepper.credit(turn.agent).earned);
             rows.clear();
-            for (place, module) in policy.modules.iter_mut().enumerate() {
-                rows.push(module.table.row(keys.state(place, &mut stepper, turn.agent, latest.choice)));
+            for (index, module) in policy.modules.iter_mut().enumerate() {
+                rows.push(module.table.row(keys.state(index, &mut stepper, turn.agent, latest.choice)));
             }
             total += self.learn(policy, latest, credit, Some(&rows));
 
@@ -71,8 +71,8 @@ impl Rule {
     /// Moves the values of a move towards its reward and the best of the next state, and gives the reward.
     fn learn(&self, policy: &mut Policy, latest: &Pending, credit: f64, next: Option<&[usize]>) -> f64 {
         let reward = if latest.rows.is_empty() { 0.0 } else { (credit - latest.credit) / self.reward_unit };
-        for (place, (module, &row)) in policy.modules.iter_mut().zip(&latest.rows).enumerate() {
-            let ahead = next.map_or(0.0, |next| greatest(module.table.values(next[place])));
+        for (index, (module, &row)) in policy.modules.iter_mut().zip(&latest.rows).enumerate() {
+            let ahead = next.map_or(0.0, |next| greatest(module.table.values(next[index])));
             let value = &mut module.table.values(row)[latest.choice];
             *value += self.learning_rate as f32 * (reward as f32 + self.discount as f32 * ahead - *value);
         }
@@ -83,10 +83,10 @@ impl Rule {
     fn choose(&self, values: Values, rng: &mut Rng) -> usize {
         let most = greatest(&values);
         let weights = values.map(|value| libm::expf((value - most) / self.temperature as f32));
-        let mut ball = rng.random::<f32>() * weights.iter().sum::<f32>();
+        let mut point = rng.random::<f32>() * weights.iter().sum::<f32>();
         let lands = |weight: &f32| {
-            ball -= weight;
-            ball < 0.0
+            point -= weight;
+            point < 0.0
         };
         weights.iter().position(lands).unwrap_or(0)
     }

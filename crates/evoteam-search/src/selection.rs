@@ -1,11 +1,12 @@
 //! Chooses parents.
 
 use evoteam_core::luck::Rng;
+use evoteam_core::{Cost, Costs};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 use serde::{Deserialize, Serialize};
 
-use crate::{Costs, pareto, ranked};
+use crate::{pareto, ranked};
 
 /// How parents are chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,7 +20,7 @@ pub enum Selection {
 
 /// The members of a population from best to worst: by mean cost, or by front if there are several goals.
 pub fn order(costs: &[Costs]) -> Vec<usize> {
-    let means: Vec<Vec<f64>> = costs.iter().map(Costs::means).collect();
+    let means: Vec<Vec<Cost>> = costs.iter().map(Costs::means).collect();
     if means[0].len() > 1 { pareto::order(&means) } else { ranked(&means.concat()) }
 }
 
@@ -42,14 +43,15 @@ pub struct Selector {
 impl Selector {
     /// A selector for a population with these costs.
     pub fn new(selection: Selection, tournament: usize, costs: &[Costs]) -> Self {
-        let means: Vec<Vec<f64>> = costs.iter().map(Costs::means).collect();
+        let means: Vec<Vec<Cost>> = costs.iter().map(Costs::means).collect();
         let (front, order) = match (means[0].len() > 1).then(|| pareto::fronts(&means)) {
             Some(fronts) => (Some(fronts[0].len()), pareto::order_of_fronts(&means, fronts)),
             None => (None, ranked(&means.concat())),
         };
         let passed = |episode: usize| {
-            let column: Vec<f64> = order.iter().map(|&member| costs[member].of(0)[episode]).collect();
-            let bar = column.iter().copied().fold(f64::INFINITY, f64::min) + spread(&column);
+            let column: Vec<Cost> = order.iter().map(|&member| costs[member].of(0)[episode]).collect();
+            let best = column.iter().copied().min().unwrap_or_default();
+            let bar = Cost { value: best.value + epsilon(&column), ..best };
             column
                 .chunks(64)
                 .map(|chunk| chunk.iter().rev().fold(0, |bits, &cost| bits << 1 | u64::from(cost <= bar)))
@@ -60,7 +62,7 @@ impl Selector {
         Self { order, front, tournament, passed }
     }
 
-    /// A parent's place in the population.
+    /// A parent's index in the population.
     pub fn draw(&self, rng: &mut Rng) -> usize {
         let mut sets: Vec<&Vec<u64>> = self.passed.iter().collect();
         sets.shuffle(rng);
@@ -81,9 +83,9 @@ impl Selector {
 }
 
 /// The median absolute deviation: how much worse than the best a cost may be and still pass, as in ε-lexicase.
-fn spread(costs: &[f64]) -> f64 {
+fn epsilon(costs: &[Cost]) -> f64 {
     let median = |values: &mut [f64]| *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1;
-    let mut values = costs.to_vec();
+    let mut values: Vec<f64> = costs.iter().map(|cost| cost.value).collect();
     let middle = median(&mut values);
     values.iter_mut().for_each(|value| *value = (*value - middle).abs());
     Some(median(&mut values)).filter(|spread| spread.is_finite()).unwrap_or(0.0)

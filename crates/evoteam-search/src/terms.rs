@@ -10,34 +10,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::Problem;
 use crate::trees::Grammar;
+use crate::tuning::Gaussian;
 
-/// A term whose weight is nearer to 0 than this many spreads is dropped even where there is room for it.
+/// A term whose weight is nearer to 0 than this many deviations is dropped even where there is room for it.
 const NEGLIGIBLE: f32 = 0.5;
-
-/// A number that is being tuned.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Constant {
-    /// The mean and the standard deviation of the values that are tried.
-    pub centre: f32,
-    pub spread: f32,
-    /// The running average of the centre.
-    pub average: f32,
-}
-
-impl Constant {
-    pub fn new(centre: f32, spread: f32) -> Self {
-        Self { centre, spread, average: centre }
-    }
-}
 
 /// A weight times an expression, or a weight alone.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Term {
     /// Which of the program's trees it is in.
     output: usize,
-    body: Vec<Node>,
+    /// It is empty for a weight alone.
+    pub body: Tree,
     /// The weight, and then each number in the body.
-    pub constants: Vec<Constant>,
+    pub constants: Vec<Gaussian>,
 }
 
 impl Term {
@@ -46,34 +32,38 @@ impl Term {
         if self.body.is_empty() { 2 } else { 3 + self.body.len() }
     }
 
-    /// A spread settles where a change of that size is just felt, so this tells how much the term would be missed.
+    /// A deviation settles where a change of that size is just felt, so this tells how much the term would be missed.
     fn strength(&self) -> f32 {
-        self.constants[0].average.abs() / self.constants[0].spread
+        self.constants[0].average.abs() / self.constants[0].deviation
     }
 }
 
 /// The programs of one problem, as sums.
-pub struct Sums {
+pub struct WeightedSums {
     vocabulary: Vocabulary,
     grammars: Vec<Grammar>,
     evolving: Vec<usize>,
     start: Design,
+    fixed: Design,
     plus: Node,
     times: Node,
     max_nodes: usize,
 }
 
-impl Sums {
+impl WeightedSums {
     /// Says why the problem's programs cannot be sums, if they cannot.
     pub fn new(problem: &Problem, max_nodes: usize) -> Result<Self, &'static str> {
         const NEEDS: &str = "growth needs a world whose trees give numbers and can add and multiply them";
         let vocabulary = problem.spec.vocabulary.clone().ok_or(NEEDS)?;
-        let evolving = vocabulary.evolving();
+        let evolving = problem.scope.trees.clone();
         if evolving.iter().any(|&output| vocabulary.outputs()[output].gives != Type::Number) {
             return Err(NEEDS);
         } else if problem.goals > 1 {
             return Err(r#"growth follows one goal; "evolution" finds a front for several"#);
-        } else if problem.start.team.as_ref().is_some_and(|team| team.programs.len() > 1) {
+        } else if [&problem.start, &problem.fixed]
+            .iter()
+            .any(|it| it.team.as_ref().is_some_and(|team| team.programs.len() > 1))
+        {
             return Err("growth breeds one program for all agents, but search.team has one for each");
         }
         let function = |op| {
@@ -82,7 +72,16 @@ impl Sums {
         };
         let (plus, times) = (function(Op::Sum)?, function(Op::Product)?);
         let grammars = (0..vocabulary.outputs().len()).map(|output| Grammar::new(&vocabulary, output, 0.0)).collect();
-        Ok(Self { vocabulary, grammars, evolving, start: problem.start.clone(), plus, times, max_nodes })
+        Ok(Self {
+            vocabulary,
+            grammars,
+            evolving,
+            start: problem.start.clone(),
+            fixed: problem.fixed.clone(),
+            plus,
+            times,
+            max_nodes,
+        })
     }
 
     /// Says why no program fits the limit of nodes, if none does.
@@ -92,7 +91,7 @@ impl Sums {
     }
 
     fn number(&self, value: f32) -> Node {
-        // Three digits are short to read, and finer than any spread.
+        // Three digits are short to read, and finer than any deviation.
         let x = format!("{value:.2e}").parse::<f32>().map_or(0.0, |x| x.clamp(-1e30, 1e30) + 0.0);
         self.vocabulary.literal(Type::Number, Vec2 { x, y: 0.0 })
     }
@@ -105,14 +104,14 @@ impl Sums {
         matches!(self.vocabulary.of(node).meaning, Meaning::Apply(Op::Sum | Op::Difference))
     }
 
-    fn term(&self, output: usize, body: &[Node], weight: Constant) -> Term {
+    fn term(&self, output: usize, body: &[Node], weight: Gaussian) -> Term {
         let inner = body.iter().filter(|&&node| self.is_number(node));
-        let inner = inner.map(|node| Constant::new(node.literal.x, 0.2 * node.literal.x.abs().max(0.5)));
-        Term { output, body: body.to_vec(), constants: [weight].into_iter().chain(inner).collect() }
+        let inner = inner.map(|node| Gaussian::around(node.literal.x, 0.5));
+        Term { output, body: Tree::new(body), constants: [weight].into_iter().chain(inner).collect() }
     }
 
     /// The design with these terms. `value` is asked for each constant in turn.
-    pub fn design(&self, terms: &[Term], mut value: impl FnMut(&Constant) -> f32) -> Design {
+    pub fn design(&self, terms: &[Term], mut value: impl FnMut(&Gaussian) -> f32) -> Design {
         let mut sums = vec![Vec::new(); self.vocabulary.outputs().len()];
         for term in terms {
             let mut numbers = term.constants.iter().map(|constant| self.number(value(constant)));
@@ -124,8 +123,7 @@ impl Sums {
             sums[term.output].push(nodes);
         }
         let tree = |(output, sum): (usize, &Vec<Vec<Node>>)| {
-            let kept =
-                self.start.team.as_ref().map(|team| &team.programs[0][output]).or(self.vocabulary.fallback(output));
+            let kept = self.fixed.team.as_ref().map(|team| &team.programs[0][output]);
             match (kept.filter(|_| !self.evolving.contains(&output)), self.own_plus(output)) {
                 (Some(kept), _) => kept.clone(),
                 (None, Some(plus)) => Tree::new(&self.add_halves(plus, sum)),
@@ -133,7 +131,7 @@ impl Sums {
             }
         };
         let program: Program = sums.iter().enumerate().map(tree).collect();
-        Design { team: Some(Team { programs: vec![program] }), ..self.start.clone() }
+        Design { team: Some(Team { programs: vec![program] }), ..self.fixed.clone() }
     }
 
     /// A balanced sum, which prints in few lines.
@@ -160,13 +158,13 @@ impl Sums {
         self.design(terms, |_| 0.0).nodes()
     }
 
-    /// What random programs are built on. A tree that falls back on a number keeps it as a fixed term, which sets the
+    /// The terms that random programs start with. A tree that falls back on a number keeps it as a fixed term, which sets the
     /// scale of the others.
-    pub fn roots(&self) -> Vec<Term> {
+    pub fn offsets(&self) -> Vec<Term> {
         let root = |&output: &usize| {
             let node = self.vocabulary.fallback(output)?[0];
             (self.is_number(node) && node.literal.x != 0.0)
-                .then(|| self.term(output, &[], Constant::new(node.literal.x, 0.0)))
+                .then(|| self.term(output, &[], Gaussian::new(node.literal.x, 0.0)))
         };
         self.evolving.iter().filter_map(root).collect()
     }
@@ -186,52 +184,52 @@ impl Sums {
                     }
                     _ => (1.0, nodes),
                 };
-                terms.push(self.term(output, body, Constant::new(weight, 0.2 * weight.abs().max(0.01))));
+                terms.push(self.term(output, body, Gaussian::around(weight, 0.01)));
             }
         }
         Some(terms)
     }
 
-    /// Adds up to `count` new terms of weight 0. Trees with more words to draw from get more of them.
-    pub fn sprout(&self, terms: &mut Vec<Term>, count: usize, rng: &mut Rng) {
-        let lots: Vec<usize> =
-            self.evolving.iter().flat_map(|&output| self.words(output).map(move |_| output)).collect();
+    /// Adds up to `count` new terms of weight 0. Trees with more primitives to draw from get more of them.
+    pub fn add_terms(&self, terms: &mut Vec<Term>, count: usize, rng: &mut Rng) {
+        let outputs: Vec<usize> =
+            self.evolving.iter().flat_map(|&output| self.symbols(output).map(move |_| output)).collect();
         let wanted = terms.len() + count;
         for _ in 0..20 * count {
-            let output = lots[rng.random_range(0..lots.len())];
-            let stems = terms.iter().filter(|term| term.output == output && term.body.len() == 1);
-            let body = self.shoot(&self.grammars[output], stems.choose(rng), rng);
+            let output = outputs[rng.random_range(0..outputs.len())];
+            let factors = terms.iter().filter(|term| term.output == output && term.body.len() == 1);
+            let body = self.random_body(&self.grammars[output], factors.choose(rng), rng);
             let is_idle = body.is_empty() && self.vocabulary.fallback(output).is_some();
             if terms.len() < wanted && !is_idle {
-                self.graft(terms, output, &body);
+                self.add_term(terms, output, &body);
             }
         }
     }
 
     /// What evolution may draw in a tree.
-    fn words(&self, output: usize) -> impl Iterator<Item = Node> {
+    fn symbols(&self, output: usize) -> impl Iterator<Item = Node> {
         let words = (0..).zip(self.vocabulary.primitives());
         let words = words.filter(move |&(symbol, word)| word.weight > 0.0 && self.vocabulary.allows(output, symbol));
         words.map(|(symbol, _)| self.vocabulary.node(symbol))
     }
 
-    /// Adds a term of weight 0, unless it is there. Its spread is among the larger ones of its tree.
-    fn graft(&self, terms: &mut Vec<Term>, output: usize, body: &[Node]) {
+    /// Adds a term of weight 0, unless it is there. Its deviation is among the larger ones of its tree.
+    fn add_term(&self, terms: &mut Vec<Term>, output: usize, body: &[Node]) {
         let siblings = || terms.iter().filter(|term| term.output == output);
-        if siblings().all(|term| term.body != body) {
-            let mut spreads: Vec<f32> =
-                siblings().map(|term| term.constants[0].spread).filter(|&it| it > 0.0).collect();
-            spreads.sort_by(f32::total_cmp);
+        if siblings().all(|term| *term.body != *body) {
+            let mut deviations: Vec<f32> =
+                siblings().map(|term| term.constants[0].deviation).filter(|&it| it > 0.0).collect();
+            deviations.sort_by(f32::total_cmp);
             terms.push(self.term(
                 output,
                 body,
-                Constant::new(0.0, *spreads.get(spreads.len() * 3 / 4).unwrap_or(&0.5)),
+                Gaussian::new(0.0, *deviations.get(deviations.len() * 3 / 4).unwrap_or(&0.5)),
             ));
         }
     }
 
-    /// The body of a new term: nothing, a sensor, or a function of the `stem` and of new arguments.
-    fn shoot(&self, grammar: &Grammar, stem: Option<&Term>, rng: &mut Rng) -> Vec<Node> {
+    /// The body of a new term: nothing, a sensor, or a function of the `factor` and of new arguments.
+    fn random_body(&self, grammar: &Grammar, factor: Option<&Term>, rng: &mut Rng) -> Vec<Node> {
         let function = match rng.random_range(0..20) {
             0 => return Vec::new(),
             1..10 => return vec![grammar.terminal(Type::Number, rng)],
@@ -239,10 +237,10 @@ impl Sums {
             // A sum or a difference is no more than two terms.
             _ => grammar.function(Type::Number, rng).filter(|&node| !self.is_linear(node)).unwrap_or(self.times),
         };
-        let (mut body, mut stem) = (vec![function], stem);
+        let (mut body, mut factor) = (vec![function], factor);
         for &takes in &self.vocabulary.of(function).takes {
-            match stem.take_if(|_| takes == Type::Number) {
-                Some(stem) => body.extend(&stem.body),
+            match factor.take_if(|_| takes == Type::Number) {
+                Some(factor) => body.extend(factor.body.iter()),
                 None if takes == Type::Number && function != self.times && rng.random() => {
                     body.push(self.number(rng.random()))
                 }

@@ -1,12 +1,13 @@
 //! Chooses among a search's finalists on episodes that the search never met, so that luck in training decides nothing.
 
-use evoteam_core::world::Stage;
-use evoteam_core::{Design, Job, Result};
+use evoteam_core::{Cost, Costs, Design, Job, Result};
 
-use crate::{Costs, Problem, mean, pareto};
+use crate::{Problem, pareto};
 
 /// With fewer episodes than this, a finalist is not worth trying.
 const LEAST_EPISODES: usize = 8;
+/// Keeps the episodes of [`keep_start_unless_beaten`] apart from those that chose and pruned the winner.
+const FINAL_ROUND: u64 = 1 << 21;
 
 /// The winner, or with several goals the front, best under the first goal first. It spends at most `allowance` episodes.
 pub fn choose(
@@ -26,14 +27,14 @@ pub fn choose(
         // Whole rounds of the maps give each map the same weight.
         let (each, maps) = (episodes / field.len(), problem.spec.training_maps.len());
         let each = if each > maps { each - each % maps } else { each };
-        run(&Job::for_each(field.to_vec(), problem.spec.draw(Stage::Validation, problem.seed, round as u64, each)))
+        run(&Job::for_each(field.to_vec(), problem.validation_episodes(round as u64, each)))
     };
 
     if problem.goals > 1 {
-        let points: Vec<Vec<f64>> = try_all(&field, 0, allowance)?.iter().map(Costs::means).collect();
+        let points: Vec<Vec<Cost>> = try_all(&field, 0, allowance)?.iter().map(Costs::means).collect();
         let mut front = pareto::fronts(&points).swap_remove(0);
         front.sort_by_key(|&point| field[point].size());
-        front.sort_by(|&a, &b| points[a].partial_cmp(&points[b]).expect("a cost is never NaN"));
+        front.sort_by_key(|&point| &points[point]);
         front.dedup_by_key(|point| &points[*point]);
         return Ok(front.into_iter().map(|point| field[point].clone()).collect());
     }
@@ -44,10 +45,29 @@ pub fn choose(
         for (record, costs) in records.iter_mut().zip(try_all(&field, round, allowance / rounds)?) {
             record.extend(costs.of(0));
         }
-        let mut runners: Vec<(Design, Vec<f64>)> = field.into_iter().zip(records).collect();
-        runners.sort_by(|a, b| mean(&a.1).total_cmp(&mean(&b.1)).then(a.0.size().cmp(&b.0.size())));
+        let mut runners: Vec<(Design, Vec<Cost>)> = field.into_iter().zip(records).collect();
+        runners.sort_by_cached_key(|(design, record)| (Cost::mean(record), design.size()));
         runners.truncate(runners.len().div_ceil(2));
         (field, records) = runners.into_iter().unzip();
     }
     Ok(field)
+}
+
+/// The better of a winner and the design that the search started from, in new episodes. Of two equal ones it is the
+/// smaller. It spends at most `allowance` episodes.
+pub fn keep_start_unless_beaten(
+    problem: &Problem,
+    winner: Design,
+    start: Design,
+    allowance: usize,
+    mut run: impl FnMut(&[Job]) -> Result<Vec<Costs>>,
+) -> Result<Design> {
+    if allowance < 2 || winner == start {
+        return Ok(winner);
+    }
+    let mut jobs = Job::for_each([start, winner], problem.validation_episodes(FINAL_ROUND, allowance / 2));
+    let costs = run(&jobs)?;
+    let rank = |index: usize| (costs[index].mean(0), jobs[index].design.size());
+    let better = usize::from(rank(1) < rank(0));
+    Ok(jobs.swap_remove(better).design)
 }

@@ -1,12 +1,9 @@
 //! Finds the design that a user names: a baseline, a file or a run folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use evoteam_core::error::unknown;
+use evoteam_core::error::{quoted, unknown};
 use evoteam_core::policy::Policy;
-use evoteam_core::program::Team;
-use evoteam_core::settings::Document;
-use evoteam_core::strategy::Strategy;
 use evoteam_core::{Design, Error, Result, Source, Spec};
 
 /// The name of a file without its extension, or of a folder.
@@ -16,69 +13,83 @@ pub(crate) fn stem(path: &Path) -> String {
     name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn baseline(name: &str, spec: &Spec) -> Option<Design> {
-    let found = spec.baselines.iter().find(|baseline| baseline.name.eq_ignore_ascii_case(name));
-    found.map(|baseline| baseline.design.clone())
+/// Where a design comes from.
+pub(crate) enum Origin {
+    Baseline(Design),
+    /// One file, or a team's file and then its strategy's.
+    Files(Vec<PathBuf>),
 }
 
-pub(crate) fn open(name: &str, spec: &Spec) -> Result<Design> {
-    let path = Path::new(name);
-    if let Some(design) = baseline(name, spec) {
-        Ok(design)
-    } else if path.is_dir() {
-        best_of(path, spec)
-    } else if path.exists() || path.extension().is_some() {
-        read(path, spec)
-    } else {
-        let known = spec.baselines.iter().map(|baseline| &baseline.name);
-        Err(Error::Input(format!("there is no such file, and it is an {}", unknown("baseline", name, known))))
+/// What a name stands for. `path` is where it leads if it is a path.
+pub(crate) fn locate(name: &str, path: &Path, spec: &Spec) -> Result<Origin> {
+    let baseline = spec.baselines.iter().find(|baseline| baseline.name.eq_ignore_ascii_case(name));
+    match baseline {
+        Some(_) if path.is_file() || winner_in(path).is_some() => {
+            let fault = format!("{} is a baseline, and also a file or a run here", quoted(name));
+            Err(Error::Input(format!("{fault}; write `./{name}` for that, or rename it")))
+        }
+        Some(baseline) => Ok(Origin::Baseline(baseline.design.clone())),
+        None if path.is_dir() => {
+            let lacking = || Error::Input(format!("{} holds no best.team and no best.strategy", path.display()));
+            Ok(Origin::Files(with_sibling(&winner_in(path).ok_or_else(lacking)?, spec)))
+        }
+        None if path.exists() || path.extension().is_some() => Ok(Origin::Files(with_sibling(path, spec))),
+        None => {
+            let known = spec.baselines.iter().map(|baseline| &baseline.name);
+            Err(Error::Input(format!("there is no such file, and it is an {}", unknown("baseline", name, known))))
+        }
     }
 }
 
-/// The winner of the run in a folder.
-pub(crate) fn best_of(path: &Path, spec: &Spec) -> Result<Design> {
-    let files = ["team", "strategy", "policy"].map(|extension| path.join("best").with_extension(extension));
-    let file = files.iter().find(|file| file.exists());
-    read(file.ok_or_else(|| Error::Input(format!("{} holds no best.team and no best.strategy", path.display())))?, spec)
+fn winner_in(folder: &Path) -> Option<PathBuf> {
+    let files = ["team", "strategy", "policy"].map(|extension| folder.join("best").with_extension(extension));
+    files.into_iter().find(|file| file.exists())
 }
 
 /// Where a design has two parts, each may lie in a file of its own: `NAME.team` and `NAME.strategy`.
-fn read(path: &Path, spec: &Spec) -> Result<Design> {
-    let (team, strategy) = (path.with_extension("team"), path.with_extension("strategy"));
-    let is_split = (path == team || path == strategy) && team.exists() && strategy.exists();
-    match (&spec.vocabulary, &spec.facts) {
-        (Some(vocabulary), _) if path == path.with_extension("policy") => {
-            let name = path.display().to_string();
-            let bytes = std::fs::read(path).map_err(|cause| Error::Input(format!("cannot read {name}: {cause}")))?;
-            Ok(Design { policy: Some(Policy::from_bytes(&name, &bytes, vocabulary)?.into()), ..Design::default() })
-        }
-        (Some(vocabulary), Some(facts)) if is_split => Ok(Design {
-            strategy: Some(Strategy::parse(&Source::read(&strategy)?, facts)?),
-            ..Team::parse(&Source::read(&team)?, vocabulary, spec.agents)?.into()
-        }),
-        _ => Design::parse(&Source::read(path)?, spec),
+fn with_sibling(path: &Path, spec: &Spec) -> Vec<PathBuf> {
+    let parts = vec![path.with_extension("team"), path.with_extension("strategy")];
+    let is_joint = spec.vocabulary.is_some() && spec.facts.is_some();
+    let is_split = is_joint && parts.iter().any(|part| part == path) && parts.iter().all(|part| part.exists());
+    if is_split { parts } else { vec![path.to_owned()] }
+}
+
+/// The texts of a team and of a strategy, from the [files](Origin::Files) of one design.
+pub(crate) fn parts(sources: &[Source], spec: &Spec) -> [Option<Source>; 2] {
+    match (Design::split(&sources[0], spec), sources.get(1)) {
+        ([team, None], Some(strategy)) => [team, Some(strategy.clone())],
+        (parts, _) => parts,
     }
 }
 
-/// Reads `search.team` and `search.strategy`: the parts that a search starts from.
-pub(crate) fn read_start(document: &mut Document, spec: &Spec) -> Result<Design> {
-    let mut part = |name: &str, note| -> Result<(Design, Option<Source>)> {
-        let (key, path) = (format!("search.{name}"), document.take("search", name, note, String::new(), |_| None)?);
-        if let Some(design) = baseline(&path, spec).or_else(|| path.is_empty().then(Design::default)) {
-            return Ok((design, None));
-        }
-        let (source, _) = document.open(&key, &path)?;
-        document.attach(&key, &source);
-        Ok((Design::default(), Some(source)))
-    };
-    let mut start = Design::default();
-    if let Some(vocabulary) = &spec.vocabulary {
-        let (design, file) = part("team", &[" A team file or a baseline to start from."])?;
-        start.team = file.map(|file| Team::parse(&file, vocabulary, spec.agents)).transpose()?.or(design.team);
+pub(crate) fn open(name: &str, spec: &Spec) -> Result<Design> {
+    match locate(name, Path::new(name), spec)? {
+        Origin::Baseline(design) => Ok(design),
+        Origin::Files(paths) if paths[0] == paths[0].with_extension("policy") => read_policy(&paths[0], spec),
+        Origin::Files(paths) => parse(&paths.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>>>()?, spec),
     }
-    if let Some(facts) = &spec.facts {
-        let (design, file) = part("strategy", &[" A strategy file or a baseline to start from."])?;
-        start.strategy = file.map(|file| Strategy::parse(&file, facts)).transpose()?.or(design.strategy);
+}
+
+pub(crate) fn read_policy(path: &Path, spec: &Spec) -> Result<Design> {
+    let name = path.display().to_string();
+    let no_programs = || Error::Input(format!("{name} holds Q-values, and this world needs a strategy"));
+    let vocabulary = spec.vocabulary.as_ref().ok_or_else(no_programs)?;
+    let bytes = std::fs::read(path).map_err(|cause| Error::Input(format!("cannot read {name}: {cause}")))?;
+    Ok(Design { policy: Some(Policy::from_bytes(&name, &bytes, vocabulary)?.into()), ..Design::default() })
+}
+
+/// Reads a whole design. A team that listens to facts is refused without a strategy, since it would hear nothing.
+pub(crate) fn parse(sources: &[Source], spec: &Spec) -> Result<Design> {
+    let parts = parts(sources, spec);
+    let design = Design::parse_parts(&parts, spec)?;
+    if parts[1].is_none()
+        && spec.facts.as_ref().is_some_and(|facts| facts.defaults.is_empty())
+        && let Some((team, vocabulary)) = design.team.as_ref().zip(spec.vocabulary.as_ref())
+        && let Some(&node) = team.trees().flat_map(|tree| tree.iter()).find(|&&node| vocabulary.of(node).hears_facts())
+    {
+        let fault = format!("this team reads `{}`, but has no strategy to deliver it", vocabulary.of(node).name);
+        let way_out = "put its .strategy file beside it, or end it with a line `strategy:` and the rows, if any";
+        return Err(sources[0].error(sources[0].end(), format!("{fault}; {way_out}")));
     }
-    Ok(start)
+    Ok(design)
 }

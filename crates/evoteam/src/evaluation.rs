@@ -1,12 +1,12 @@
 //! Scores given designs, with intervals.
 
 use evoteam_core::world::Stage;
-use evoteam_core::{Design, Episode, Error, Job, Metric, Metrics, Result, Spec};
+use evoteam_core::{Design, Episode, Error, Job, Metrics, Result, Spec};
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use crate::statistics::Estimate;
+use crate::statistics::{Estimate, UNBOUNDED};
 use crate::{Control, Experiment};
 
 /// The most episodes in one evaluation.
@@ -24,6 +24,8 @@ pub struct Evaluation {
     pub metrics: Metrics,
     /// Their means.
     pub scores: Scores,
+    /// What a reader of the scores could easily miss, a sentence each.
+    pub cautions: Vec<String>,
 }
 
 impl Experiment {
@@ -54,15 +56,21 @@ impl Experiment {
     /// Runs a design in some episodes.
     pub fn evaluate(&self, design: &Design, episodes: &[Episode], control: &Control) -> Result<Evaluation> {
         let metrics = control.run(self.world(), &Job::for_each([design.clone()], episodes), true)?.swap_remove(0);
-        let score = |(place, metric): (usize, &Metric)| {
-            let estimate = if metric.name == "solved" { Estimate::share } else { Estimate::in_turns };
-            (metric.name.clone(), estimate(&metrics.column(place).collect::<Vec<_>>(), maps_in(episodes)))
-        };
-        let mut scores: Scores = self.spec().metrics.iter().enumerate().map(score).collect();
-        for goal in self.goals().iter().filter(|goal| self.spec().metric(goal.text()).is_none()) {
-            scores.insert(goal.text().to_owned(), estimate(goal.values(design, &metrics), episodes));
+        let columns = self.spec().metrics.iter().enumerate();
+        let columns =
+            columns.map(|(index, it)| (it.name.as_str(), Some(it), metrics.column(index).collect::<Vec<_>>()));
+        let goals = self.scaled_goals(control)?.iter().filter(|goal| self.spec().metric(goal.text()).is_none());
+        let goals = goals.map(|goal| (goal.text(), None, goal.values(design, &metrics).collect()));
+
+        let (mut scores, mut cautions) = (Scores::new(), Vec::new());
+        for (name, metric, values) in columns.chain(goals) {
+            let is_share = metric.is_some_and(|metric| metric.is_success);
+            let estimate = if is_share { Estimate::share } else { Estimate::in_turns };
+            let range = metric.map_or(UNBOUNDED, |metric| metric.range);
+            scores.insert(name.to_owned(), estimate(&values, maps_in(episodes)).within(range, &values));
+            cautions.extend(missing_values(name, &values, episodes));
         }
-        Ok(Evaluation { episodes: episodes.to_vec(), metrics, scores })
+        Ok(Evaluation { episodes: episodes.to_vec(), metrics, scores, cautions })
     }
 
     /// An evaluation as `eval --json` prints it. Its episodes are written one by one, so they take no memory.
@@ -78,9 +86,9 @@ impl Experiment {
 }
 
 impl Evaluation {
-    /// The `mean` and the `interval` of each score.
+    /// The `mean` and the `interval` of each score, and the `cautions`.
     pub fn summary(&self) -> Value {
-        json!({ "mean": means(&self.scores), "interval": intervals(&self.scores) })
+        json!({ "mean": means(&self.scores), "interval": intervals(&self.scores), "cautions": self.cautions })
     }
 }
 
@@ -103,6 +111,13 @@ impl Serialize for Row<'_> {
         let metrics = spec.metrics.iter().zip(row).map(|(metric, &value)| (metric.name.as_str(), number(value)));
         serializer.collect_map(head.chain(metrics))
     }
+}
+
+/// Says in which episodes a score was NaN, if in any.
+fn missing_values(name: &str, values: &[f64], episodes: &[Episode]) -> Option<String> {
+    let seed = episodes[values.iter().position(|value| value.is_nan())?].seed;
+    let share = format!("{} of {}", values.iter().filter(|value| value.is_nan()).count(), values.len());
+    Some(format!("`{name}` was NaN in {share} episodes, which its score leaves out. The first had the seed {seed}."))
 }
 
 /// The mean of a value of each episode.

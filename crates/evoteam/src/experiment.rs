@@ -1,23 +1,20 @@
 //! An experiment: a world, a goal and a search, with every setting checked.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use evoteam_core::comm::Link;
 use evoteam_core::error::unknown;
-use evoteam_core::settings::{Document, Stored, outside};
+use evoteam_core::settings::{Document, Stored, VERSION, outside};
 use evoteam_core::{Design, Error, Goal, Result, Source, Spec, World, settings};
 use evoteam_search::{Engine, METHODS, Method, Problem};
 use evoteam_worlds::WORLDS;
 
 use crate::built_in::EXPERIMENTS;
-use crate::designs;
+use crate::defaults::{Defaults, ONE_GOAL};
+use crate::goals::{self, Calibration};
 use crate::run::{COMPARISON, EXPERIMENT_FILE, Folder, Limits};
-
-/// The version of experiment files that is written.
-const VERSION: u32 = 1;
-/// The most goals.
-const MAX_GOALS: usize = 8;
+use crate::{designs, problem};
 
 settings! {
     /// The `[validation]` table.
@@ -54,7 +51,7 @@ impl Recipe {
     pub fn open(name: &str) -> Result<Self> {
         let path = Path::new(name);
         if let Some(built_in) = EXPERIMENTS.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name)) {
-            Self::parse(built_in.name, built_in.toml)
+            Self::parse(built_in.name, built_in.toml).map(Self::generated)
         } else if path.is_dir() {
             Self::of_run(path)
         } else if path.exists() || path.extension().is_some() {
@@ -71,7 +68,11 @@ impl Recipe {
                 "`evoteam compare` writes its report and its SVG charts there, and the same command goes on with it";
             return Err(Error::Input(format!("{} holds a comparison, not one run; {way_out}", path.display())));
         }
-        Ok(Self { name: designs::stem(path), ..Self::read(&path.join(EXPERIMENT_FILE))? })
+        Ok(Self { name: designs::stem(path), ..Self::read(&path.join(EXPERIMENT_FILE))?.generated() })
+    }
+
+    fn generated(self) -> Self {
+        Self { document: self.document.generated(), ..self }
     }
 
     /// A TOML file.
@@ -112,20 +113,26 @@ impl Recipe {
     /// Checks every setting, and builds the world.
     pub fn build(&self) -> Result<Experiment> {
         let mut document = self.document.clone();
-        let newer = |&version: &u32| (version != VERSION).then(|| format!("this evoteam reads version {VERSION}"));
-        document.take("", "version", &[" The version of this file's format."], VERSION, newer)?;
+        let mut defaults = Defaults::default();
+        let unread =
+            |version: &u32| outside(version, &(1..=VERSION)).map(|_| format!("this evoteam reads up to {VERSION}"));
+        if document.take("", "version", &[" The version of this file's format."], VERSION, unread)? == 1 {
+            defaults.add("version-1", &mut document);
+        }
         let note = &[" One seed always gives the same result."];
         let seed = document.take("", "seed", note, 1, |seed| outside(seed, &(0..=i64::MAX as u64)))?;
-        let world: Arc<dyn World> = self.world(&mut document)?.into();
+        let world: Arc<dyn World> = self.world(&mut document, &mut defaults)?.into();
         let spec = Arc::new(world.spec().clone());
-        let goals = read_goals(&mut document, &spec)?;
-        let note = &[" Whether goals see each metric divided by the largest of its means under the baselines."];
-        let normalize = document.take("", "normalize", note, false, |_| None)?;
+        defaults.add_for(&spec, &mut document);
+        let (goals, normalize) = goals::read(&mut document, &spec)?;
 
+        if goals.len() == 1 {
+            defaults.suggest(ONE_GOAL, &mut document);
+        }
         let method = read_method(&mut document, &spec, goals.len())?;
+        defaults.suggest(method.family, &mut document);
         let limits = Limits::read(&mut document, method.generations)?;
-        let start = designs::read_start(&mut document, &spec)?;
-        let problem = Problem { spec, goals: goals.len(), seed, start };
+        let problem = problem::read(&mut document, spec, &method, goals.len(), seed)?;
         let search_document = document.clone();
         (method.build)(&mut document, problem.clone())?;
         let (validation, test) = (document.read("validation")?, document.read("test")?);
@@ -138,6 +145,7 @@ impl Recipe {
             world,
             goals,
             normalize,
+            calibration: OnceLock::new(),
             method,
             problem,
             limits,
@@ -146,7 +154,7 @@ impl Recipe {
         })
     }
 
-    fn world(&self, document: &mut Document) -> Result<Box<dyn World>> {
+    fn world(&self, document: &mut Document, defaults: &mut Defaults) -> Result<Box<dyn World>> {
         if let Some(make) = &self.world {
             return make(document);
         }
@@ -154,7 +162,9 @@ impl Recipe {
         let check = |name: &String| find(name).is_none().then(|| unknown("world", name, WORLDS.iter().map(|w| w.name)));
         let note = &[" Which world. `evoteam list` shows them."];
         let name = document.take("world", "name", note, WORLDS[0].name.to_owned(), check)?;
-        (find(&name).expect("it was checked").build)(document)
+        let kind = find(&name).expect("it was checked");
+        defaults.add(kind.name, document);
+        (kind.build)(document)
     }
 }
 
@@ -167,44 +177,17 @@ fn read_method(document: &mut Document, spec: &Spec, goals: usize) -> Result<Met
     Ok(*find(&name).expect("it was checked"))
 }
 
-fn read_goals(document: &mut Document, spec: &Spec) -> Result<Vec<Goal>> {
-    #[derive(serde::Serialize, serde::Deserialize)]
-    #[serde(untagged, expecting = "expected an expression over the world's metrics, or a list of them")]
-    enum Texts {
-        One(String),
-        Several(Vec<String>),
-    }
-    let note = &[
-        " An expression over the world's metrics, `nodes` and `rows`. It may start with maximize or minimize.",
-        " Several goals, with commas between them, give a Pareto front.",
-    ];
-    let texts = match document.take("", "goal", note, Texts::One(spec.metrics[0].name.clone()), |_| None)? {
-        Texts::One(text) => vec![text],
-        Texts::Several(texts) => texts,
-    };
-    let mut goals = Vec::new();
-    for text in &texts {
-        let alone = Source::new("goal", text);
-        let (source, text) = document.source_of("goal", text).unwrap_or((&alone, alone.text()));
-        goals.extend(Goal::parse_list(source, text, spec)?);
-    }
-    if !(1..=MAX_GOALS).contains(&goals.len()) {
-        return Err(document.error("goal", format!("there must be from 1 to {MAX_GOALS} goals")));
-    }
-    Goal::reconcile(&mut goals);
-    Ok(goals)
-}
-
 /// An experiment that is ready to run.
 #[derive(Clone)]
 pub struct Experiment {
     recipe: Recipe,
-    document: Document,
+    pub(crate) document: Document,
     /// The document as it was before the search read it, so that each run can make a search of its own.
     search_document: Document,
     pub(crate) world: Arc<dyn World>,
     pub(crate) goals: Vec<Goal>,
     pub(crate) normalize: bool,
+    pub(crate) calibration: OnceLock<Calibration>,
     pub(crate) method: Method,
     pub(crate) problem: Problem,
     pub(crate) limits: Limits,
@@ -263,6 +246,11 @@ impl Experiment {
         designs::open(name, self.spec())
     }
 
+    /// The design that a text holds.
+    pub fn parse_design(&self, source: Source) -> Result<Design> {
+        designs::parse(&[source], self.spec())
+    }
+
     /// Every setting, as commented TOML.
     pub fn toml(&self) -> String {
         self.document.text()
@@ -275,12 +263,12 @@ impl Experiment {
 
     /// The value of a setting that is a number, if its world or search has it.
     pub(crate) fn number(&self, key: &str) -> Option<f64> {
-        self.stored().settings.into_iter().find(|(known, _)| known == key)?.1.parse().ok()
+        self.document.setting(key)?.value.to_string().parse().ok()
     }
 
     /// The link, if its world has one.
     pub(crate) fn link(&self) -> Option<Link> {
-        self.document.has_read("channel.loss").then(|| self.document.clone().read("channel").ok())?
+        self.document.setting("channel.loss").and_then(|_| self.document.clone().read("channel").ok())
     }
 
     /// An error that points at a setting.

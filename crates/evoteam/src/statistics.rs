@@ -21,19 +21,27 @@ pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-/// The mean, its variance, and how many standard errors reach to each end of its interval.
+/// The mean, its variance, and how many standard errors reach to each end of its interval. NaNs are left out.
 fn moments(values: &[f64], maps: usize) -> (f64, f64, f64) {
-    let maps = if values.len() >= 2 * maps { maps } else { 1 };
+    let known = |values: &[f64], step: usize| -> Vec<f64> {
+        values.iter().step_by(step).copied().filter(|value| !value.is_nan()).collect()
+    };
+    let all = known(values, 1);
+    let maps = if all.len() >= 2 * maps { maps } else { 1 };
     let squares = |map: usize| {
+        let own = known(&values[map..], maps);
         // Measuring from the first value keeps the spread of equal values at exactly 0.
-        let own: Vec<f64> = values[map..].iter().step_by(maps).map(|value| value - values[map]).collect();
+        let own: Vec<f64> = own.iter().map(|value| value - own[0]).collect();
         let centre = mean(&own);
         own.iter().map(|value| (value - centre).powi(2)).sum::<f64>()
     };
-    let (count, freedom) = (values.len() as f64, values.len() as f64 - maps as f64);
+    let (count, freedom) = (all.len() as f64, all.len() as f64 - maps as f64);
     let t = StudentsT::new(0.0, 1.0, freedom.min(1e4)).map_or(f64::NAN, |t| t.inverse_cdf(0.975));
-    (mean(values), (0..maps).map(squares).sum::<f64>() / freedom / count, t)
+    (mean(&all), (0..maps).map(squares).sum::<f64>() / freedom / count, t)
 }
+
+/// The range of a quantity that nothing is known of.
+pub const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
 impl From<f64> for Estimate {
     /// A value that is known exactly.
@@ -43,13 +51,24 @@ impl From<f64> for Estimate {
 }
 
 impl Estimate {
-    /// From independent values.
+    /// From independent values. It is NaN if any of them is.
     pub fn of(values: &[f64]) -> Self {
-        Self::in_turns(values, 1)
+        if has_nan(values) { f64::NAN.into() } else { Self::in_turns(values, 1) }
+    }
+
+    /// The estimate from these values, with its interval cut to the range that a value can lie in. Where that has no
+    /// lower end and no value is negative, as with a count, it starts at 0.
+    pub fn within(self, [least, most]: [f64; 2], values: &[f64]) -> Self {
+        let is_count_like = least == f64::NEG_INFINITY && !values.iter().any(|&value| value < 0.0);
+        let least = if is_count_like { 0.0 } else { least };
+        if !(least..=most).contains(&self.mean) {
+            return self;
+        }
+        Self { low: self.low.clamp(least, most), high: self.high.clamp(least, most), ..self }
     }
 
     /// From episodes that go through `maps` maps in turn. Every sample has the same mix of maps, so only the spread
-    /// within each map is chance.
+    /// within each map is chance. Episodes whose value is NaN are left out.
     pub fn in_turns(values: &[f64], maps: usize) -> Self {
         let (mean, variance, t) = moments(values, maps);
         Self { mean, low: mean - t * variance.sqrt(), high: mean + t * variance.sqrt() }
@@ -58,7 +77,7 @@ impl Estimate {
     /// The same for values that can only be 0 or 1. It is Wilson's interval, which also holds near 0% and 100%.
     pub fn share(values: &[f64], maps: usize) -> Self {
         let (mean, variance, t) = moments(values, maps);
-        if t.is_nan() || !values.iter().all(|&value| value == 0.0 || value == 1.0) {
+        if t.is_nan() || !values.iter().all(|&value| value == 0.0 || value == 1.0 || value.is_nan()) {
             return Self::in_turns(values, maps);
         }
         let effective = if variance > 0.0 { mean * (1.0 - mean) / variance } else { values.len() as f64 };

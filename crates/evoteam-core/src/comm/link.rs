@@ -1,8 +1,9 @@
 //! The one model of the radio, for commands, requests, deals and facts alike.
 
 use crate::luck::scramble;
-use crate::settings;
+use crate::settings::Document;
 use crate::trace::Message;
+use crate::{Result, settings};
 
 settings! {
     /// The `[channel]` table. By default every message arrives at once.
@@ -20,6 +21,17 @@ settings! {
 }
 
 impl Link {
+    /// Reads the `[channel]` table.
+    pub fn read(document: &mut Document) -> Result<Self> {
+        let link: Self = document.read("channel")?;
+        if link.budget.floor() != link.budget && document.is_current("channel.budget") {
+            let fault =
+                "it counts the messages of one step, so it is a whole number; a strategy can send every N steps";
+            return Err(document.error("channel.budget", fault));
+        }
+        Ok(link)
+    }
+
     /// Whether every message arrives at once.
     pub fn is_perfect(&self) -> bool {
         *self == Self::default()

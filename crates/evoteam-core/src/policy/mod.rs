@@ -10,7 +10,7 @@ use crate::error::{Error, Result, Source};
 use crate::lanes::Vec2;
 use crate::luck::scramble;
 use crate::program::{Compiler, Team, TeamCode, Tree, Vocabulary};
-use crate::sealed::Format;
+use crate::sealed::{self, Format};
 use crate::stepper::Stepper;
 pub use table::{Table, Values};
 
@@ -66,13 +66,14 @@ impl<T> Policy<T> {
 impl Policy {
     /// The contents of its file. Trees are kept as text, so that they keep their meaning under other settings.
     pub fn to_bytes(&self, vocabulary: &Vocabulary) -> Result<Vec<u8>> {
-        FORMAT.seal(&self.map_trees(|tree| Ok(tree.text(0, vocabulary)))?)
+        Ok(FORMAT.seal(&sealed::encode(&self.map_trees(|tree| Ok(tree.text(0, vocabulary)))?)?))
     }
 
     /// Reads the contents of the file with this name.
     pub fn from_bytes(name: &str, bytes: &[u8], vocabulary: &Vocabulary) -> Result<Self> {
         let refuse = |cause: &dyn std::fmt::Display| Error::Input(format!("cannot read {name}: {cause}"));
-        let stored: Policy<String> = FORMAT.open(bytes).map_err(|cause| refuse(&cause))?;
+        let stored = FORMAT.open(bytes).and_then(|(_, body)| sealed::decode::<Policy<String>>(body));
+        let stored = stored.map_err(|cause| refuse(&cause))?;
         let extra = usize::from(stored.keying.agent) + usize::from(stored.keying.last_move);
         if !stored.modules.iter().all(|module| module.table.has_width(2 * module.trees.len() + extra)) {
             return Err(refuse(&"its keys do not fit its tables"));

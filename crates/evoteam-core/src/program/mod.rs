@@ -7,6 +7,7 @@ mod op;
 mod parse;
 mod print;
 mod simplify;
+mod stored;
 mod tree;
 mod vocabulary;
 
@@ -14,5 +15,6 @@ pub use code::{Code, Post};
 pub use compile::{Compiler, Insight, TeamCode};
 pub use interpret::{Machine, Sent, Surroundings, Value};
 pub use op::{Op, Outcome, Real};
+pub use stored::{PackedNode, SymbolTable};
 pub use tree::{MAX_DEPTH, MAX_NODES, Node, Program, Team, Tree, depths, subtree_len};
-pub use vocabulary::{Meaning, Output, Port, Primitive, Sensor, Type, Vocabulary};
+pub use vocabulary::{Meaning, Output, Port, Primitive, Sensor, Subject, Type, Vocabulary};

@@ -12,9 +12,16 @@ const ROUNDS: usize = 16;
 impl Team {
     /// A team that moves and sends exactly as this one does. Agents whose programs turn out equal share one.
     pub fn simplified(&self, vocabulary: &Vocabulary) -> Self {
-        let simplify = |program: &Vec<Tree>| program.iter().map(|tree| tree.simplified(vocabulary)).collect();
-        let mut programs: Vec<Vec<Tree>> = self.programs.iter().map(simplify).collect();
-        if programs.iter().all(|program| *program == programs[0]) {
+        self.simplified_in(&Vec::from_iter(0..vocabulary.outputs().len()), vocabulary)
+    }
+
+    /// The team with only the trees of some outputs simplified.
+    pub fn simplified_in(&self, outputs: &[usize], vocabulary: &Vocabulary) -> Self {
+        let mut programs = self.programs.clone();
+        for program in &mut programs {
+            outputs.iter().for_each(|&output| program[output] = program[output].simplified(vocabulary));
+        }
+        if !outputs.is_empty() && programs.iter().all(|program| *program == programs[0]) {
             programs.truncate(1);
         }
         Self { programs }

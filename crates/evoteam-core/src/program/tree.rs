@@ -15,8 +15,7 @@ pub const MAX_DEPTH: usize = 1000;
 pub const MAX_NODES: usize = 1_000_000;
 
 /// A use of a primitive. It repeats the primitive's shape, so that trees can be cut without their vocabulary.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(from = "Packed", into = "Packed")]
+#[derive(Clone, Copy, Debug)]
 pub struct Node {
     /// Its place in the vocabulary.
     pub symbol: u16,
@@ -28,29 +27,8 @@ pub struct Node {
     pub literal: Vec2<f32>,
 }
 
-/// A node as checkpoints hold it. Postcard writes small numbers short, so most nodes take four bytes.
-#[derive(Serialize, Deserialize)]
-struct Packed(u16, u8, Type, u64);
-
-impl From<Node> for Packed {
-    fn from(node: Node) -> Self {
-        Self(node.symbol, node.arity, node.gives, node.identity().1)
-    }
-}
-
-impl From<Packed> for Node {
-    fn from(Packed(symbol, arity, gives, bits): Packed) -> Self {
-        Self {
-            symbol,
-            arity,
-            gives,
-            literal: Vec2 { x: f32::from_bits((bits >> 32) as u32), y: f32::from_bits(bits as u32) },
-        }
-    }
-}
-
 impl Node {
-    fn identity(&self) -> (u16, u64) {
+    pub(super) fn identity(&self) -> (u16, u64) {
         (self.symbol, u64::from(self.literal.x.to_bits()) << 32 | u64::from(self.literal.y.to_bits()))
     }
 }
@@ -71,7 +49,7 @@ impl Hash for Node {
 }
 
 /// An expression, in prefix order. Clones share their nodes.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Tree(Arc<[Node]>);
 
 impl Tree {

@@ -113,6 +113,27 @@ pub struct Primitive {
     pub marks_root: bool,
     /// For a sensor or a message, what exported code says of it. It may be empty.
     pub about: String,
+    /// The named numbers that `about` refers to, which exported code defines.
+    pub constants: Vec<(&'static str, f32)>,
+    /// For a sensor, what it tells an agent about.
+    pub subject: Subject,
+    /// The version of checkpoints that first had it. Those of version 1 know primitives only by their order.
+    pub since: u32,
+}
+
+/// What a sensor tells an agent about. Tabular learners make their states from that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// Its own task and surroundings.
+    Itself,
+    /// The other agent with some rank in distance. Such sensors are listed nearest first.
+    Neighbour,
+    /// The agent with some number.
+    NumberedAgent,
+    /// A fact that has reached it.
+    Heard,
+    /// Nothing in the world: it is noise, or the agent's own last output.
+    Nothing,
 }
 
 impl Primitive {
@@ -127,6 +148,9 @@ impl Primitive {
             weight: 1.0,
             marks_root: false,
             about: String::new(),
+            constants: Vec::new(),
+            subject: Subject::Itself,
+            since: 1,
         }
     }
 
@@ -145,6 +169,17 @@ impl Primitive {
         Self { about: about.into(), ..self }
     }
 
+    /// The same, with a number of the world that exported code defines under this name, which is in upper case.
+    pub fn with_constant(mut self, name: &'static str, value: f32) -> Self {
+        self.constants.push((name, value));
+        self
+    }
+
+    /// Whether it reads what a strategy delivers.
+    pub fn hears_facts(&self) -> bool {
+        self.subject == Subject::Heard
+    }
+
     /// Whether it is a message or another effect.
     pub fn communicates(&self) -> bool {
         matches!(self.meaning, Meaning::Post(..) | Meaning::Ask(_) | Meaning::Do(..))
@@ -158,6 +193,15 @@ pub struct Output {
     pub name: String,
     /// The type that it gives.
     pub gives: Type,
+    /// The role whose agents run it. It is empty in a world without roles.
+    pub role: String,
+}
+
+impl Output {
+    /// A tree that every agent runs.
+    pub fn new(name: &str, gives: Type) -> Self {
+        Self { name: name.to_owned(), gives, role: String::new() }
+    }
 }
 
 /// The language of one world.
@@ -194,7 +238,7 @@ impl Vocabulary {
 
     /// For agents with one tree that gives a vector: the pure primitives of Iba's Table 19.1.
     pub fn steering() -> Self {
-        let mut vocabulary = Self::new(vec![Output { name: String::new(), gives: Type::Vector }]);
+        let mut vocabulary = Self::new(vec![Output::new("", Type::Vector)]);
         vocabulary.add_vectors();
         vocabulary
     }
@@ -260,8 +304,7 @@ impl Vocabulary {
         !self.barred.contains(&(output, symbol))
     }
 
-    /// Says what a tree is where a team file leaves it out. Unless it `evolves`, searches leave it as it is, and
-    /// random programs have this one.
+    /// Says what a tree is where a team file leaves it out. Unless it `evolves`, searches leave it as it is.
     pub fn set_fallback(&mut self, output: usize, tree: Tree, evolves: bool) {
         self.fallbacks.insert(output, (tree, evolves));
     }

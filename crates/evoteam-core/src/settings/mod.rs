@@ -1,11 +1,16 @@
 //! Settings: each is declared once, with its default, its range and the comment that `evoteam init` prints.
 
+mod convert;
 mod document;
+mod files;
+mod input;
+mod resolved;
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-pub use document::{Document, Stored};
+pub use document::{Document, VERSION};
+pub use resolved::{Setting, Stored};
 
 use crate::error::Result;
 

@@ -3,7 +3,7 @@
 use crate::lanes::{SimdLevel, Vec2};
 use crate::program::{Meaning, Node, Output, Team, Tree, Vocabulary};
 use crate::world::{RunOptions, Stage};
-use crate::{Design, Episode, Error, Job, Result, Spec, World};
+use crate::{Design, Episode, Error, Job, Metrics, Result, Spec, World};
 
 const TEAMS: usize = 3;
 const EPISODES: usize = 4;
@@ -16,16 +16,25 @@ pub fn check(world: &dyn World) -> Result<()> {
     let episodes = spec.draw(Stage::Training, 0, 0, EPISODES);
     let jobs = Job::for_each(probes(spec), episodes.as_slice());
     let (first, second) = (world.run(&jobs, options)?, world.run(&jobs, options)?);
+    let cases = jobs.iter().flat_map(|job| job.episodes.iter().map(|&episode| (&job.design, episode)));
+    let cases: Vec<_> = cases.zip(first.iter().flat_map(Metrics::rows)).collect();
 
-    for (job, (first, second)) in jobs.iter().zip(first.iter().zip(&second)).rev() {
-        for (&episode, (first, second)) in episodes.iter().zip(first.rows().zip(second.rows())).rev() {
-            let same = |other: &[f64], when: &str| agree(spec, episode, first, other, when);
-            same(second, "when it is run again. Draw all luck from the seed, and let reset forget the last episode")?;
-            let alone = world.run(&Job::for_each([job.design.clone()], [episode]), options)?;
-            let why = "when it is run alone. Give each episode luck and state of its own";
-            alone[0].rows().try_for_each(|alone| same(alone, why))?;
-            same(&world.trace(&job.design, episode)?.metrics, "when it is drawn. Drawing must change nothing")?;
-        }
+    for (&((_, episode), first), second) in cases.iter().zip(second.iter().flat_map(Metrics::rows)) {
+        let why = "when it is run again. Draw all luck from the seed, and let reset forget the last episode";
+        agree(spec, episode, first, second, why)?;
+    }
+    let run_alone = |&((design, episode), first): &((&Design, Episode), &[f64])| {
+        let why = "when it is run alone. Let reset forget the last episode, and give each luck and state of its own";
+        let alone = world.run(&Job::for_each([design.clone()], [episode]), options)?;
+        alone[0].rows().try_for_each(|alone| agree(spec, episode, first, alone, why))
+    };
+    // Each episode follows another one and then itself before anything is drawn. So drawing is not blamed for what an
+    // episode leaves behind.
+    cases.iter().rev().try_for_each(|case| run_alone(case).and_then(|()| run_alone(case)))?;
+    for case @ &((design, episode), first) in cases.iter().rev() {
+        let drawn = world.trace(design, episode)?.metrics;
+        let why = "when it is drawn. Drawing must change nothing";
+        agree(spec, episode, first, &drawn, why).or_else(|fault| run_alone(case).and(Err(fault)))?;
     }
     Ok(())
 }
@@ -37,8 +46,8 @@ fn agree(spec: &Spec, episode: Episode, first: &[f64], other: &[f64], when: &str
     Err(Error::Failure(format!("in the episode with seed {seed}, `{name}` is {first}, but {other} {when}")))
 }
 
-/// Teams that act on different sensors, with silence and with broadcast in turn.
-fn probes(spec: &Spec) -> Vec<Design> {
+/// A few designs to try a world with: teams that act on different sensors, with silence and with broadcast in turn.
+pub fn probes(spec: &Spec) -> Vec<Design> {
     let design = |number: usize| Design {
         team: spec.vocabulary.as_ref().map(|vocabulary| {
             let tree = |(place, output)| Tree::new(&[terminal(vocabulary, place, output, number + place)]);

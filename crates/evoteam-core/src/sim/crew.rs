@@ -94,7 +94,7 @@ impl Crew {
 
     /// Forgets what was observed, and gives the table for the next step.
     pub fn observations(&mut self) -> &mut Rows {
-        self.observations.values_mut().fill(Vec2 { x: f32::NAN, y: 0.0 });
+        self.observations.clear();
         &mut self.observations
     }
 
@@ -179,10 +179,10 @@ impl Crew {
         }
     }
 
-    /// Decides one action of rows that share a program.
+    /// Decides one action of rows that share a program. Where a mask allows nothing, the first option is taken.
     #[inline(always)]
     fn act<L: Lanes>(&mut self, machine: &mut Machine<L>, team: &TeamCode, slot: &Slot, rows: &[Row]) {
-        let mut highest = [f32::NEG_INFINITY; MAX_LANES];
+        let mut highest = [None; MAX_LANES];
         for (option, output) in slot.outputs.clone().enumerate() {
             let code = team.of(rows[0].1, output);
             self.run(machine, code, rows);
@@ -192,11 +192,13 @@ impl Crew {
                     _ => number(machine.output(code).x.get(lane)),
                 };
                 let action = &mut self.actions[(slot.field, episode, agent)];
+                let allows = |option| self.observations.allows(slot.field, episode, agent, option);
                 match &slot.action {
                     Action::Value(_) => *action = finite(value),
-                    Action::Nearest(options) => *action = number(nearest(options, finite(value)) as f32),
-                    Action::Choice(_) if value.x > highest[lane] => {
-                        (highest[lane], *action) = (value.x, number(option as f32));
+                    Action::Nearest(options) => *action = number(nearest(options, finite(value), allows) as f32),
+                    Action::Choice(_) if allows(option) && highest[lane].is_none_or(|highest| value.x > highest) => {
+                        // Any number beats NaN, which `max` passes over.
+                        (highest[lane], *action) = (Some(value.x.max(f32::NEG_INFINITY)), number(option as f32));
                     }
                     Action::Choice(_) => {}
                 }
@@ -240,13 +242,16 @@ fn finite(value: Vec2<f32>) -> Vec2<f32> {
     Vec2 { x, y }
 }
 
-/// The first of the options that are nearest to a value.
-fn nearest(options: &[[f64; 2]], value: Vec2<f32>) -> usize {
+/// The first of the allowed options that are nearest to a value.
+fn nearest(options: &[[f64; 2]], value: Vec2<f32>, allows: impl Fn(usize) -> bool) -> usize {
     let distance2 = |&option: &usize| {
         let [x, y] = options[option];
         (x - f64::from(value.x)).powi(2) + (y - f64::from(value.y)).powi(2)
     };
-    (0..options.len()).min_by(|a, b| distance2(a).total_cmp(&distance2(b))).unwrap_or(0)
+    (0..options.len())
+        .filter(|&option| allows(option))
+        .min_by(|a, b| distance2(a).total_cmp(&distance2(b)))
+        .unwrap_or(0)
 }
 
 /// The programs of one step.

@@ -53,6 +53,15 @@ impl Action {
     pub fn choice(options: &[&str]) -> Self {
         Self::Choice(options.iter().map(|&option| option.to_owned()).collect())
     }
+
+    /// How many options it has, if it is a choice.
+    pub fn options(&self) -> Option<usize> {
+        match self {
+            Self::Value(_) => None,
+            Self::Choice(options) => Some(options.len()),
+            Self::Nearest(options) => Some(options.len()),
+        }
+    }
 }
 
 /// Which way a metric improves.
@@ -142,8 +151,10 @@ pub struct Declaration {
     /// The step after which an episode ends, if it has not before.
     pub steps: u32,
     /// Whether programs can send each other values.
+    #[serde(default)]
     pub commands: bool,
     /// The texts of designs that results are shown beside.
+    #[serde(default)]
     pub baselines: IndexMap<String, String>,
 }
 

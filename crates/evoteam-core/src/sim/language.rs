@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::layout::check_name;
 use super::{Action, Content, Layout};
-use crate::program::{Meaning, Output, Port, Primitive, Sensor, Type, Vocabulary};
+use crate::program::{Meaning, Output, Port, Primitive, Sensor, Subject, Type, Vocabulary};
 use crate::{Error, Result};
 
 /// The kinds of sensor. The `index` of a port is a field for the first, and a fact for the others.
@@ -54,7 +54,7 @@ fn outputs(layout: &Layout) -> Vec<(usize, Output)> {
     for (number, (role_name, role)) in roles.iter().enumerate() {
         for (name, action) in &role.actions {
             let name = if several { format!("{role_name}.{name}") } else { name.clone() };
-            let mut add = |name, gives| outputs.push((number, Output { name, gives }));
+            let mut add = |name, gives| outputs.push((number, Output { name, gives, role: role_name.clone() }));
             match action {
                 Action::Choice(options) => options.iter().for_each(|it| add(format!("{name}.{it}"), Type::Number)),
                 Action::Value(Content::Number) => add(name, Type::Number),
@@ -68,7 +68,9 @@ fn outputs(layout: &Layout) -> Vec<(usize, Output)> {
 /// Every sensor, with the roles that have it.
 fn sensors(layout: &Layout) -> Result<Vec<(Primitive, Vec<usize>)>> {
     let sensor = |name: String, gives, kind, index| {
-        Primitive::new(name, &[], gives, Meaning::Sense(Sensor::new(Port::new(kind, index), 0.0..=f32::INFINITY)))
+        let meaning = Meaning::Sense(Sensor::new(Port::new(kind, index), 0.0..=f32::INFINITY));
+        let subject = if kind == FIELD { Subject::Itself } else { Subject::Heard };
+        Primitive { subject, ..Primitive::new(name, &[], gives, meaning) }
     };
     let roles = |has: &dyn Fn(usize) -> bool| (0..layout.roles.len()).filter(|&role| has(role)).collect::<Vec<_>>();
     let mut sensors = Vec::new();
@@ -90,7 +92,8 @@ fn sensors(layout: &Layout) -> Result<Vec<(Primitive, Vec<usize>)>> {
         }
         sensors.push((
             sensor(format!("age_{name}"), Type::Number, AGE, fact)
-                .about("The steps since the last one was sent, or else the step limit."),
+                .about("The steps since the last one was sent, or STEP_LIMIT if none has arrived.")
+                .with_constant("STEP_LIMIT", layout.declaration.steps as f32),
             hearers,
         ));
     }

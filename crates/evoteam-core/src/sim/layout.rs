@@ -21,8 +21,8 @@ pub(super) const PRESENT: usize = 1;
 
 const MAX_AGENTS: usize = 10_000;
 const MAX_FIELDS: usize = 4096;
-/// The most trees in a program, and the most metrics.
-const MAX_NAMES: usize = 256;
+/// The most trees in a program, options in a choice, and metrics.
+pub(super) const MAX_NAMES: usize = 256;
 
 /// What evoteam measures itself, unless a world has a metric of that name.
 const COUNTS: [(&str, &str); 3] = [
@@ -103,14 +103,14 @@ impl Layout {
             training_maps: 0..1,
             test_maps: 0..1,
             baselines: Vec::new(),
+            is_simulator: true,
         };
         let (roles, agents, facts, defaults) = Default::default();
         let facts = Facts { roles, agents, facts, defaults, longest_interval: (declaration.steps / 2).clamp(1, 10) };
         let (fields, actions, roles) = Default::default();
-        let mut layout = Self { declaration, fields, actions, roles, facts, link: document.read("channel")?, spec };
+        let mut layout = Self { declaration, fields, actions, roles, facts, link: Link::read(document)?, spec };
         layout.arrange().map_err(|fault| document.error("world.roles", fault))?;
         layout.add_baselines()?;
-        layout.suggest(document);
         Ok(layout)
     }
 
@@ -175,23 +175,6 @@ impl Layout {
             }
         }
         Ok(())
-    }
-
-    /// Defaults for a simulator whose episodes are dear: small steps, under strong selection.
-    fn suggest(&self, document: &mut Document) {
-        document.suggest("test.episodes", 200);
-        if let Some(vocabulary) = &self.spec.vocabulary {
-            document.suggest("search.population", 150);
-            document.suggest("search.generations", 60);
-            document.suggest("search.selection", "tournament");
-            document.suggest("search.hard", 0.0);
-            document.suggest("search.tournament", 12);
-            document.suggest("search.episodes_each", 8);
-            document.suggest("trees.constants", 0.05);
-            document.suggest("trees.first_depth", 1);
-            document.suggest("trees.mutation_depth", 1);
-            document.suggest("trees.max_nodes", 20 + 10 * vocabulary.outputs().len() as i64);
-        }
     }
 
     /// The role of an agent.
@@ -282,8 +265,11 @@ fn metrics(declaration: &Declaration) -> Result<Vec<Metric>> {
     for (place, (name, better)) in declared.iter().enumerate() {
         check_name(name, declared.keys().take(place).chain(&sizes))?;
         metrics.push(match better {
-            Better::Max => Metric::progress(name, "measured by the world; more is better"),
-            Better::Min => Metric::cost(name, "measured by the world; less is better"),
+            Better::Max if name.eq_ignore_ascii_case(Metric::SOLVED) => {
+                Metric { name: name.clone(), ..Metric::success("measured by the world; 0 if the job was not finished") }
+            }
+            Better::Max => Metric::progress(name, "measured by the world; more is better").signed(),
+            Better::Min => Metric::cost(name, "measured by the world; less is better").signed(),
         });
     }
     let free = COUNTS.into_iter().filter(|(name, _)| !declared.keys().any(|own| own.eq_ignore_ascii_case(name)));

@@ -9,6 +9,7 @@ mod declaration;
 mod dots;
 mod language;
 mod layout;
+mod mask;
 mod network;
 mod plain;
 mod rows;
@@ -16,11 +17,12 @@ mod world;
 
 use std::sync::Arc;
 
-pub use check::check;
+pub use check::{check, probes};
 pub use crew::{Crew, Plan};
 pub use declaration::{Action, Better, Content, Declaration, Role};
 pub use dots::{dot, size_dots};
 pub use layout::{Layout, OWN, RoleLayout, Slot};
+pub use mask::{ActionMask, MASK_SUFFIX};
 pub use plain::{Order, Orders, Reading, Report, Simulation, maker};
 pub use rows::Rows;
 pub use world::SimWorld;
@@ -39,7 +41,8 @@ pub trait Sim {
     /// Starts an episode for each seed.
     fn reset(&mut self, seeds: &[u32]) -> Result<()>;
 
-    /// Writes the [fields](Layout::fields) of every agent in the episodes that are `running`. All are NaN before.
+    /// Writes the [fields](Layout::fields) of every agent in the episodes that are `running`. All are NaN before,
+    /// and every option is allowed until it [sets a mask](Rows::set_mask).
     fn observe(&mut self, running: &[bool], out: &mut Rows) -> Result<()>;
 
     /// Lets all agents act as the crew has decided, and clears `running` for the episodes that are over.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::layout::{POSITION, PRESENT};
-use super::{Action, Content, Context, Crew, Declaration, Heard, Layout, Rows, Sim, SimWorld};
+use super::{Action, ActionMask, Content, Context, Crew, Declaration, Heard, Layout, MASK_SUFFIX, Rows, Sim, SimWorld};
 use crate::error::unknown;
 use crate::lanes::{MAX_LANES, Vec2};
 use crate::settings::Document;
@@ -72,6 +72,8 @@ pub enum Reading {
     Number(f32),
     /// Two.
     Vector([f32; 2]),
+    /// A truth for each option of a choice.
+    Mask(ActionMask),
 }
 
 macro_rules! readings {
@@ -90,6 +92,14 @@ readings! {
     bool: value => Self::Number(value.into()),
     [f32; 2]: value => Self::Vector(value),
     [f64; 2]: value => Self::Vector(value.map(|part| part as f32)),
+    &[bool]: value => Self::Mask(value.iter().copied().collect()),
+    Vec<bool>: value => value.as_slice().into(),
+}
+
+impl<const N: usize> From<[bool; N]> for Reading {
+    fn from(value: [bool; N]) -> Self {
+        value.as_slice().into()
+    }
 }
 
 /// Where a simulation writes what its agents know in this step.
@@ -110,16 +120,38 @@ impl<'a> Report<'a> {
         self.layout
     }
 
-    /// Reports a sensor, fact, event or state, or `position`. A fact that is left out has no news.
+    /// Reports a sensor, fact, event or state, `position`, or `ACTION.mask`. A fact that is left out has no news, and a
+    /// mask that is left out allows every option.
     pub fn set(&mut self, agent: usize, name: &str, value: impl Into<Reading>) -> Result<()> {
+        let value = value.into();
+        if let Some(action) = name.strip_suffix(MASK_SUFFIX) {
+            return self.set_mask(agent, action, value);
+        }
         let (field, content) = self.layout.field(name)?;
         let refuse = |fault: &str| Err(Error::Failure(format!("`{name}` is declared as a {fault}")));
-        match value.into() {
+        match value {
             Reading::Number(_) if content == Content::Vector && field != POSITION => refuse("vector, but is a number"),
             Reading::Vector(_) if content != Content::Vector => refuse("number, but is a vector"),
             Reading::Number(x) => self.put(field, agent, Vec2 { x, y: 0.0 }),
             Reading::Vector([x, y]) => self.put(field, agent, Vec2 { x, y }),
+            Reading::Mask(_) => refuse("number or a vector, but is a list of truths"),
         }
+    }
+
+    fn set_mask(&mut self, agent: usize, action: &str, value: Reading) -> Result<()> {
+        check_agent(self.layout, agent)?;
+        let choices = self.layout.role_of(agent).actions.iter().filter_map(|slot| {
+            Some((self.layout.actions.get_index(slot.field)?.0, slot.field, slot.action.options()?))
+        });
+        let fault = match (choices.clone().find(|(name, ..)| *name == action), value) {
+            (Some((_, field, options)), Reading::Mask(mask)) if mask.options == options => {
+                self.rows.set_mask(field, self.episode, agent, mask);
+                return Ok(());
+            }
+            (Some((.., options)), _) => format!("it must have a truth for each of the {options} options"),
+            (None, _) => unknown("choice", action, choices.map(|(name, ..)| name)),
+        };
+        Err(Error::Failure(format!("`{action}{MASK_SUFFIX}` of agent {agent}: {fault}")))
     }
 
     /// Reports that an agent takes no part in this step. It neither acts, nor sends, nor hears.

@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use super::ActionMask;
 use crate::lanes::Vec2;
 
 /// A value for each `(field, episode, agent)`, in that order. A number is the `x` of its value.
@@ -10,11 +11,37 @@ pub struct Rows {
     episodes: usize,
     agents: usize,
     values: Vec<Vec2<f32>>,
+    /// By `(action, episode, agent)`, up to the last that has been set.
+    masks: Vec<ActionMask>,
 }
 
 impl Rows {
     pub(super) fn new(fields: usize, episodes: usize, agents: usize) -> Self {
-        Self { episodes, agents, values: vec![Vec2::default(); fields * episodes * agents] }
+        Self { episodes, agents, values: vec![Vec2::default(); fields * episodes * agents], masks: Vec::new() }
+    }
+
+    /// Forgets every value and mask.
+    pub(super) fn clear(&mut self) {
+        self.values.fill(Vec2 { x: f32::NAN, y: 0.0 });
+        self.masks.clear();
+    }
+
+    #[inline]
+    fn place(&self, (field, episode, agent): (usize, usize, usize)) -> usize {
+        (field * self.episodes + episode) * self.agents + agent
+    }
+
+    /// Says which options an agent may take in this step. `action` is a place in [`Layout::actions`](super::Layout).
+    pub fn set_mask(&mut self, action: usize, episode: usize, agent: usize, mask: ActionMask) {
+        let place = self.place((action, episode, agent));
+        self.masks.resize(self.masks.len().max(place + 1), ActionMask::default());
+        self.masks[place] = mask;
+    }
+
+    /// Whether an agent may take an option.
+    #[inline]
+    pub(super) fn allows(&self, action: usize, episode: usize, agent: usize, option: usize) -> bool {
+        self.masks.get(self.place((action, episode, agent))).is_none_or(|mask| mask.allows(option))
     }
 
     /// Every value.
@@ -38,14 +65,15 @@ impl Index<(usize, usize, usize)> for Rows {
     type Output = Vec2<f32>;
 
     #[inline]
-    fn index(&self, (field, episode, agent): (usize, usize, usize)) -> &Vec2<f32> {
-        &self.values[(field * self.episodes + episode) * self.agents + agent]
+    fn index(&self, index: (usize, usize, usize)) -> &Vec2<f32> {
+        &self.values[self.place(index)]
     }
 }
 
 impl IndexMut<(usize, usize, usize)> for Rows {
     #[inline]
-    fn index_mut(&mut self, (field, episode, agent): (usize, usize, usize)) -> &mut Vec2<f32> {
-        &mut self.values[(field * self.episodes + episode) * self.agents + agent]
+    fn index_mut(&mut self, index: (usize, usize, usize)) -> &mut Vec2<f32> {
+        let place = self.place(index);
+        &mut self.values[place]
     }
 }

@@ -84,8 +84,16 @@ impl World for SimWorld {
         self.retries.is_some()
     }
 
+    fn is_user_defined(&self) -> bool {
+        true
+    }
+
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
-        let context = &Context { layout: self.layout.clone(), interrupt: Interrupt::default(), record: true };
+        self.trace_until(design, episode, &Interrupt::default())
+    }
+
+    fn trace_until(&self, design: &Design, episode: Episode, interrupt: &Interrupt) -> Result<Trace> {
+        let context = &Context { layout: self.layout.clone(), interrupt: interrupt.clone(), record: true };
         let episodes = &[(Plan::new(&self.layout, design, &mut Compiler::default(), true)?, episode)];
         let (rows, frames) = self.attempt(&mut None, &Batch { context, episodes, level: SimdLevel::SCALAR })?;
         Ok(Trace { frames: size_dots(frames), metrics: rows.concat(), ..Trace::default() })

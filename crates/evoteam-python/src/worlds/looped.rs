@@ -58,6 +58,10 @@ impl World for Looped {
         Ok(Metrics::of_jobs(jobs, self.spec().metrics.len(), rows))
     }
 
+    fn is_user_defined(&self) -> bool {
+        true
+    }
+
     fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
         self.play(design, episode, true)
     }

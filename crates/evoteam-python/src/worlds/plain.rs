@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use evoteam::core::error::quoted;
-use evoteam::core::sim::{Content, Order, Orders, Reading, Report, Simulation};
+use evoteam::core::sim::{Content, MASK_SUFFIX, Order, Orders, Reading, Report, Simulation};
 use evoteam::core::trace::Shape;
 use evoteam::{Error, Result};
 use pyo3::intern;
@@ -94,6 +94,12 @@ pub fn fill_in(report: &mut Report, observations: &Bound<PyAny>) -> Result<()> {
         for (key, value) in fields.iter().filter(|(_, value)| !value.is_none()) {
             let name = key.cast::<PyString>().ok().and_then(|name| name.to_str().ok());
             let name = name.ok_or_else(|| misfit("a sensor's name", &key, "a string"))?;
+            if name.ends_with(MASK_SUFFIX) {
+                let truths: Vec<f64> =
+                    value.extract().map_err(|_| misfit(&quoted(name), &value, "a list of truths"))?;
+                report.set(agent, name, Reading::Mask(truths.iter().map(|&truth| truth != 0.0).collect()))?;
+                continue;
+            }
             // Exceptions are slow, so what is declared is tried first.
             let (number, vector) = (|| value.extract().map(Reading::Number), || value.extract().map(Reading::Vector));
             let reading = match report.layout().field(name)?.1 {

@@ -3,6 +3,8 @@
 use evoteam_core::strategy::{Row, Strategy};
 use serde::{Deserialize, Serialize};
 
+use crate::PairedDifference;
+
 /// A fact and a role, with their new row, or with none to drop it.
 pub type Edit = ((usize, usize), Option<Row>);
 
@@ -13,19 +15,16 @@ pub fn edits(from: &Strategy, to: &Strategy) -> Vec<Edit> {
     dropped.chain(set).collect()
 }
 
-/// Some edits, and the sums of how much more they cost than the leader.
+/// Some edits, and how much more they have cost than the leader.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Challenger {
     pub edits: Vec<Edit>,
-    /// How many episodes the sums are worth.
-    pub episodes: f64,
-    sum: f64,
-    squares: f64,
+    pub difference: PairedDifference,
 }
 
 impl Challenger {
     pub fn new(edits: Vec<Edit>) -> Self {
-        Self { edits, episodes: 0.0, sum: 0.0, squares: 0.0 }
+        Self { edits, difference: PairedDifference::default() }
     }
 
     pub fn strategy(&self, leader: &Strategy) -> Strategy {
@@ -37,38 +36,10 @@ impl Challenger {
         self.edits.iter().all(|edit| edit.1.is_none())
     }
 
-    /// Takes its costs and the leader's, in the same episodes.
-    pub fn record(&mut self, own: &[f64], leader: &[f64]) {
-        for (&own, &leader) in own.iter().zip(leader) {
-            // Infinite costs must leave the sums finite.
-            let difference = if own == leader { 0.0 } else { (own - leader).clamp(-1e100, 1e100) };
-            self.episodes += 1.0;
-            self.sum += difference;
-            self.squares += difference * difference;
-        }
-    }
-
     /// Follows a change of leader. What is known of other rows than the winner's still counts, by half.
     pub fn carry_over(&mut self, winner: &Self, leader: &Strategy) {
         let clashes = self.edits.iter().any(|own| winner.edits.iter().any(|made| made.0 == own.0));
-        let share = if clashes { 0.0 } else { 0.5 };
-        (self.episodes, self.sum, self.squares) = (self.episodes * share, self.sum * share, self.squares * share);
+        self.difference.discount(if clashes { 0.0 } else { 0.5 });
         self.edits = edits(leader, &self.strategy(leader));
-    }
-
-    /// Whether it has cost exactly as much as the leader in every episode.
-    pub fn changes_nothing(&self) -> bool {
-        self.squares == 0.0
-    }
-
-    /// How much more than the leader it costs on average.
-    pub fn excess(&self) -> f64 {
-        self.sum / self.episodes
-    }
-
-    /// The excess in standard errors, as these would be if the two were equally good. So no few episodes can decide,
-    /// however far out they lie.
-    pub fn score(&self) -> f64 {
-        if self.changes_nothing() { 0.0 } else { self.sum / self.squares.sqrt() }
     }
 }

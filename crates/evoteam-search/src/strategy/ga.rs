@@ -2,22 +2,25 @@
 
 use evoteam_core::luck::Rng;
 use evoteam_core::settings::Document;
-use evoteam_core::strategy::{Facts, Row, Strategy};
-use evoteam_core::{Design, Job, Result, settings};
+use evoteam_core::strategy::Row;
+use evoteam_core::{Cost, Costs, Design, Job, Result, settings};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
-use super::variation::{any_count, any_timing, random_rows};
+use super::variation::{StrategySpace, any_count, any_timing};
 use crate::contract::limit_episodes;
-use crate::{Costs, Generation, Method, Problem, Search, State, mean, ranked};
+use crate::{Generation, HoldsTrees, Method, Parts, Problem, Search, State, Translate, ranked, version1};
 
 /// Its line in the registry.
 pub const METHOD: Method = Method {
     name: "ga",
     about: "The steady-state genetic algorithm for strategies (Althnian and Agah)",
+    family: "ga",
+    varies: Parts::Strategy,
     generations: 100_000,
     build: |document, problem| Ok(Ga::read(document, problem)?.into()),
+    upgrade: version1::upgrade::<version1::Ga>,
 };
 
 settings! {
@@ -42,7 +45,7 @@ type Genome = Vec<Row>;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Member {
     genome: Genome,
-    cost: f64,
+    cost: Cost,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -53,38 +56,44 @@ struct Population {
     improved: u64,
 }
 
+impl HoldsTrees for Population {
+    fn translate(&mut self, _: Translate) -> Result<()> {
+        Ok(())
+    }
+}
+
 struct Ga {
     problem: Problem,
-    facts: Facts,
+    space: StrategySpace,
     settings: GaSettings,
     population: Population,
 }
 
 impl Ga {
     fn read(document: &mut Document, problem: Problem) -> Result<Self> {
-        let facts = super::facts_of(document, &problem, METHOD.name)?;
+        let space = super::space_of(document, &problem, METHOD.name)?;
         let settings: GaSettings = document.read("search")?;
         limit_episodes(document, "search.population", settings.population * settings.repeats)?;
-        Ok(Self { settings, problem, facts, population: Population::default() })
+        Ok(Self { settings, problem, space, population: Population::default() })
     }
 
-    fn costs(&self) -> Vec<f64> {
+    fn costs(&self) -> Vec<Cost> {
         self.population.members.iter().map(|member| member.cost).collect()
     }
 
     fn design(&self, genome: &Genome) -> Design {
-        super::design(&self.problem, Strategy::new(genome.iter().copied()))
+        super::design(&self.problem, self.space.strategy(genome))
     }
 
-    /// The places of this generation's parents, and their children. The first generation has no parents.
+    /// The indices of this generation's parents, and their children. The first generation has no parents.
     fn breed(&self) -> (Vec<usize>, Vec<Genome>) {
         let rng = &mut self.problem.rng("ga", [self.population.generation, 0]);
         if self.population.members.is_empty() {
-            let given = self.problem.start.strategy.iter().map(|strategy| strategy.rows().to_vec());
-            let drawn = std::iter::repeat_with(|| random_rows(&self.facts, rng));
+            let given = self.problem.start.strategy.iter().map(|strategy| self.space.varied_rows(strategy));
+            let drawn = std::iter::repeat_with(|| self.space.random_rows(rng));
             return (Vec::new(), given.chain(drawn).take(self.settings.population).collect());
         }
-        let mut costs = self.costs();
+        let mut costs = Cost::scalars(&self.costs());
         let first = roulette(&costs, rng);
         costs.remove(first);
         let second = roulette(&costs, rng);
@@ -105,11 +114,11 @@ impl Ga {
 
     /// Works on the paper's four numbers, so that a timing keeps its number when the fact changes.
     fn mutate(&self, row: &mut Row, rng: &mut Rng) {
-        let facts = &self.facts;
+        let StrategySpace { facts, varied, .. } = &self.space;
         let [fact, role, count, timing] = [(); 4].map(|()| rng.random_bool(self.settings.mutation));
         let number = facts.timings(row.fact).iter().position(|&timing| timing == row.timing).filter(|_| !timing);
         if fact {
-            row.fact = rng.random_range(0..facts.facts.len());
+            row.fact = varied[rng.random_range(0..varied.len())];
         }
         if role {
             let manned: Vec<usize> = (0..facts.roles.len()).filter(|role| facts.agents.contains(role)).collect();
@@ -126,28 +135,28 @@ impl Ga {
 /// Of the rows for one fact and role, keeps one at random.
 fn correct(genome: &mut Genome, rng: &mut Rng) {
     let repeated = |genome: &Genome| -> Vec<usize> {
-        let has_twin = |place: &usize| genome.iter().filter(|row| row.pair() == genome[*place].pair()).count() > 1;
+        let has_twin = |index: &usize| genome.iter().filter(|row| row.pair() == genome[*index].pair()).count() > 1;
         (0..genome.len()).filter(has_twin).collect()
     };
-    while let Some(&place) = repeated(genome).choose(rng) {
-        genome.remove(place);
+    while let Some(&index) = repeated(genome).choose(rng) {
+        genome.remove(index);
     }
 }
 
-/// Draws a place, with a chance in proportion to 1/cost. Costs of 0 share the whole wheel.
+/// Draws an index, with a chance in proportion to 1/cost. Costs of 0 share the whole wheel.
 ///
 /// A goal that is maximised has negative costs. If there are any, the chance is in proportion to the goal's value, and
 /// a value below 0 has none.
 pub fn roulette(costs: &[f64], rng: &mut Rng) -> usize {
     let least = costs.iter().copied().fold(f64::INFINITY, f64::min);
     // Weights are relative to the best, so that none overflows.
-    let weight = |&place: &usize| match costs[place] {
+    let weight = |&index: &usize| match costs[index] {
         cost if cost == least => 1.0,
         cost if least < 0.0 => (cost / least).max(0.0),
         cost => least / cost,
     };
-    let places: Vec<usize> = (0..costs.len()).collect();
-    *places.choose_weighted(rng, weight).expect("the best has weight 1")
+    let indices: Vec<usize> = (0..costs.len()).collect();
+    *indices.choose_weighted(rng, weight).expect("the best has weight 1")
 }
 
 impl Search for Ga {
@@ -165,21 +174,21 @@ impl Search for Ga {
     fn tell(&mut self, _: Vec<Job>, costs: Vec<Costs>) -> Option<Generation> {
         let (parents, genomes) = self.breed();
         let born = genomes.into_iter().zip(costs).map(|(genome, costs)| Member { genome, cost: costs.mean(0) });
-        let mean_before = mean(&self.costs());
+        let mean_before = Cost::mean(&self.costs());
         let members = &mut self.population.members;
         if parents.is_empty() {
             members.extend(born);
         } else {
             let mut family: Vec<Member> = parents.iter().map(|&parent| members[parent].clone()).chain(born).collect();
             let order = ranked(&family.iter().map(|member| member.cost).collect::<Vec<_>>());
-            // A parent that stays keeps its place, so that rounding cannot pass for a better mean.
+            // A parent that stays keeps its slot, so that rounding cannot pass for a better mean.
             let mut heirs = order[..2].iter().filter(|&&member| member >= 2);
             for &loser in order[2..].iter().filter(|&&member| member < 2) {
                 let heir = *heirs.next().expect("each parent that loses has lost to a child");
                 std::mem::swap(&mut members[parents[loser]], &mut family[heir]);
             }
         }
-        if mean(&self.costs()) < mean_before {
+        if Cost::mean(&self.costs()) < mean_before {
             self.population.improved = self.population.generation;
         }
         self.population.generation += 1;

@@ -4,23 +4,26 @@ use std::collections::BTreeMap;
 
 use evoteam_core::luck::Rng;
 use evoteam_core::settings::Document;
-use evoteam_core::strategy::{Facts, Row, Strategy};
-use evoteam_core::{Design, Job, Result, settings};
+use evoteam_core::strategy::{Row, Strategy};
+use evoteam_core::{Cost, Costs, Design, Job, Result, settings};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
 use super::challenger::{Challenger, Edit, edits};
 use super::design;
-use super::variation::mutate;
-use crate::{Costs, Generation, Method, Problem, Search, State, mean};
+use super::variation::StrategySpace;
+use crate::{Generation, HoldsTrees, Method, Parts, Problem, Search, State, Translate, mean, version1};
 
 /// Its line in the registry.
 pub const METHOD: Method = Method {
     name: "racing",
     about: "Changes to the best strategy race it on shared episodes, and useless rows are dropped",
+    family: "racing",
+    varies: Parts::Strategy,
     generations: 1000,
     build: |document, problem| Ok(Racing::read(document, problem)?.into()),
+    upgrade: version1::upgrade::<version1::Racing>,
 };
 
 /// A challenger that is this many standard errors behind leaves. It is low, since a new try is cheaper than certainty.
@@ -43,8 +46,8 @@ settings! {
     }
 }
 
-/// What a round asks for. Large gains come first and show quickly, so the standards start low and keep rising.
-struct Standards {
+/// What a round asks for. Large gains come first and show quickly, so the thresholds start low and keep rising.
+struct Thresholds {
     /// The episodes of the round.
     episodes: usize,
     /// The episodes before a challenger can win, or be found to change nothing.
@@ -61,7 +64,7 @@ enum Verdict {
     Open,
 }
 
-impl Standards {
+impl Thresholds {
     fn of(round: u64) -> Self {
         let age = (round as f64).sqrt();
         let least = 6.0 + age / 2.0;
@@ -69,8 +72,10 @@ impl Standards {
     }
 
     fn judge(&self, challenger: &Challenger) -> Verdict {
-        let (score, tried) = (challenger.score(), challenger.episodes >= self.least);
-        let is_tie = challenger.episodes >= self.most || tried && challenger.changes_nothing();
+        let difference = challenger.difference;
+        let score = difference.z_score();
+        let tried = difference.episodes() >= self.least;
+        let is_tie = difference.episodes() >= self.most || tried && difference.is_zero();
         if tried && score < -self.lead || is_tie && challenger.only_drops() && score <= 0.0 {
             Verdict::Wins
         } else if is_tie || score > HOPELESS {
@@ -98,17 +103,23 @@ struct Race {
     level_rounds: f64,
 }
 
+impl HoldsTrees for Race {
+    fn translate(&mut self, _: Translate) -> Result<()> {
+        Ok(())
+    }
+}
+
 impl Race {
-    fn crown(&mut self, leader: Strategy) {
-        self.unchecked = leader.rows().iter().map(Row::pair).collect();
+    fn set_leader(&mut self, leader: Strategy, space: &StrategySpace) {
+        self.unchecked = space.varied_rows(&leader).iter().map(Row::pair).collect();
         self.leader = leader;
     }
 
     /// Lets the losers go, and the challenger with the greatest gain take the lead if any has won.
-    fn settle(&mut self, standards: &Standards) {
+    fn settle(&mut self, thresholds: &Thresholds, space: &StrategySpace) {
         let mut winners = Vec::new();
         for challenger in std::mem::take(&mut self.challengers) {
-            match standards.judge(&challenger) {
+            match thresholds.judge(&challenger) {
                 Verdict::Wins => winners.push(challenger),
                 Verdict::Open => self.challengers.push(challenger),
                 Verdict::Loses => {
@@ -118,14 +129,14 @@ impl Race {
                 }
             }
         }
-        winners.sort_by(|a, b| b.excess().total_cmp(&a.excess()));
+        winners.sort_by_key(|winner| std::cmp::Reverse(winner.difference.mean()));
         let Some(winner) = winners.pop() else { return };
 
         self.former_leaders.insert(0, self.leader.clone());
         // A row that has just proved useless must not come back with a former leader.
         self.former_leaders.truncate(if winner.only_drops() { 0 } else { FORMER_LEADERS });
-        self.crown(winner.strategy(&self.leader));
-        self.level += winner.excess();
+        self.set_leader(winner.strategy(&self.leader), space);
+        self.level += winner.difference.mean().value;
         self.level_rounds /= 2.0;
         self.challengers.extend(winners);
         self.challengers.iter_mut().for_each(|challenger| challenger.carry_over(&winner, &self.leader));
@@ -138,16 +149,16 @@ impl Race {
     }
 
     /// The edits of a new challenger.
-    fn propose(&mut self, facts: &Facts, population: usize, rng: &mut Rng) -> Vec<Edit> {
+    fn propose(&mut self, space: &StrategySpace, population: usize, rng: &mut Rng) -> Vec<Edit> {
         let unchecked = self.unchecked.len();
         if unchecked > 0 && rng.random_bool((unchecked as f64 / population as f64).clamp(0.25, 1.0)) {
             return vec![(self.unchecked.swap_remove(rng.random_range(0..unchecked)), None)];
         }
         if rng.random_bool(REVIVALS) {
-            let free: Vec<_> = facts.pairs().filter(|&pair| self.leader.row(pair).is_none()).collect();
+            let free: Vec<_> = space.pairs().filter(|&pair| self.leader.row(pair).is_none()).collect();
             let mut revived = self.leader.clone();
             for &pair in free.sample(rng, 3) {
-                let row = facts.to_all(pair);
+                let row = space.facts.to_all(pair);
                 revived = revived.with(if rng.random() { row } else { Row { count: 1, ..row } });
             }
             return edits(&self.leader, &revived);
@@ -156,39 +167,41 @@ impl Race {
             let blamed = edits(&self.leader, mutant).into_iter().flat_map(|edit| self.blamed(edit));
             blamed.filter_map(|edit| self.losses.get(&edit)).sum()
         };
-        let mutant = (0..DRAWS).map(|_| mutate(&self.leader, facts, rng)).min_by_key(losses).unwrap_or_default();
-        edits(&self.leader, &if rng.random_bool(DOUBLES) { mutate(&mutant, facts, rng) } else { mutant })
+        let mutant = (0..DRAWS).map(|_| space.mutate(&self.leader, rng)).min_by_key(losses).unwrap_or_default();
+        edits(&self.leader, &if rng.random_bool(DOUBLES) { space.mutate(&mutant, rng) } else { mutant })
     }
 
     /// Sums a round up. Its few episodes say little, so the leader's cost is smoothed, and the others are measured by it.
-    fn sum_up(&mut self, leader_cost: f64, leader_size: usize) -> Generation {
+    fn sum_up(&mut self, leader: Cost, leader_size: usize) -> Generation {
         let (level, rounds) = (self.level, self.level_rounds);
-        let best = if level.is_finite() { (level * rounds + leader_cost) / (rounds + 1.0) } else { leader_cost };
+        let best = if level.is_finite() { (level * rounds + leader.value) / (rounds + 1.0) } else { leader.value };
         (self.level, self.level_rounds) = (best, rounds + 1.0);
-        let others = self.challengers.iter().map(|challenger| best + challenger.excess().max(0.0));
+        let others = self.challengers.iter().map(|challenger| best + challenger.difference.mean().value.max(0.0));
         let costs: Vec<f64> = others.chain([best]).collect();
-        Generation { best, mean: mean(&costs), worst: costs.iter().copied().fold(best, f64::max), size: leader_size }
+        let worst = costs.iter().copied().fold(best, f64::max);
+        Generation { best: Cost { value: best, ..leader }, mean: mean(&costs), worst, size: leader_size }
     }
 }
 
 struct Racing {
     problem: Problem,
-    facts: Facts,
+    space: StrategySpace,
     settings: RacingSettings,
     race: Race,
 }
 
 impl Racing {
     fn read(document: &mut Document, problem: Problem) -> Result<Self> {
-        let facts = super::facts_of(document, &problem, METHOD.name)?;
+        let space = super::space_of(document, &problem, METHOD.name)?;
         let mut race = Race::default();
-        race.crown(problem.start.strategy.clone().unwrap_or_else(|| facts.broadcast()));
-        let mut racing = Self { settings: document.read("search")?, problem, facts, race };
+        let broadcast = || space.strategy(&space.varied_rows(&space.facts.broadcast()));
+        race.set_leader(problem.start.strategy.clone().unwrap_or_else(broadcast), &space);
+        let mut racing = Self { settings: document.read("search")?, problem, space, race };
         racing.fill();
         Ok(racing)
     }
 
-    /// Fills the free places. There may be fewer strategies than places, so the tries are limited.
+    /// Fills the free slots. There may be fewer strategies than slots, so the tries are limited.
     fn fill(&mut self) {
         let (race, population) = (&mut self.race, self.settings.population);
         let rng = &mut self.problem.rng("racing", [race.round, 0]);
@@ -196,7 +209,7 @@ impl Racing {
             if race.challengers.len() + 1 >= population {
                 break;
             }
-            let edits = race.propose(&self.facts, population, rng);
+            let edits = race.propose(&self.space, population, rng);
             if !edits.is_empty() && race.challengers.iter().all(|other| other.edits != edits) {
                 race.challengers.push(Challenger::new(edits));
             }
@@ -209,16 +222,16 @@ impl Search for Racing {
         let Race { round, leader, challengers, .. } = &self.race;
         let field =
             [leader.clone()].into_iter().chain(challengers.iter().map(|challenger| challenger.strategy(leader)));
-        let episodes = self.problem.episodes(*round, Standards::of(*round).episodes);
+        let episodes = self.problem.episodes(*round, Thresholds::of(*round).episodes);
         Job::for_each(field.map(|strategy| design(&self.problem, strategy)), episodes)
     }
 
     fn tell(&mut self, jobs: Vec<Job>, costs: Vec<Costs>) -> Option<Generation> {
         for (challenger, own) in self.race.challengers.iter_mut().zip(&costs[1..]) {
-            challenger.record(own.of(0), costs[0].of(0));
+            challenger.difference.add(own.of(0), costs[0].of(0));
         }
         let generation = self.race.sum_up(costs[0].mean(0), jobs[0].design.size());
-        self.race.settle(&Standards::of(self.race.round));
+        self.race.settle(&Thresholds::of(self.race.round), &self.space);
         self.race.round += 1;
         self.fill();
         Some(generation)

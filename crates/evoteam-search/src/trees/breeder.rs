@@ -13,7 +13,7 @@ use super::operators::{Operator, shift_parameters};
 settings! {
     /// The `[trees]` table. Each child is made by one operator, drawn in proportion to these weights.
     pub struct TreeSettings {
-        /// The most nodes in a program.
+        /// The most nodes in those trees of a program that evolve.
         max_nodes: usize = 40, in 1..=MAX_NODES;
         /// The greatest depth of a tree. A lone terminal has depth 0.
         max_depth: usize = 17, in 0..=MAX_DEPTH;
@@ -55,18 +55,34 @@ pub struct Breeder {
     grammars: Vec<Grammar>,
     /// The outputs whose trees may change.
     evolving: Vec<usize>,
+    /// Where the other trees come from.
+    fixed: Option<Team>,
+    /// The most nodes in a tree of the first generation.
+    first_nodes: usize,
     operators: [Operator; 8],
     weights: WeightedIndex<f64>,
     has_parameters: bool,
 }
 
 impl Breeder {
-    /// Reads the `[trees]` table.
-    pub fn read(document: &mut Document, vocabulary: &Vocabulary) -> Result<Self> {
-        let settings: TreeSettings = document.read("trees")?;
-        if settings.max_nodes < vocabulary.outputs().len() {
-            let trees = vocabulary.outputs().len();
-            return Err(document.error("trees.max_nodes", format!("a program has {trees} trees here")));
+    /// Reads the `[trees]` table. Only the trees of the `evolving` outputs vary, and the others are those of `fixed`.
+    pub fn read(
+        document: &mut Document,
+        vocabulary: &Vocabulary,
+        evolving: &[usize],
+        fixed: Option<&Team>,
+    ) -> Result<Self> {
+        let fixed_nodes = |program: &Program| -> usize {
+            program.iter().enumerate().filter(|(output, _)| !evolving.contains(output)).map(|it| it.1.len()).sum()
+        };
+        let fixed_nodes = fixed.and_then(|team| team.programs.iter().map(fixed_nodes).max()).unwrap_or(0);
+        let mut settings: TreeSettings = document.read("trees")?;
+        if document.is_current("trees.max_nodes") && !evolving.is_empty() {
+            if settings.max_nodes < evolving.len() {
+                return Err(document.error("trees.max_nodes", format!("{} trees evolve here", evolving.len())));
+            }
+            // Version 1 counted the fixed trees against the limit, which could leave the others no room.
+            settings.max_nodes += fixed_nodes;
         }
         let weighted = [
             (Operator::Crossover, settings.crossover),
@@ -85,7 +101,12 @@ impl Breeder {
             grammars: (0..vocabulary.outputs().len())
                 .map(|output| Grammar::new(vocabulary, output, settings.constants))
                 .collect(),
-            evolving: vocabulary.evolving(),
+            evolving: evolving.to_vec(),
+            fixed: fixed.cloned(),
+            first_nodes: match document.is_current("trees.max_nodes") {
+                true => settings.max_nodes.saturating_sub(fixed_nodes) / evolving.len().max(1),
+                false => settings.max_nodes / vocabulary.outputs().len(),
+            },
             has_parameters: vocabulary.primitives().iter().any(|primitive| primitive.parameter.is_some()),
             settings,
         })
@@ -93,21 +114,21 @@ impl Breeder {
 
     /// A random team with this many programs.
     pub fn random(&self, programs: usize, rng: &mut Rng) -> Team {
-        Team { programs: (0..programs).map(|_| self.random_program(rng)).collect() }
+        Team { programs: (0..programs).map(|agent| self.random_program(agent, rng)).collect() }
     }
 
-    fn random_program(&self, rng: &mut Rng) -> Program {
-        let TreeSettings { first_depth, max_depth, max_nodes, .. } = self.settings;
+    fn random_program(&self, agent: usize, rng: &mut Rng) -> Program {
+        let TreeSettings { first_depth, max_depth, .. } = self.settings;
         let (outputs, mut nodes) = (self.grammars[0].vocabulary().outputs(), Vec::new());
         let tree = |(output, grammar): (usize, &Grammar)| {
-            if let Some(fixed) = grammar.vocabulary().fallback(output).filter(|_| !self.evolving.contains(&output)) {
-                return fixed.clone();
+            if let Some(fixed) = self.fixed.as_ref().filter(|_| !self.evolving.contains(&output)) {
+                return fixed.program(agent)[output].clone();
             }
             // A tree that is too large is drawn again, in the end as a lone terminal.
             for depth in (0..=first_depth.min(max_depth)).rev().flat_map(|depth| [depth; 4]) {
                 nodes.clear();
                 grammar.grow(outputs[output].gives, depth, rng, &mut nodes);
-                if nodes.len() <= max_nodes / outputs.len() {
+                if nodes.len() <= self.first_nodes {
                     break;
                 }
             }

@@ -10,9 +10,9 @@ const MOST_GROWN: usize = 10_000;
 
 /// Symbols, each with the sum of the weights up to it.
 #[derive(Clone, Debug, Default)]
-struct Urn(Vec<(u16, f32)>);
+struct WeightedChoice(Vec<(u16, f32)>);
 
-impl Urn {
+impl WeightedChoice {
     fn of(vocabulary: &Vocabulary, output: usize, wanted: impl Fn(&[Type], Type) -> bool) -> Self {
         let symbols = (0..).zip(vocabulary.primitives()).filter(|(_, p)| p.weight > 0.0 && wanted(&p.takes, p.gives));
         let running =
@@ -24,8 +24,8 @@ impl Urn {
     }
 
     fn draw(&self, rng: &mut Rng) -> Option<u16> {
-        let ball = rng.random::<f32>() * self.0.last()?.1;
-        Some(self.0[self.0.partition_point(|&(_, sum)| sum <= ball).min(self.0.len() - 1)].0)
+        let point = rng.random::<f32>() * self.0.last()?.1;
+        Some(self.0[self.0.partition_point(|&(_, sum)| sum <= point).min(self.0.len() - 1)].0)
     }
 }
 
@@ -34,8 +34,8 @@ impl Urn {
 pub struct Grammar {
     vocabulary: Vocabulary,
     /// By the type that they give.
-    terminals: [Urn; 2],
-    functions: [Urn; 2],
+    terminals: [WeightedChoice; 2],
+    functions: [WeightedChoice; 2],
     constants: f64,
 }
 
@@ -43,12 +43,12 @@ impl Grammar {
     /// For the tree of one output. A terminal is a random constant with the chance `constants`, and always if its type
     /// has no other.
     pub fn new(vocabulary: &Vocabulary, output: usize, constants: f64) -> Self {
-        let urns = |terminal: bool| {
+        let choices = |terminal: bool| {
             [Type::Vector, Type::Number].map(|wanted| {
-                Urn::of(vocabulary, output, |takes, gives| gives == wanted && takes.is_empty() == terminal)
+                WeightedChoice::of(vocabulary, output, |takes, gives| gives == wanted && takes.is_empty() == terminal)
             })
         };
-        Self { vocabulary: vocabulary.clone(), terminals: urns(true), functions: urns(false), constants }
+        Self { vocabulary: vocabulary.clone(), terminals: choices(true), functions: choices(false), constants }
     }
 
     /// Its vocabulary.

@@ -77,15 +77,15 @@ impl Operator {
             }
             Self::Subtree => grammar.grow(gives, depth, rng, &mut graft),
             Self::Hoist => graft.extend(&tree[tree.subtree(pick(tree, root + 1..cut.end, rng, fits)?)]),
-            Self::Point => graft = with_root(twin(tree[root], grammar, rng)?),
+            Self::Point => graft = with_root(same_signature(tree[root], grammar, rng)?),
             Self::Tune => graft = with_root(nudged(tree[root], grammar, rng)),
             Self::Insert => {
                 let function = grammar.function(gives, rng)?;
                 let takes = &vocabulary.of(function).takes;
-                let place = (0..takes.len()).filter(|&place| takes[place] == gives).choose(rng)?;
+                let slot = (0..takes.len()).filter(|&slot| takes[slot] == gives).choose(rng)?;
                 graft.push(function);
                 for (argument, &gives) in takes.iter().enumerate() {
-                    if argument == place {
+                    if argument == slot {
                         graft.extend(&tree[cut.clone()]);
                     } else {
                         grammar.grow(gives, usize::from(rng.random_ratio(1, 4)), rng, &mut graft);
@@ -99,7 +99,7 @@ impl Operator {
 }
 
 /// Another node with the same arguments and type.
-fn twin(node: Node, grammar: &Grammar, rng: &mut Rng) -> Option<Node> {
+fn same_signature(node: Node, grammar: &Grammar, rng: &mut Rng) -> Option<Node> {
     let takes = |node: Node| &grammar.vocabulary().of(node).takes;
     let mut draw =
         || if node.arity == 0 { Some(grammar.terminal(node.gives, rng)) } else { grammar.function(node.gives, rng) };

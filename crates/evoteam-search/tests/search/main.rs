@@ -1,4 +1,5 @@
 //! The searches, on made-up problems.
 
 mod populations;
+mod selection;
 mod strategies;

@@ -5,16 +5,15 @@ use std::sync::Arc;
 
 use evoteam_core::program::{Meaning, Node, Op, Output, Primitive, Team, Type, Vocabulary};
 use evoteam_core::settings::Document;
-use evoteam_core::{Design, Job, Source, Spec, luck};
+use evoteam_core::{Cost, Costs, Design, Job, Source, Spec, luck};
 use evoteam_search::trees::Breeder;
-use evoteam_search::{Costs, Problem, pareto, validation};
+use evoteam_search::{Problem, pareto, validation};
 use rand::RngExt;
 
 use crate::strategies::{build, method, spec};
 
 fn vocabulary() -> Vocabulary {
-    let output = |name: &str, gives| Output { name: name.to_owned(), gives };
-    let mut vocabulary = Vocabulary::new(vec![output("move", Type::Vector), output("speed", Type::Number)]);
+    let mut vocabulary = Vocabulary::new(vec![Output::new("move", Type::Vector), Output::new("speed", Type::Number)]);
     vocabulary.add_vectors();
     vocabulary.add_numbers();
     vocabulary.add_conversions();
@@ -29,8 +28,13 @@ fn every_operator_keeps_trees_well_typed_and_within_the_limits() {
         let weights: String =
             OPERATORS.iter().map(|name| format!("{name} = {}\n", u8::from(*name == operator))).collect();
         let toml = format!("[trees]\nmax_nodes = 30\nmax_depth = 5\nconstants = 0.3\n{weights}");
-        let breeder =
-            Breeder::read(&mut Document::parse(Source::new("", &toml), Path::new("")).unwrap(), &vocabulary).unwrap();
+        let breeder = Breeder::read(
+            &mut Document::parse(Source::new("", &toml), Path::new("")).unwrap(),
+            &vocabulary,
+            &[0, 1],
+            None,
+        )
+        .unwrap();
         let (rng, mut changed) = (&mut luck::rng(1, operator, [0; 2]), 0);
         for _ in 0..200 {
             let (mut mother, father) = (breeder.random(2, rng), breeder.random(2, rng));
@@ -50,14 +54,14 @@ fn every_operator_keeps_trees_well_typed_and_within_the_limits() {
 
 #[test]
 fn growth_keeps_a_worlds_own_sum_at_the_root() {
-    let mut vocabulary = Vocabulary::new(vec![Output { name: "priority".to_owned(), gives: Type::Number }]);
+    let mut vocabulary = Vocabulary::new(vec![Output::new("priority", Type::Number)]);
     vocabulary.add_numbers();
     let own = Primitive::new("own", &[Type::Number; 2], Type::Number, Meaning::Apply(Op::Sum));
     vocabulary.add_for(own.weighted(0.0), |_| true);
     let start = Team::parse(&Source::new("", "all.priority: (own 2 (+ 3 4))"), &vocabulary, 1).unwrap();
     let root = |team: &Team| team.programs[0][0][0];
     let spec = Arc::new(Spec { vocabulary: Some(vocabulary), facts: None, ..spec() });
-    let problem = Problem { spec, goals: 1, seed: 1, start: start.clone().into() };
+    let problem = Problem { start: start.clone().into(), ..Problem::new(spec, 1) };
     let mut search = build(method("growth"), "search.season = 2", problem).unwrap();
     for _ in 0..6 {
         let jobs = search.ask();
@@ -73,7 +77,8 @@ fn fronts_agree_with_brute_force() {
     let rng = &mut luck::rng(1, "fronts", [0; 2]);
     for round in 0..300 {
         let mut cost = || Some(f64::from(rng.random_range(0..7))).filter(|&cost| cost < 6.0).unwrap_or(f64::INFINITY);
-        let points: Vec<Vec<f64>> = (0..1 + round % 40).map(|_| (0..2 + round % 3).map(|_| cost()).collect()).collect();
+        let points: Vec<Vec<Cost>> =
+            (0..1 + round % 40).map(|_| (0..2 + round % 3).map(|_| cost().into()).collect()).collect();
         let beats =
             |a: usize, b: usize| points[a] != points[b] && points[a].iter().zip(&points[b]).all(|(a, b)| a <= b);
         let mut left: Vec<usize> = (0..points.len()).collect();
@@ -101,7 +106,7 @@ fn a_weak_design_that_leads_the_finalists_does_not_win() {
     let truth = |design: &Design| design.team.as_ref().unwrap().programs[0][0][0].literal.x;
     let spec = Arc::new(spec());
     for seed in 0..20 {
-        let (problem, mut spent) = (Problem { spec: spec.clone(), goals: 1, seed, start: Design::default() }, 0);
+        let (problem, mut spent) = (Problem::new(spec.clone(), seed), 0);
         let run = |jobs: &[Job]| {
             let costs = jobs.iter().map(|job| {
                 spent += job.episodes.len();
@@ -110,7 +115,7 @@ fn a_weak_design_that_leads_the_finalists_does_not_win() {
                 };
                 Costs::new(
                     job.episodes.len(),
-                    job.episodes.iter().map(|it| f64::from(truth(&job.design)) + noise(it.seed)).collect(),
+                    job.episodes.iter().map(|it| f64::from(truth(&job.design)) + noise(it.seed)),
                 )
             });
             Ok(costs.collect())

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use evoteam_core::luck;
 use evoteam_core::settings::Document;
 use evoteam_core::strategy::{Fact, Facts, Kind, Role, Row, Strategy, Timing};
-use evoteam_core::{Design, Job, Result, Source, Spec};
-use evoteam_search::strategy::{ga, racing, variation};
-use evoteam_search::{Costs, Engine, METHODS, Method, Problem, Search};
+use evoteam_core::{Costs, Design, Job, Result, Source, Spec};
+use evoteam_search::strategy::variation::StrategySpace;
+use evoteam_search::strategy::{ga, racing};
+use evoteam_search::{Engine, METHODS, Method, Problem, Search};
 use rand::RngExt;
 
 const BEST: [Row; 2] = [
@@ -37,11 +38,12 @@ pub fn spec() -> Spec {
         training_maps: 0..1,
         test_maps: 0..1,
         baselines: Vec::new(),
+        is_simulator: false,
     }
 }
 
-fn problem(seed: u64) -> Problem {
-    Problem { spec: Arc::new(spec()), goals: 1, seed, start: Design::default() }
+pub fn problem(seed: u64) -> Problem {
+    Problem::new(Arc::new(spec()), seed)
 }
 
 pub fn method(name: &str) -> Method {
@@ -69,7 +71,7 @@ fn costs(job: &Job) -> Costs {
     let faults = faults(&job.design);
     let noise = |seed: u32, place: f64| luck::rng(seed.into(), "noise", [place as u64, 0]).random::<f64>();
     let cost = |seed| 1.0 + faults + 20.0 * noise(seed, 99.0) + 4.0 * noise(seed, faults);
-    Costs::new(job.episodes.len(), job.episodes.iter().map(|episode| cost(episode.seed)).collect())
+    Costs::new(job.episodes.len(), job.episodes.iter().map(|episode| cost(episode.seed)))
 }
 
 /// Runs some generations, and gives their mean costs.
@@ -119,7 +121,7 @@ fn a_search_goes_on_from_its_state_as_if_never_stopped() {
     for method in [racing::METHOD, ga::METHOD] {
         let [mut first, mut second] = [(); 2].map(|()| build(method, "", problem(3)).unwrap());
         run(first.as_mut(), 20);
-        second.state().load(&first.state().save().unwrap()).unwrap();
+        second.state().load(&first.state().save().unwrap(), &|tree| Ok(tree.clone())).unwrap();
         assert_eq!(run(first.as_mut(), 30), run(second.as_mut(), 30));
         assert_eq!(first.finalists(), second.finalists());
     }
@@ -170,9 +172,10 @@ fn roulette_has_the_stated_frequencies() {
 #[test]
 fn a_mutation_changes_exactly_one_row_and_all_rows_stay_valid() {
     let (facts, rng) = (facts(), &mut luck::rng(1, "test", [0, 0]));
+    let space = StrategySpace::new(&problem(1)).unwrap();
     for _ in 0..2000 {
-        let before = variation::random(&facts, rng);
-        let after = variation::mutate(&before, &facts, rng);
+        let before = space.random(rng);
+        let after = space.mutate(&before, rng);
         assert_eq!(facts.pairs().filter(|&pair| before.row(pair) != after.row(pair)).count(), 1);
         assert!(before.rows().iter().chain(after.rows()).all(|row| facts.allows(row)));
     }

@@ -15,11 +15,12 @@ use super::generate::{Kind, MAX_SIZE};
 use super::orders::Trips;
 use super::site::Site;
 use super::{FleetSettings, MAX_AGENTS, Mode};
+use crate::grid::Map;
 
 /// The value of `world.maps` for all kinds of generated maps.
 const MIXED: &str = "mixed";
 /// The most cells times agents. Each agent's cost-to-go takes four bytes a cell.
-const MOST_FIELD_CELLS: usize = 1 << 32;
+const MOST_FIELD_CELLS: usize = (super::memory::MOST_BYTES / 4) as usize;
 /// How many cells of generated maps are kept for other threads and later teams.
 const KEPT_CELLS: usize = 1 << 17;
 
@@ -42,6 +43,8 @@ pub struct Entry {
     pub agents: usize,
     /// The most cells that it has.
     pub area: usize,
+    /// One-shot: of the agents that its file places, the one with the longest trip and its steps, if the usual are too few.
+    pub overlong_trip: Option<(usize, usize)>,
     origin: Origin,
 }
 
@@ -102,6 +105,13 @@ impl Catalog {
             return Err(document
                 .error("world.agents", format!("{size} need more than the limit of 16 GiB for their cost-to-go")));
         }
+        let overlong = entries.iter().find_map(|entry| Some((quoted(&entry.name), entry.overlong_trip?)));
+        if let Some((map, (agent, steps))) = overlong.filter(|_| settings.steps > 0) {
+            let limit = settings.steps;
+            document.caution(format!(
+                "No team can solve {map}: agent {agent} needs {steps} steps, and world.steps is {limit}."
+            ));
+        }
         Ok(Self { entries, training, test, drawn: Mutex::default() })
     }
 
@@ -141,10 +151,7 @@ fn load(
         let (plans, beside) = files::parse(&source, path.parent().unwrap_or(Path::new("")), most)?;
         [&source].into_iter().chain(&beside).for_each(|source| document.attach(key, source));
         let sizes = if sizes.is_empty() { &[0] } else { sizes };
-        plans
-            .iter()
-            .flat_map(|plan| sizes.iter().map(|&size| read(plan, size, sizes.len() > 1, settings.mode)))
-            .collect()
+        plans.iter().flat_map(|plan| sizes.iter().map(|&size| read(plan, size, sizes.len() > 1, settings))).collect()
     } else {
         // Any three in a row are of three kinds and of three sizes, so that a few episodes are a fair sample.
         let count = if sizes.is_empty() { 3 } else { sizes.len() };
@@ -165,24 +172,41 @@ fn drawn(kind: Kind, name: &str, agents: usize, size: usize) -> Result<Entry, St
             "for {agents} agents world.size must be from {least} to {MAX_SIZE}, or 0 to fit the fleet"
         ));
     }
-    Ok(Entry { name: format!("{name}-{agents}"), agents, area: sides[1].pow(2), origin: Origin::Drawn(kind, sides) })
+    Ok(Entry {
+        name: format!("{name}-{agents}"),
+        agents,
+        area: sides[1].pow(2),
+        overlong_trip: None,
+        origin: Origin::Drawn(kind, sides),
+    })
 }
 
-fn read(Plan { name, site, trips }: &Plan, size: usize, is_one_of_many: bool, mode: Mode) -> Result<Entry, String> {
-    let room = if trips.is_empty() { site.capacity(mode == Mode::OneShot) } else { trips.len() };
+fn read(
+    Plan { name, site, trips }: &Plan,
+    size: usize,
+    is_one_of_many: bool,
+    settings: &FleetSettings,
+) -> Result<Entry, String> {
+    let one_shot = settings.mode == Mode::OneShot;
+    let room = if trips.is_empty() { site.capacity(one_shot) } else { trips.len() };
     let usual = if trips.is_empty() { (site.area() / 10).min(room).clamp(1, MAX_AGENTS) } else { room };
     let agents = if size == 0 { usual } else { size };
+    let trips: Trips = trips.iter().take(agents).copied().collect();
+    let [starts, goals] = [0, 1].map(|end| trips.iter().map(|trip| site.point(trip[end])).collect());
+    let map = Map::new(String::new(), site.floor().clone(), starts, goals);
     let cut_off = |&[start, goal]: &[u32; 2]| site.region_of[start as usize] != site.region_of[goal as usize];
     let fault = if site.zones.as_ref().is_some_and(|zones| zones.goals.is_empty()) {
         "has no cell for goals in its largest connected part: mark some with `$` or `.`".to_owned()
     } else if agents > room {
         format!("has starts and goals for {room} agents, not for {agents}; world.agents sets their number")
-    } else if let Some(agent) = trips.iter().take(agents).position(cut_off) {
+    } else if let Some(agent) = trips.iter().position(cut_off) {
         format!("has no path from the start of agent {agent} to its goal")
+    } else if one_shot && let Some([first, second]) = map.shared_goal() {
+        format!("gives agents {first} and {second} the same goal, and in one-shot mode both must stand on it at once")
     } else {
         let name = if is_one_of_many { format!("{name} with {agents}") } else { name.clone() };
-        let trips = trips.iter().take(agents).copied().collect();
-        return Ok(Entry { name, agents, area: site.area(), origin: Origin::Read(site.clone(), trips) });
+        let overlong_trip = one_shot.then(|| map.longest_trip_over(settings.usual_steps() as usize)).flatten();
+        return Ok(Entry { name, agents, area: site.area(), overlong_trip, origin: Origin::Read(site.clone(), trips) });
     };
     Err(format!("{} {fault}", quoted(name)))
 }

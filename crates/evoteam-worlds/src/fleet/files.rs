@@ -37,9 +37,25 @@ pub fn parse(source: &Source, folder: &Path, agents: usize) -> Result<(Vec<Plan>
     } else if is_yaml(source) {
         (parse_yaml(source)?, None)
     } else {
-        (Map::parse_all(source, &LEGEND)?, None)
+        (parse_plans(source)?, None)
     };
     Ok((maps.into_iter().map(plan).collect(), beside))
+}
+
+/// Reads floor plans. `@` is floor in those and a wall in MovingAI's maps, so a file of `.` and `@` alone could be either.
+fn parse_plans(source: &Source) -> Result<Vec<Map>> {
+    let maps = Map::parse_all(source, &LEGEND)?;
+    let is_ambiguous =
+        |map: &Map| map.starts.is_empty() && map.marks.iter().all(|mark| mark.letter == '@') && !map.floor.has_walls();
+    let mut rows = source.text().lines().filter(|line| !line.starts_with("; "));
+    match rows.find_map(|row| row.matches('@').next()) {
+        Some(sign) if maps.iter().all(is_ambiguous) && maps.iter().any(|map| !map.is_bare()) => Err(source.error(
+            sign,
+            "`@` could be a wall, as in a MovingAI map, or floor for starts. For walls, write `#` or end the file's name \
+             in `.map`; for starts, add a row of `#` below the map",
+        )),
+        _ => Ok(maps),
+    }
 }
 
 fn plan(map: Map) -> Plan {

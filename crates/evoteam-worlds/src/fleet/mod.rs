@@ -6,6 +6,7 @@ mod catalog;
 mod fields;
 mod files;
 mod generate;
+mod memory;
 mod numpy;
 mod orders;
 mod planner;
@@ -44,6 +45,11 @@ pub const MAX_AGENTS: usize = 1 << 16;
 /// About how many steps of single agents make a task.
 const TASK: usize = 1 << 22;
 
+/// The default goal of a lifelong fleet. The logarithm gives a gain of 1% the same worth in a small fleet as in a large one.
+const LIFELONG_GOAL: &str = "log(throughput + 0.01)";
+/// The default goal in one-shot mode. The last term gives the search a slope where all episodes are solved, or none.
+const ONE_SHOT_GOAL: &str = "maximize 0.25*solved + arrived - soc/(128*agents)";
+
 /// The teams that go by a name, and whether every result is shown beside them.
 const BASELINES: &[(&str, &str, bool)] = &[
     ("greedy", include_str!("teams/greedy.team"), true),
@@ -60,7 +66,8 @@ settings! {
     pub struct FleetSettings {
         /// "lifelong": an agent that reaches its goal gets the next. "one-shot": all must stand on their goals at once.
         mode: Mode = Mode::Lifelong;
-        /// The steps of an episode. 0 takes the benchmark's: 256 lifelong, and at most 128 one-shot.
+        /// The steps of an episode. 0 takes the benchmark's: 256 lifelong, and at most 128 one-shot, or more
+        /// where a trip can be longer than that.
         steps: u32 = 0, in 0..=10_000_000;
         /// The rounds of messages in each step: one of wishes, and the rest of claims. With 0 agents are silent.
         rounds: usize = 3, in 0..=100;
@@ -68,6 +75,23 @@ settings! {
         size: usize = 0, in 0..=generate::MAX_SIZE;
         /// The pogema seed from which every episode's starts and goals are drawn. With -1 it is the episode's own.
         instance: i64 = -1, in -1..=i64::from(u32::MAX);
+    }
+}
+
+impl FleetSettings {
+    /// The steps of an episode, unless its trips are too long for them.
+    fn usual_steps(&self) -> u32 {
+        match (self.steps, self.mode) {
+            (0, Mode::Lifelong) => 256,
+            (0, Mode::OneShot) => 128,
+            (steps, _) => steps,
+        }
+    }
+
+    /// The steps of an episode. A default that would cut its longest trip short gives way to twice that trip or more.
+    fn step_limit(&self, longest_trip: impl FnOnce() -> usize) -> u32 {
+        let longest = if self.steps == 0 && self.mode == Mode::OneShot { longest_trip() as u32 } else { 0 };
+        if longest > self.usual_steps() { (2 * longest).next_power_of_two() } else { self.usual_steps() }
     }
 }
 
@@ -82,11 +106,9 @@ pub struct Fleet {
 impl Fleet {
     /// Makes it from the `[world]` and `[channel]` tables of an experiment.
     pub fn new(document: &mut Document) -> Result<Self> {
-        let mut settings: FleetSettings = document.read("world")?;
+        let settings: FleetSettings = document.read("world")?;
         let one_shot = settings.mode == Mode::OneShot;
-        if settings.steps == 0 {
-            settings.steps = if one_shot { 128 } else { 256 };
-        }
+        document.suggest("goal", if one_shot { ONE_SHOT_GOAL } else { LIFELONG_GOAL });
         let catalog = Catalog::read(document, &settings)?;
         let vocabulary = sensors::vocabulary(settings.rounds, &evolving(document, settings.rounds)?, one_shot);
         let baseline = |&(name, text, shown): &(&str, &str, bool)| {
@@ -103,14 +125,19 @@ impl Fleet {
             maps: catalog.entries.iter().map(|entry| entry.name.clone()).collect(),
             training_maps: catalog.training.clone(),
             test_maps: catalog.test.clone(),
+            is_simulator: false,
         };
-        Ok(Self { spec, settings, catalog, link: document.read("channel")? })
+        Ok(Self { spec, settings, catalog, link: Link::read(document)? })
     }
 
     /// An episode, before its first step.
     pub fn simulator(&self, episode: &Episode) -> Simulator {
         let (site, entry) = (self.catalog.site(episode), &self.catalog.entries[episode.map as usize]);
-        let FleetSettings { mode, steps, instance, .. } = self.settings;
+        let FleetSettings { mode, instance, .. } = self.settings;
+        let steps = self.settings.step_limit(|| match entry.trips() {
+            Some(_) => entry.overlong_trip.map_or(0, |(_, steps)| steps),
+            None => site.span(),
+        });
         let (orders, trips) = Orders::draw(&site, entry.agents, instance.try_into().unwrap_or(episode.layout));
         Simulator::new(site, mode, steps, orders, entry.trips().unwrap_or(&trips))
     }
@@ -131,8 +158,20 @@ impl Fleet {
         all.into_iter().chain(one_shot).take(self.spec.metrics.len()).collect()
     }
 
-    /// Runs episodes, and shows each to `watch` before its first step and after every step.
+    /// Runs episodes once they fit in memory, and shows each to `watch` before its first step and after every step.
     fn play(
+        &self,
+        job: &Job,
+        options: RunOptions,
+        interrupt: &Interrupt,
+        watch: impl FnMut(&Simulator, &mut Planner) + Send,
+    ) -> Result<Metrics> {
+        let entries = job.episodes.iter().map(|episode| &self.catalog.entries[episode.map as usize]);
+        let bytes = entries.map(|entry| memory::of_episode(entry.area, entry.agents)).max().unwrap_or(0);
+        memory::BUDGET.run(bytes, interrupt, || self.play_now(job, options, interrupt, watch))
+    }
+
+    fn play_now(
         &self,
         job: &Job,
         options: RunOptions,
@@ -144,6 +183,7 @@ impl Fleet {
         for (row, episode) in job.episodes.iter().enumerate() {
             let mut simulator = self.simulator(episode);
             let (site, agents) = (simulator.site(), simulator.cells().len());
+            memory::BUDGET.check(site.area(), agents)?;
             let planner = match last.take() {
                 Some(planner) => planner.restart(site, agents, episode.seed),
                 None => Planner::new(policy.clone(), site.clone(), agents, episode.seed),
@@ -179,14 +219,14 @@ fn metrics(one_shot: bool) -> Vec<Metric> {
     let mut metrics = vec![
         Metric::progress("throughput", "goals reached in a step"),
         Metric::cost("messages", "broadcasts of an agent in a step"),
-        Metric::cost("blocked", "the share of actions that a collision turned into waits"),
+        Metric::cost("blocked", "the share of actions that a collision turned into waits").up_to(1.0),
         Metric::cost("agents", "the size of the fleet"),
         Metric::cost("turns", "agents times steps"),
     ];
     if one_shot {
         metrics.extend([
-            Metric::progress("solved", "1 if all agents ended on their goals (pogema's CSR)"),
-            Metric::progress("arrived", "the share of agents that did (ISR)"),
+            Metric::success("1 if all agents ended on their goals (pogema's CSR)"),
+            Metric::progress("arrived", "the share of agents that did (ISR)").up_to(1.0),
             Metric::cost("soc", "the sum of the steps of each agent's last arrival"),
             Metric::cost("makespan", "the latest of those steps"),
             Metric::cost("steps", "the steps that were run"),
@@ -211,7 +251,9 @@ impl World for Fleet {
     fn episodes_per_task(&self) -> usize {
         let episodes = |entry: &catalog::Entry| match entry.area {
             // A goal takes some tens of steps to reach, and its field costs about as much as a step for every 30 cells.
-            area @ ..=planner::MOST_KEPT => TASK / (entry.agents * self.settings.steps as usize * (1 + area / 2000)),
+            area @ ..=planner::MOST_KEPT => {
+                TASK / (entry.agents * self.settings.usual_steps() as usize * (1 + area / 2000))
+            }
             // No field outlasts its episode, so a task of several would only leave threads idle.
             _ => 1,
         };

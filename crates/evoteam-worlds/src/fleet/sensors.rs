@@ -129,7 +129,7 @@ pub const FLOW: [Reading; 3] = [AGAINST, TRAFFIC, HEADWIND];
 /// The language of fleets with this many rounds, in which searches change the `evolving` trees.
 pub fn vocabulary(rounds: usize, evolving: &[usize], one_shot: bool) -> Vocabulary {
     use Type::Number;
-    let mut vocabulary = Vocabulary::new(TREES.map(|name| Output { name: name.to_owned(), gives: Number }).into());
+    let mut vocabulary = Vocabulary::new(TREES.map(|name| Output::new(name, Number)).into());
     vocabulary.add_numbers();
     let pibt = Primitive::new(PIBT, &[Number; 2], Number, Meaning::Apply(Op::Sum)).weighted(0.0);
     vocabulary.add_for(Primitive { marks_root: true, ..pibt }, |tree| tree == PRIORITY);

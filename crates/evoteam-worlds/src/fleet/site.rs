@@ -38,6 +38,7 @@ pub struct Site {
     pub(super) region_of: Vec<u32>,
     pub(super) zones: Option<Zones>,
     survey: OnceLock<Survey>,
+    span: OnceLock<usize>,
 }
 
 impl Site {
@@ -49,9 +50,8 @@ impl Site {
             places.extend(floor.is_open(Cell::new(column, height - 1 - row)).then_some([row as u16, column as u16]));
             before.push(places.len() as u32);
         }
-        let (neighbours, regions, region_of) = Default::default();
-        let mut site =
-            Self { floor, places, before, neighbours, regions, region_of, zones: None, survey: OnceLock::new() };
+        let (neighbours, regions, region_of, survey, span) = Default::default();
+        let mut site = Self { floor, places, before, neighbours, regions, region_of, zones: None, survey, span };
         site.neighbours = site.cells().map(|cell| MOVES.map(|step| site.beside(cell, step).unwrap_or(cell))).collect();
         site.find_regions();
         site
@@ -143,6 +143,11 @@ impl Site {
     pub(super) fn point(&self, cell: u32) -> Cell {
         let [row, column] = self.place(cell);
         Cell::new(column as i16, (self.size()[0] - 1 - row) as i16)
+    }
+
+    /// The [span](Floor::span) of its floor. It is worked out on the first call.
+    pub(super) fn span(&self) -> usize {
+        *self.span.get_or_init(|| self.floor.span())
     }
 
     /// What follows from its walls. It is worked out on the first call.

@@ -149,9 +149,9 @@ impl Atlas {
         self.entries.iter().map(|entry| &*entry.map)
     }
 
-    /// The maps whose starts are given, not drawn.
-    pub fn fixed_maps(&self) -> impl Iterator<Item = &Map> {
-        self.entries.iter().filter(|entry| entry.generator.is_none()).map(|entry| &*entry.map)
+    /// The maps whose starts are given, not drawn, each with its place among all maps.
+    pub fn fixed_maps(&self) -> impl Iterator<Item = (usize, &Map)> {
+        self.maps().enumerate().filter(|&(number, _)| self.entries[number].generator.is_none())
     }
 
     /// The places of the training maps and of the test maps.

@@ -95,6 +95,18 @@ impl Floor {
         self.all_cells().map(|cell| self.flood(cell, &mut seen).0).max_by_key(Vec::len).unwrap_or_default()
     }
 
+    /// The steps from one cell to each, by [index](Self::index). They are `u32::MAX` where no path leads.
+    pub(super) fn distances(&self, from: Cell) -> Vec<u32> {
+        let mut distances = vec![u32::MAX; self.area()];
+        let cells = self.flood(from, &mut vec![false; self.area()]).0;
+        for cell in cells {
+            let beside = DIRECTIONS.into_iter().map(|step| cell + step).filter(|&next| self.is_open(next));
+            let nearest = beside.map(|next| distances[self.index(next)]).min().unwrap_or(u32::MAX);
+            distances[self.index(cell)] = if cell == from { 0 } else { nearest + 1 };
+        }
+        distances
+    }
+
     /// The first of some trips, at most one for each agent, that walls make impossible.
     pub fn first_cut_off(&self, starts: &[Cell], goals: &[Cell]) -> Option<usize> {
         let (mut seen, mut regions) = (vec![false; self.area()], vec![0_u16; self.area()]);

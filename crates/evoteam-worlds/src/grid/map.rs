@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use evoteam_core::error::quoted;
 use evoteam_core::{Result, Source};
 
+use super::text::{self, Block};
 use super::{Cell, Floor, Routes};
 
 /// A letter on a map, in lower case.
@@ -84,17 +85,17 @@ impl Map {
 
     /// Reads every map of a text.
     pub fn parse_all(source: &Source, legend: &Legend) -> Result<Vec<Self>> {
-        let (mut maps, mut rows, mut name) = (Vec::new(), Vec::new(), "");
-        for line in source.text().lines().map(str::trim).chain([""]) {
-            if let Some(comment) = line.strip_prefix(';') {
-                name = if rows.is_empty() { comment.trim() } else { name };
-            } else if signs(line).next().is_some() {
-                rows.push(line);
-            } else if !rows.is_empty() {
-                let title = if name.is_empty() { format!("map {}", maps.len() + 1) } else { name.to_owned() };
-                maps.push(Self::parse(source, title, &std::mem::take(&mut rows), legend)?);
-                name = "";
+        let mut maps: Vec<Self> = Vec::new();
+        for block in text::blocks(source)? {
+            let name = if block.name.is_empty() { format!("map {}", maps.len() + 1) } else { block.name.to_owned() };
+            let map = Self::parse(source, name, &block, legend)?;
+            let is_like_a_part =
+                |above: &Self| above.floor.size().0 == map.floor.size().0 && above.is_bare() != map.is_bare();
+            if block.adjoins && maps.last().is_some_and(is_like_a_part) {
+                let fault = "this line could name a new map, or lie inside one: put a blank line above it, or move it";
+                return Err(source.error(block.name, fault));
             }
+            maps.push(map);
         }
         if maps.is_empty() {
             return Err(source.error(source.end(), "there is no map in this file"));
@@ -102,15 +103,17 @@ impl Map {
         Ok(maps)
     }
 
-    fn parse(source: &Source, name: String, rows: &[&str], legend: &Legend) -> Result<Self> {
-        let (width, height) = (signs(rows[0]).count(), rows.len());
+    fn parse(source: &Source, name: String, block: &Block, legend: &Legend) -> Result<Self> {
+        let top = &block.rows[0];
+        let (width, height) = (block.cells(top).count(), block.rows.len());
         if let Some(fault) = Floor::too_large(width, height) {
-            return Err(source.error(rows[0], fault));
+            return Err(source.error(top.line, fault));
         }
         let (mut starts, mut goals) = ([None; 10], [None; 10]);
         let (mut marks, mut open) = (Vec::new(), vec![false; width * height]);
-        for (row, y) in rows.iter().zip((0..height).rev()) {
-            for (x, (text, sign)) in signs(row).enumerate().take(width) {
+        for (row, y) in block.rows.iter().zip((0..height).rev()) {
+            for (x, text) in block.cells(row).enumerate().take(width) {
+                let sign = text.chars().next().map_or('.', |sign| sign.to_ascii_lowercase());
                 let cell = Cell::new(x as i16, y as i16);
                 let place = match (sign.to_digit(10), GOALS.find(sign).filter(|_| legend.goals)) {
                     (Some(agent), _) => Some(&mut starts[agent as usize]),
@@ -133,10 +136,10 @@ impl Map {
                 }
                 open[y * width + x] = sign != '#';
             }
-            let cells = signs(row).count();
+            let cells = block.cells(row).count();
             if cells != width {
                 return Err(
-                    source.error(row, format!("this row has {cells} cells, but the map's first row has {width}"))
+                    source.error(row.line, format!("this row has {cells} cells, but the map's first row has {width}"))
                 );
             }
         }
@@ -144,7 +147,7 @@ impl Map {
         let agents = (0..10).rfind(|&agent| starts[agent].or(goals[agent]).is_some()).map_or(0, |last| last + 1);
         for agent in 0..agents {
             let place =
-                (agent..agents).find_map(|agent| starts[agent].or(goals[agent])).map_or(rows[0], |(_, text)| text);
+                (agent..agents).find_map(|agent| starts[agent].or(goals[agent])).map_or(top.line, |(_, text)| text);
             if starts[agent].is_none() {
                 return Err(source.error(place, format!("{} has no start `{agent}` for agent {agent}", quoted(&name))));
             }
@@ -157,14 +160,8 @@ impl Map {
         let floor = Floor::new(width, height, |cell| open[cell.y as usize * width + cell.x as usize]);
         let map = Self { marks, ..Self::new(name, floor, cells(starts), cells(goals)) };
         match legend.fault(&map).filter(|_| !map.is_bare()) {
-            Some(fault) => Err(source.error(rows[0], format!("{} {fault}", quoted(&map.name)))),
+            Some(fault) => Err(source.error(top.line, format!("{} {fault}", quoted(&map.name)))),
             None => Ok(map),
         }
     }
-}
-
-/// The sign of each cell of a row, as it stands and in lower case. Spaces, tabs and commas may lie between cells.
-fn signs(row: &str) -> impl Iterator<Item = (&str, char)> {
-    let cells = row.char_indices().filter(|(_, sign)| !sign.is_whitespace() && *sign != ',');
-    cells.map(|(start, sign)| (&row[start..start + sign.len_utf8()], sign.to_ascii_lowercase()))
 }

@@ -13,6 +13,8 @@ mod radio;
 mod routes;
 mod senses;
 mod setup;
+mod text;
+mod trips;
 
 pub use atlas::{Atlas, Generator, MapFormat};
 pub use cells::{Cell, Cells, DIRECTIONS, first_direction, ints};

@@ -7,7 +7,13 @@ use evoteam_core::error::quoted;
 use evoteam_core::{Result, Source};
 
 use super::senses::MAX_AGENTS;
+use super::text::unquoted;
 use super::{Cell, Floor, Map};
+
+/// `G` is ground and `S` swamp. The League of Robot Runners has `E` and `S` for the places of deliveries and pick-ups.
+const FLOOR: &str = ".GSE";
+/// `T` is a tree and `W` water.
+const WALLS: &str = "@OTW";
 
 fn first_word(source: &Source) -> String {
     source.text().split_whitespace().next().unwrap_or_default().to_lowercase()
@@ -18,7 +24,20 @@ pub fn is_scenario(source: &Source) -> bool {
 }
 
 pub fn is_map(source: &Source) -> bool {
+    has_header(source) || source.name().to_lowercase().ends_with(".map") && is_headless(source)
+}
+
+fn has_header(source: &Source) -> bool {
     ["type", "height", "width"].contains(&first_word(source).as_str())
+}
+
+/// Whether a text is the rows of a `.map` with walls, and nothing else.
+fn is_headless(source: &Source) -> bool {
+    source.text().contains(['@', 'T']) && lines(source).all(|row| row.chars().all(is_cell))
+}
+
+fn is_cell(sign: char) -> bool {
+    [FLOOR, WALLS].iter().any(|signs| signs.contains(sign.to_ascii_uppercase()))
 }
 
 fn lines(source: &Source) -> impl Iterator<Item = &str> {
@@ -29,9 +48,8 @@ fn number(source: &Source, text: &str) -> Result<usize> {
     text.parse().map_err(|_| source.error(text, format!("expected a whole number, not {}", quoted(text))))
 }
 
-/// Reads a `.map`. `.`, `G` and `S` are floor; `@`, `O`, `T` and `W` (water) are walls.
-pub fn parse_floor(source: &Source) -> Result<Floor> {
-    let mut lines = lines(source);
+/// Reads the lines above the rows of a `.map`, and gives its width and height.
+fn parse_header<'a>(source: &Source, lines: &mut impl Iterator<Item = &'a str>) -> Result<(usize, usize)> {
     let (mut width, mut height) = (0, 0);
     let header_end = loop {
         let line = lines.next().ok_or_else(|| source.error(source.end(), "the line `map` is missing"))?;
@@ -50,12 +68,23 @@ pub fn parse_floor(source: &Source) -> Result<Floor> {
     if width == 0 || height == 0 {
         return Err(source.error(header_end, "a `height` and a `width` above 0 must come before `map`"));
     }
+    Ok((width, height))
+}
+
+/// Reads a `.map`. Without a header, its rows give its size.
+pub fn parse_floor(source: &Source) -> Result<Floor> {
+    let size_of_rows = || (lines(source).next().map_or(0, str::len), lines(source).count());
+    let mut lines = lines(source);
+    let (width, height) = if is_headless(source) { size_of_rows() } else { parse_header(source, &mut lines)? };
+    if let Some(fault) = Floor::too_large(width, height) {
+        return Err(source.error(source.end(), fault));
+    }
 
     let rows: Vec<&str> = lines.take(height + 1).collect();
     for row in &rows {
-        if let Some(sign) = row.matches(|sign: char| !".GS@OTW".contains(sign.to_ascii_uppercase())).next() {
+        if let Some(sign) = row.matches(|sign| !is_cell(sign)).next() {
             return Err(
-                source.error(sign, format!("{} is no cell: `.GS` are floor and `@OTW` are walls", quoted(sign)))
+                source.error(sign, format!("{} is no cell: `{FLOOR}` are floor and `{WALLS}` are walls", quoted(sign)))
             );
         }
         if row.len() != width {
@@ -67,12 +96,12 @@ pub fn parse_floor(source: &Source) -> Result<Floor> {
         return Err(source.error(place, format!("the height is {height}, but there are {found} rows")));
     }
     let sign = |cell: Cell| rows[height - 1 - cell.y as usize].as_bytes()[cell.x as usize].to_ascii_uppercase();
-    Ok(Floor::new(width, height, |cell| b".GS".contains(&sign(cell))))
+    Ok(Floor::new(width, height, |cell| FLOOR.as_bytes().contains(&sign(cell))))
 }
 
 /// Reads the first `agents` agents of a `.scen`, or all for 0. It also gives the `.map`, which lies in `folder`.
 pub fn parse_scenario(source: &Source, folder: &Path, agents: usize) -> Result<(Map, Source)> {
-    let rows = lines(source).filter(|line| !bare(line).to_lowercase().starts_with("version"));
+    let rows = lines(source).filter(|line| !unquoted(line).to_lowercase().starts_with("version"));
     let rows: Vec<[&str; 8]> = rows
         .take(if agents == 0 { MAX_AGENTS + 1 } else { agents })
         .map(|row| fields(source, row))
@@ -125,15 +154,10 @@ pub fn stem(source: &Source) -> String {
     Path::new(source.name()).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// Without the spaces and quotes that a spreadsheet may put round it.
-fn bare(text: &str) -> &str {
-    text.trim().trim_matches('"')
-}
-
 /// Tabs separate the fields, so that a map's name may hold spaces. Without tabs, spaces, commas or semicolons do.
 fn fields<'a>(source: &Source, row: &'a str) -> Result<[&'a str; 8]> {
     let separators: &[char] = if row.contains('\t') { &['\t'] } else { &[' ', ',', ';'] };
-    let fields: Vec<&str> = row.split(separators).map(bare).filter(|field| !field.is_empty()).take(8).collect();
+    let fields: Vec<&str> = row.split(separators).map(unquoted).filter(|field| !field.is_empty()).take(8).collect();
     fields.try_into().map_err(|_| {
         source.error(
             row,

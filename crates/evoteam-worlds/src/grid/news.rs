@@ -1,30 +1,36 @@
 //! Facts whose values are cells: a strategy's courier in each lane, and what each agent has heard, as sensors.
 
+use std::collections::BTreeSet;
+
 use evoteam_core::Episode;
 use evoteam_core::comm::{Link, Radio};
 use evoteam_core::lanes::{Ints, Lanes, Mask, Vec2};
-use evoteam_core::program::{Meaning, Port, Primitive, Sensor, Value, Vocabulary};
+use evoteam_core::program::{Meaning, Port, Primitive, Sensor, Subject, Value, Vocabulary};
 use evoteam_core::strategy::{Courier, Facts, States, Strategy};
 use evoteam_core::trace::Message;
 
 use super::senses::{AGE, HEARD, MAX_STEPS};
-use super::{Cell, Cells, Crowd, offset_sensor};
+use super::{Cell, Cells, Crowd, Grid, offset_sensor};
 
 /// Adds two sensors for each fact. For `prey` they are `HeardPrey`, the way to the cell that was last heard of, and
 /// `PreyAge`, whose x is the steps since that was sent. Until anything is heard they are (0, 0) and the step limit.
-pub fn add_news_sensors(vocabulary: &mut Vocabulary, facts: &Facts) {
+pub fn add_news_sensors(vocabulary: &mut Vocabulary, facts: &Facts, grid: &Grid) {
+    let limits: BTreeSet<usize> = grid.step_limits().collect();
+    let mut about_age = "In x, the steps since that was sent, or STEP_LIMIT if nothing has been heard.".to_owned();
+    if limits.len() > 1 {
+        about_age += &format!(" That is the limit of the first map; each map has its own, one of {limits:?}.");
+    }
+    let limit = grid.step_limits().next().unwrap_or_default() as f32;
     for (index, fact) in facts.facts.iter().enumerate() {
         let name = fact.name[..1].to_uppercase() + &fact.name[1..];
         let heard = Meaning::Sense(offset_sensor(Port::new(HEARD, index), 0.0));
         let age = Meaning::Sense(Sensor::new(Port::new(AGE, index), 0.0..=MAX_STEPS as f32));
-        vocabulary.add(
-            Primitive::on_vectors(format!("Heard{name}"), 0, heard)
-                .about("The way to the cell that was last heard of, or (0, 0)."),
-        );
-        vocabulary.add(
-            Primitive::on_vectors(format!("{name}Age"), 0, age)
-                .about("In x, the steps since that was sent, or else the step limit."),
-        );
+        let heard = Primitive::on_vectors(format!("Heard{name}"), 0, heard)
+            .about("The way to the cell that was last heard of, or (0, 0).");
+        let age = Primitive::on_vectors(format!("{name}Age"), 0, age).about(&about_age);
+        for sensor in [heard, age.with_constant("STEP_LIMIT", limit)] {
+            vocabulary.add(Primitive { subject: Subject::Heard, ..sensor });
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The settings and the primitives that all grid worlds have.
 
-use evoteam_core::program::{Meaning, Port, Primitive, Sensor, Vocabulary};
+use evoteam_core::program::{Meaning, Port, Primitive, Sensor, Subject, Vocabulary};
 use evoteam_core::settings;
 use serde::{Deserialize, Serialize};
 
@@ -112,28 +112,41 @@ impl Grid {
     /// Table 19.1 without `Goal`. `always_seen` promises that no other agent is ever out of sight.
     pub fn vocabulary(&self, always_seen: bool) -> Vocabulary {
         let mut vocabulary = Vocabulary::steering();
-        let mut sensor = |name: &str, sensor, weight, about: &str| {
-            vocabulary.add(Primitive::on_vectors(name, 0, Meaning::Sense(sensor)).weighted(weight).about(about))
+        let mut sensor = |name: &str, sensor, weight, subject, about: &str| {
+            let primitive = Primitive::on_vectors(name, 0, Meaning::Sense(sensor)).weighted(weight).about(about);
+            vocabulary.add(Primitive { subject, ..primitive })
         };
         sensor(
             "last",
             Sensor::new(Port::new(LAST, 0), 0.0..=2e6),
             1.0,
+            Subject::Nothing,
             "The agent's previous output, tidied. At first, a random vector.",
         );
         sensor(
             "Rand",
             Sensor::new(Port::new(RAND, 0), 0.01..=2.83),
             1.0,
+            Subject::Nothing,
             "A new random vector in each turn, with components between -2 and 2.",
         );
         let addresses = self.addresses();
+        let subject = match self.settings.addressing {
+            Addressing::Nearness => Subject::Neighbour,
+            Addressing::Number => Subject::NumberedAgent,
+        };
         for address in &addresses {
             let apart = always_seen && self.settings.addressing == Addressing::Nearness && !address.is_self;
             let port = Port::new(OTHER, address.index);
             let about =
                 format!("The way to {}, in cells{}.", address.whom, if always_seen { "" } else { OUT_OF_SIGHT });
-            sensor(&format!("Ag{}", address.text), offset_sensor(port, f32::from(apart)), address.weight, &about);
+            sensor(
+                &format!("Ag{}", address.text),
+                offset_sensor(port, f32::from(apart)),
+                address.weight,
+                subject,
+                &about,
+            );
         }
         let reason = match self.settings.addressing {
             Addressing::Nearness => {

@@ -32,12 +32,17 @@ impl Grid {
         let settings: GridSettings = document.read("world")?;
         let limit = |floor| if settings.steps == 0 { suitable_steps(floor) } else { settings.steps };
         let shapes = atlas.maps().map(|map| (map.starts.len(), limit(&map.floor))).collect();
-        Ok(Self { atlas, settings, link: document.read("channel")?, shapes })
+        Ok(Self { atlas, settings, link: Link::read(document)?, shapes })
     }
 
     /// The most steps in an episode.
     pub fn steps(&self, episode: &Episode) -> usize {
         self.shapes[episode.map as usize].1
+    }
+
+    /// The step limit of each map.
+    pub fn step_limits(&self) -> impl Iterator<Item = usize> {
+        self.shapes.iter().map(|shape| shape.1)
     }
 
     /// The same number for all episodes with one number of agents and one step limit.
@@ -78,6 +83,7 @@ impl Grid {
             maps: self.atlas.maps().map(|map| map.name.clone()).collect(),
             training_maps,
             test_maps,
+            is_simulator: false,
         }
     }
 

@@ -41,14 +41,19 @@ const GOAL: u16 = FIRST_OWN_SENSOR;
 /// Its index is the place in [`WAYS`].
 const WAY: u16 = FIRST_OWN_SENSOR + 1;
 
+const PATH: &str = "One step along the shortest of the paths to the goal that cross the fewest goals of other agents, \
+    whether or not an agent stands there. It is random if several fit, and (0, 0) if none does.";
+const AHEAD: &str = "One step along the shortest of the paths to the goal that cross the fewest goals of other agents, \
+    to a cell without an agent. It is random if several fit, and (0, 0) if none does.";
+
 /// The sensors of `world.walls`. Each is one step or (0, 0), and all but the first lead to a free cell.
 const WAYS: [(&str, &str); 6] = [
-    ("Path", "along a shortest path to the goal"),
-    ("Ahead", "along a shortest path, to a cell without wall or agent"),
-    ("Left", "to the left of the path, to a cell without wall or agent"),
-    ("Right", "to the right of the path, to a cell without wall or agent"),
-    ("Back", "against the path, to a cell without wall or agent"),
-    ("Free", "to any cell without wall or agent"),
+    ("Path", PATH),
+    ("Ahead", AHEAD),
+    ("Left", "This turn's `Path` turned left, or (0, 0) if that cell holds a wall or an agent."),
+    ("Right", "This turn's `Path` turned right, or (0, 0) if that cell holds a wall or an agent."),
+    ("Back", "This turn's `Path` turned round, or (0, 0) if that cell holds a wall or an agent."),
+    ("Free", "One step to a cell without wall or agent. It is random if several fit, and (0, 0) if none does."),
 ];
 
 const FORMAT: MapFormat = MapFormat {
@@ -95,17 +100,19 @@ impl Navigation {
                 return Err(grid.atlas.error(document, number, &fault));
             }
         }
-        let cut_off = |map: &Map| Some((map.floor.first_cut_off(&map.starts, &map.goals)?, quoted(&map.name)));
-        if let Some((agent, map)) = grid.atlas.fixed_maps().find_map(cut_off) {
-            document.caution(format!("No team can solve {map}: walls part agent {agent} from its goal."));
+        let unsolvable = |(number, map): (usize, &Map)| {
+            Some((quoted(&map.name), why_unsolvable(map, grid.step_limits().nth(number)?)?))
+        };
+        if let Some((map, reason)) = grid.atlas.fixed_maps().find_map(unsolvable) {
+            document.caution(format!("No team can solve {map}: {reason}."));
         }
         if !own.walls && grid.atlas.maps().any(|map| map.floor.has_walls()) {
             document.caution("Agents do not sense walls, as in the chapter. Set world.walls = true to let them.");
         }
         let metrics = vec![
-            Metric::progress("fitness", "Iba's score for arrivals, speed and progress"),
-            Metric::progress("solved", "1 if every agent arrived"),
-            Metric::progress("arrived", "agents that arrived"),
+            Metric::progress("fitness", "Iba's score for arrivals, speed and progress").signed(),
+            Metric::success("1 if every agent arrived"),
+            Metric::progress("arrived", "agents that arrived").up_to(grid.most_agents() as f64),
             Metric::cost("steps", "the last step that was run"),
             Metric::cost("turns", "programs evaluated"),
             Metric::cost("messages", "commands posted, dropped and lost ones too").costly(),
@@ -113,6 +120,18 @@ impl Navigation {
         let baselines = [("greedy", "all: Goal"), ("shortest-path", "all: Path")];
         Ok(Self { spec: grid.spec(vocabulary(&own, &grid), COMMAND_TOPICS, metrics, &baselines), grid })
     }
+}
+
+/// Says what keeps the agents of a map from all arriving within a step limit, if anything obvious does.
+fn why_unsolvable(map: &Map, limit: usize) -> Option<String> {
+    if let Some(agent) = map.floor.first_cut_off(&map.starts, &map.goals) {
+        return Some(format!("walls part agent {agent} from its goal"));
+    }
+    if let Some([first, second]) = map.shared_goal() {
+        return Some(format!("agents {first} and {second} have the same goal"));
+    }
+    let (agent, steps) = map.longest_trip_over(limit)?;
+    Some(format!("agent {agent} needs {steps} steps, and the limit is {limit}; world.steps sets it"))
 }
 
 /// Tables 19.1 and 19.3, and the sensors for walls.
@@ -124,10 +143,9 @@ fn vocabulary(own: &NavigationSettings, grid: &Grid) -> Vocabulary {
         Primitive::on_vectors("Goal", 0, goal).about("The way to the goal, in cells. An agent on it takes no turn."),
     );
     add_messages(&mut vocabulary, grid.commands(), own.commands);
-    for (index, (name, whither)) in WAYS.into_iter().enumerate() {
+    for (index, (name, about)) in WAYS.into_iter().enumerate() {
         if own.walls {
             let sensor = Sensor::new(Port::new(WAY, index), 0.0..=1.0);
-            let about = format!("One step {whither}, at random if several fit, or else (0, 0).");
             vocabulary.add(Primitive::on_vectors(name, 0, Meaning::Sense(sensor)).about(about));
         } else {
             vocabulary.withhold(name, "world.walls is false");

@@ -84,10 +84,8 @@ impl Negotiation {
         let gain = |name: &str, about: &str| Metric { more_is_better: true, ..Metric::cost(name, about) };
         metrics.push(gain("deals", "deals whose hole was filled"));
         for agent in 0..grid.most_agents() {
-            metrics.push(gain(
-                &format!("utility{agent}"),
-                &format!("agent {agent}'s rewards less its moves and payments"),
-            ));
+            let about = format!("agent {agent}'s rewards less its moves and payments");
+            metrics.push(gain(&format!("utility{agent}"), &about).signed());
         }
         let spec = grid.spec(vocabulary, TOPICS, metrics, tiles::BASELINES);
         Ok(Self { spec, grid, progress: own.progress, solo_costs })

@@ -71,7 +71,12 @@ impl Child {
                     break format!("gave no answer in {seconds} s (world.timeout); does it flush after each line?");
                 }
                 Err(RecvTimeoutError::Disconnected) => match self.await_exit(Instant::now() + GRACE) {
-                    Some(status) => break format!("ended without an answer ({status})"),
+                    Some(status) => {
+                        // Slurm sends SIGTERM to every process of a job, and the child may be the first to feel it.
+                        thread::sleep(2 * PATIENCE);
+                        interrupt.check()?;
+                        break format!("ended without an answer ({status})");
+                    }
                     None => break "closed its input or output".to_owned(),
                 },
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use evoteam_core::error::quoted;
-use evoteam_core::sim::{Content, Context, Heard, Order, Orders, Reading, Report, Simulation};
+use evoteam_core::sim::{Content, Context, Heard, MASK_SUFFIX, Order, Orders, Reading, Report, Simulation};
 use evoteam_core::trace::Shape;
 use evoteam_core::{Error, Result};
 use indexmap::IndexSet;
@@ -84,6 +84,10 @@ fn reading(value: &Value) -> Option<Reading> {
     }
 }
 
+fn mask(value: &Value) -> Option<Reading> {
+    value.as_array()?.iter().map(|truth| Some(number(truth)? != 0.0)).collect::<Option<_>>().map(Reading::Mask)
+}
+
 fn misfit(name: &str, value: &Value, wanted: &str) -> Error {
     Error::Failure(format!("{} is {}, which is not {wanted}", quoted(name), quoted(&value.to_string())))
 }
@@ -103,6 +107,10 @@ impl Simulation for Conversation {
                 continue;
             };
             for (name, value) in fields.into_iter().filter(|(_, value)| !value.is_null()) {
+                if name.ends_with(MASK_SUFFIX) {
+                    report.set(agent, &name, mask(&value).ok_or_else(|| misfit(&name, &value, "a list of truths"))?)?;
+                    continue;
+                }
                 let reading = match report.layout().field(&name)?.1 {
                     Content::Any if self.values.len() < MAX_VALUES => (self.values.insert_full(value).0 as f32).into(),
                     Content::Any => return Err(Error::Failure(format!("facts have had over {MAX_VALUES} values"))),

@@ -104,7 +104,10 @@ impl Pursuit {
         let grid = Grid::read(document, &FORMAT, own.agents)?;
         let mut vocabulary = grid.vocabulary(false);
         let prey = Primitive::on_vectors("Prey", 0, Meaning::Sense(offset_sensor(Port::new(PREY, 0), 0.0)));
-        vocabulary.add(prey.about("The way to the prey, in cells, or (0, 0) if it is out of sight."));
+        vocabulary.add(prey.about(format!(
+            "The way to the prey, in cells, or (0, 0) if it is out of sight: over {} cells away in a straight line.",
+            own.sight
+        )));
         let requests = grid.addresses().into_iter().filter(|address| !address.is_self).map(|address| {
             let request = Meaning::Ask(Port::new(REQUEST, address.index));
             let about =
@@ -117,14 +120,14 @@ impl Pursuit {
                 return Err(document.error("world.facts", "every map must then have the same number of pursuers"));
             }
             Some(facts) => {
-                add_news_sensors(&mut vocabulary, facts);
+                add_news_sensors(&mut vocabulary, facts, &grid);
                 requests.for_each(|request| vocabulary.withhold(&request.name, "world.facts is true"));
             }
             None => add_messages(&mut vocabulary, requests.collect(), own.commands),
         }
         let metrics = vec![
-            Metric::progress("fitness", "the score for capture, speed and progress"),
-            Metric::progress("solved", "1 if the prey was captured"),
+            Metric::progress("fitness", "the score for capture, speed and progress").signed(),
+            Metric::success("1 if the prey was captured"),
             Metric { progress: true, ..Metric::cost("distance", "the pursuers' mean distance to the prey at the end") },
             Metric::cost("steps", "the last step that was run"),
             Metric::cost("turns", "programs evaluated"),

@@ -102,8 +102,8 @@ pub(crate) fn vocabulary(grid: &Grid) -> Vocabulary {
 
 pub(crate) fn metrics() -> Vec<Metric> {
     vec![
-        Metric::progress("fitness", "the score for filled holes, speed and progress"),
-        Metric::progress("solved", "1 if every hole was filled"),
+        Metric::progress("fitness", "the score for filled holes, speed and progress").signed(),
+        Metric::success("1 if every hole was filled"),
         Metric::progress("filled", "holes that were filled"),
         Metric::cost("moves", "moves made by all agents; staying and being blocked are free"),
         Metric::cost("steps", "the last step that was run"),

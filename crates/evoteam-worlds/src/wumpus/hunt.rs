@@ -152,7 +152,7 @@ pub fn metrics() -> Vec<Metric> {
         Metric::cost("fighter_load_variance", "the variance of kills over fighters"),
         Metric::cost("carrier_duplication", "shared searches and failed pick-ups"),
         Metric::cost("fighter_duplication", "shared targets"),
-        Metric::progress("solved", "1 if all gold was picked up"),
+        Metric::success("1 if all gold was picked up"),
     ]
 }
 

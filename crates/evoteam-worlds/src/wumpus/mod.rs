@@ -72,7 +72,7 @@ impl Wumpus {
     /// Makes it from the `[world]` and `[channel]` tables of an experiment.
     pub fn new(document: &mut Document) -> Result<Self> {
         let settings: WumpusSettings = document.read("world")?;
-        let link = document.read("channel")?;
+        let link = Link::read(document)?;
         let others = settings.rooms - 1;
         for (key, count, most) in
             [("world.wumpuses", settings.wumpuses, others), ("world.gold", settings.gold, others * layout::ROOM_CELLS)]
@@ -94,6 +94,7 @@ impl Wumpus {
             maps: vec!["cave".to_owned()],
             training_maps: 0..1,
             test_maps: 0..1,
+            is_simulator: false,
             baselines: facts::baselines(&facts)?,
         };
         Ok(Self { spec, facts, cave: Cave::new(settings.rooms), settings, link })

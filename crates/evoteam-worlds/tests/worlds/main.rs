@@ -24,6 +24,11 @@ fn mean(world: &dyn World, team: &str, metric: &str, count: u32) -> f64 {
     measure(world, team, metric, count).iter().sum::<f64>() / f64::from(count)
 }
 
+/// What a world warns of.
+fn cautions(world: &str, toml: &str, files: &[(&str, &str)]) -> String {
+    trial::read(world, toml, files).unwrap().1.cautions().join("\n")
+}
+
 #[track_caller]
 fn assert_refused<T>(result: evoteam_core::Result<T>, words: &str) {
     let Err(evoteam_core::Error::Input(message)) = result else { panic!("no error, where one should say: {words}") };

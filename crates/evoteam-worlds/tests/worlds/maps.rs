@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use evoteam_core::trace::Look;
-use evoteam_core::{Episode, luck};
-use evoteam_worlds::grid::{Cell, Floor};
+use evoteam_core::{Episode, Result, Source, luck};
+use evoteam_worlds::grid::{Cell, DIRECTIONS, Floor, Legend, Map};
 
 use crate::trial::{self, build, on_maps};
-use crate::{assert_refused, mean, measure};
+use crate::{assert_refused, cautions, mean, measure};
 
 const MAP: &str = "type octile\nheight 3\nwidth 5\nmap\n...@.\n.T.@.\n...@.\n";
+const LEGEND: Legend = Legend { goals: true, marks: "", words: "", check: |_| None };
 
 #[test]
 fn a_map_means_the_same_however_it_is_saved() {
@@ -17,6 +18,100 @@ fn a_map_means_the_same_however_it_is_saved() {
     for map in ["\u{feff}0.#b\r\n1..a\r\n", "\n\n; title\n 0 . # B\n1,.,.,A\n,,,\n"] {
         assert_eq!(fitness(map), fitness("0.#b\n1..a"));
     }
+}
+
+/// The name and the rows of each map of a text.
+fn read(text: &str) -> Result<Vec<(String, String)>> {
+    let draw = |map: Map| {
+        let sign = |cell: Cell| match [&map.starts, &map.goals].map(|cells| cells.iter().position(|&it| it == cell)) {
+            [Some(agent), _] => char::from(b'0' + agent as u8),
+            [_, Some(agent)] => char::from(b'a' + agent as u8),
+            _ if map.floor.is_open(cell) => '.',
+            _ => '#',
+        };
+        let (width, height) = map.floor.size();
+        let rows: Vec<String> =
+            (0..height).rev().map(|y| (0..width).map(|x| sign(Cell::new(x, y))).collect()).collect();
+        (map.name.clone(), rows.join("/"))
+    };
+    Ok(Map::parse_all(&Source::new("maps.txt", text), &LEGEND)?.into_iter().map(draw).collect())
+}
+
+#[test]
+fn every_cell_of_a_spreadsheet_counts() {
+    for (text, rows) in [
+        ("0,,,#,,,a", "0..#..a"),
+        ("0\t\t#\t\n\t\t\t\n\t#\t\ta", "0.#./..../.#.a"),
+        ("0;;#\n;;\n;#;a\n", "0.#/.../.#a"),
+        ("0,,\n,,\n,,a", "0../.../..a"),
+        ("0, ,a\n.,.,.", "0.a/..."),
+        ("\"0\",\"\",\"#\"\n\"\",\".\",\"a\"", "0.#/..a"),
+        ("\"0\";\".\";\"a\"", "0.a"),
+        ("\"0.a\",,\n\".#.\",,", "0.a/.#."),
+        (",,,,\n,0,.,a,\n,#,.,.,\n,,,,", "0.a/#.."),
+        (";0;.;a\n;#;.;.\n;;;", "0.a/#.."),
+        ("\t0.a\t\n  .#.\n\t\n", "0.a/.#."),
+        ("0   .   a\n#   #   #", "0.a/###"),
+        ("0 # a", "0#a"),
+        ("0.#\r\r\n..a\r\r\n", "0.#/..a"),
+        (";;;;;;\n;; A\n;\n0.a", "0.a"),
+    ] {
+        assert_eq!(read(text).unwrap(), [("map 1".to_owned(), rows.to_owned())], "{text:?}");
+    }
+}
+
+#[test]
+fn a_name_starts_a_map() {
+    for text in [
+        "; A\n..#\n...\n; hall two\n#..\n",
+        "; A\n\n..#\n...\n\n; a remark\n; hall two\n\n#..\n; the end",
+        "; A,,\n.,.,#\n.,.,.\n,,\n\"; hall two\",,\n#,.,.\n",
+        "; A\n.;.;#\n.;.;.\n\"; hall two\";;\n#;.;.\n",
+    ] {
+        let expected = [("A", "..#/..."), ("hall two", "#..")].map(|(name, rows)| (name.to_owned(), rows.to_owned()));
+        assert_eq!(read(text).unwrap(), expected, "{text:?}");
+    }
+    let widths = read(".,#,,\n,,,\n.,.,.,#").unwrap();
+    assert_eq!([&widths[0].1, &widths[1].1], [".#", "...#"]);
+}
+
+#[test]
+fn what_could_mean_two_maps_is_refused() {
+    assert_refused(read("0   a"), "write `.` for floor");
+    assert_refused(read("#####\n#0 a#\n#####"), "write `.` for floor");
+    assert_refused(read("0,,a\n,,"), "empty row at this edge");
+    assert_refused(read(",0,,a"), "empty column at this edge");
+    assert_refused(read("0..a\n; the aisle\n...."), "put a blank line above it");
+}
+
+#[test]
+fn the_longest_trip_is_that_of_a_plain_search() {
+    for seed in 0..200 {
+        let text = trial::random_map(&mut luck::rng(seed, "trips", [0; 2]), (12, 9), "012345abcdef", 0.3);
+        let map = Map::parse_all(&Source::new("", &text), &LEGEND).unwrap().remove(0);
+        let steps = |agent: usize| {
+            let mut reached = HashSet::from([map.starts[agent]]);
+            (1..12 * 9).find(|_| {
+                let beside: Vec<Cell> = reached.iter().flat_map(|&cell| DIRECTIONS.map(|step| cell + step)).collect();
+                reached.extend(beside.into_iter().filter(|&cell| map.floor.is_open(cell)));
+                reached.contains(&map.goals[agent])
+            })
+        };
+        let (found, longest) = (map.longest_trip_over(12), (0..6).filter_map(steps).max().filter(|&steps| steps > 12));
+        assert_eq!((found.map(|trip| trip.1), found.and_then(|trip| steps(trip.0))), (longest, longest), "{text}");
+    }
+}
+
+#[test]
+fn a_map_that_no_team_can_solve_is_named() {
+    let bends = "##########.\n...........\n.##########\n...........\n".repeat(2);
+    let snake = [("a.txt", &*format!("0..........\n{bends}##########.\na.........."))];
+    assert!(
+        cautions("navigation", "world.maps = 'a.txt'", &snake).contains("agent 0 needs 70 steps, and the limit is 51")
+    );
+    assert!(!cautions("navigation", "world.maps = 'a.txt'\nworld.steps = 70", &snake).contains("No team"));
+    let shared = [("a.scen", "version 1\n0 a.map 5 3 0 0 2 2 1\n0 a.map 5 3 1 0 2 2 1"), ("a.map", MAP)];
+    assert!(cautions("navigation", "world.maps = 'a.scen'", &shared).contains("agents 0 and 1 have the same goal"));
 }
 
 #[test]

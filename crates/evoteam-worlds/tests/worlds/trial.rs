@@ -10,13 +10,18 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 /// A world, from an experiment's TOML and the files beside it.
 pub fn build(world: &str, toml: &str, files: &[(&str, &str)]) -> Result<Box<dyn World>> {
+    read(world, toml, files).map(|(world, _)| world)
+}
+
+/// The same, with the document that it was read from.
+pub fn read(world: &str, toml: &str, files: &[(&str, &str)]) -> Result<(Box<dyn World>, Document)> {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
     let mut document = Document::parse(Source::new("test.toml", toml), folder.path())?;
     let world = (evoteam_worlds::WORLDS.iter().find(|kind| kind.name == world).unwrap().build)(&mut document)?;
-    document.finish().map(|()| world)
+    document.finish().map(|()| (world, document))
 }
 
 /// A world on these maps. `toml` ends inside the `[world]` table.

@@ -8,7 +8,7 @@ use evoteam_core::{Error, Result};
 use super::shared::{Meter, SearchOverrides, Work, tell};
 use crate::compare::Comparison;
 use crate::run::{COMPARISON, Folder};
-use crate::{Interrupt, Recipe};
+use crate::{Interrupt, Recipe, fingerprint};
 
 /// Run experiments or settings over many seeds, and test their differences.
 #[derive(Args)]
@@ -56,7 +56,9 @@ impl Compare {
 
         let (meter, runs) = (Meter::new(), comparison.arms.len() * self.seeds);
         let watch = |done: usize| meter.show(done as f64 / runs as f64, format!("{done} of {runs} runs"));
-        let mut study = comparison.run(Some(&folder), &control, &watch).inspect_err(|error| {
+        let run = || comparison.run(Some(&folder), &control, &watch);
+        let study = fingerprint::guard_comparison(&path, &comparison, &comparison.experiments()?, &control, run);
+        let mut study = study.inspect_err(|error| {
             if matches!(error, Error::Interrupted) {
                 tell(format_args!("The same command goes on from what {} holds.", path.display()));
             }

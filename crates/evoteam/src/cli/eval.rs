@@ -1,43 +1,12 @@
 //! `eval`.
 
 use clap::Args;
+use evoteam_core::Result;
 
-use evoteam_core::{Design, Result};
-
-use super::shared::{Overrides, Work};
+use super::shared::Work;
+use super::subject::Subject;
+use crate::Interrupt;
 use crate::text::{count, table};
-use crate::{Experiment, Interrupt, Recipe};
-
-/// A design, and the maps to try it on.
-#[derive(Args)]
-pub struct Subject {
-    /// A built-in name, a TOML file or a run folder.
-    experiment: String,
-    /// A file, a run folder or the name of a baseline. [default: the best of the run folder that EXPERIMENT names]
-    design: Option<String>,
-    /// A file of maps, or a MovingAI .scen. [default: the experiment's test maps]
-    #[arg(long, value_name = "FILE")]
-    maps: Option<String>,
-    #[command(flatten)]
-    overrides: Overrides,
-}
-
-impl Subject {
-    pub fn open(&self) -> Result<(Experiment, Design)> {
-        let mut recipe = Recipe::open(&self.experiment)?.with(&self.overrides.set)?;
-        if let Some(maps) = &self.maps {
-            let file = toml::Value::from(maps.as_str());
-            recipe = recipe.with([format!("world.maps={file}"), format!("world.test_maps={file}")])?;
-        }
-        let experiment = recipe.build()?;
-        if self.design.is_none() && !std::path::Path::new(&self.experiment).is_dir() {
-            let message = "name a design after the experiment: a file, a run folder or a baseline";
-            return Err(evoteam_core::Error::Input(message.to_owned()));
-        }
-        let design = experiment.design(self.design.as_ref().unwrap_or(&self.experiment))?;
-        Ok((experiment, design))
-    }
-}
 
 /// Score a design.
 #[derive(Args)]
@@ -68,7 +37,8 @@ impl Eval {
                 1 => "One episode; --repeats runs more".to_owned(),
                 many => format!("Means of {} episodes, with 95% intervals", count(many as u64)),
             };
-            format!("{title}:\n{}", table(&[], rows))
+            let notes: String = evaluation.cautions.iter().map(|caution| format!("Note: {caution}\n")).collect();
+            format!("{title}:\n{}{notes}", table(&[], rows))
         };
         self.work.print(text, || experiment.to_json(&evaluation))
     }

@@ -6,9 +6,9 @@ use clap::Args;
 use evoteam_core::Result;
 
 use super::shared::{Meter, SearchOverrides, Work};
-use crate::run::{Folder, Status, write_whole};
+use crate::run::{Folder, Status};
 use crate::text::number;
-use crate::{Control, Experiment, Interrupt, Recipe, Run, report};
+use crate::{Control, Experiment, Interrupt, Recipe, Run, fingerprint};
 
 /// Search for the best design, and score it on unseen episodes.
 #[derive(Args)]
@@ -61,24 +61,24 @@ pub struct Resume {
 
 impl Resume {
     pub fn run(self, interrupt: Interrupt) -> Result<()> {
-        let experiment = Recipe::of_run(&self.dir)?.with(self.overrides.assignments())?.build()?;
+        let experiment = Recipe::of_run(&self.dir)?.with(self.overrides.assignments())?.build()?.resuming(&self.dir)?;
         finish(&experiment, Folder::open(&self.dir)?, &self.work.control(interrupt)?, &self.work)
     }
 }
 
 fn finish(experiment: &Experiment, folder: Folder, control: &Control, work: &Work) -> Result<()> {
-    let page = folder.path().join(report::FILE);
+    let path = folder.path().to_owned();
     let (run, meter) = (Run::in_folder(experiment, folder)?, Meter::new());
-    let outcome = run.finish(control, &|Status { latest, fraction }| {
+    let watch = |Status { latest, fraction }| {
         let (best, mean) = (number(latest.best), number(latest.mean));
         meter.show(
             fraction,
             format!("generation {}: best {best}, mean {mean}, size {}", latest.generation, latest.size),
         );
-    })?;
+    };
+    let outcome = fingerprint::guard_run(&path, experiment, control, || run.finish(control, &watch))?;
     drop(meter);
     work.print(|| &outcome, || outcome.to_json())?;
-    let episodes_may_run = control.interrupt().check();
-    write_whole(&page, experiment.report(&outcome, episodes_may_run.is_ok().then_some(control))?)?;
-    episodes_may_run
+    experiment.write_report(&outcome, control)?;
+    control.interrupt().check()
 }

@@ -4,8 +4,8 @@ use clap::Args;
 use evoteam_core::Result;
 use serde_json::json;
 
-use super::eval::Subject;
 use super::shared::Work;
+use super::subject::Subject;
 use crate::Interrupt;
 
 /// Show what each message is worth, who talks to whom, and what a worse link does.

@@ -9,6 +9,7 @@ mod reproduce;
 mod shared;
 mod ship;
 mod show;
+mod subject;
 
 use std::ffi::OsString;
 

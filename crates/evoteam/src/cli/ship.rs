@@ -6,10 +6,10 @@ use clap::{Args, CommandFactory};
 use evoteam_core::{Design, Error, Result};
 use serde_json::json;
 
-use super::eval::Subject;
 use super::shared::{Work, print};
+use super::subject::Subject;
 use crate::export::{Language, pseudocode};
-use crate::run::{Scored, write_whole};
+use crate::run::{Scored, write_output};
 use crate::{Interrupt, text};
 
 /// Rewrite a team so that it is shorter, and keeps every move and message.
@@ -93,8 +93,9 @@ pub struct Export {
 impl Export {
     pub fn run(self) -> Result<()> {
         let (experiment, design) = self.subject.open()?;
+        self.out.iter().try_for_each(|path| self.subject.check_output(path, &experiment))?;
         let code = experiment.export(&design, self.to, self.turns.unwrap_or(experiment.usual_turns()))?;
-        self.out.map_or_else(|| print(&code), |path| write_whole(&path, &code))
+        self.out.map_or_else(|| print(&code), |path| write_output(&path, &code))
     }
 }
 

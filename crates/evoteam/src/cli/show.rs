@@ -11,9 +11,9 @@ use evoteam_core::{Episode, Error, Result, Spec};
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::eval::Subject;
 use super::shared::print;
-use crate::run::write_whole;
+use super::subject::{Subject, check_output};
+use crate::run::{write_output, write_whole};
 use crate::text::{number, table};
 use crate::{Control, Interrupt, Outcome, Recipe, replay, report};
 
@@ -42,13 +42,15 @@ pub struct Replay {
 impl Replay {
     pub fn run(self, interrupt: Interrupt) -> Result<()> {
         let (experiment, design) = self.subject.open()?;
+        self.gif.iter().try_for_each(|path| self.subject.check_output(path, &experiment))?;
         let spec = experiment.spec();
         let map = self.map.map_or(Ok(spec.test_maps.start), |name| {
             let found =
                 spec.test_maps.clone().chain(spec.training_maps.clone()).find(|&map| spec.maps[map as usize] == name);
             found.ok_or_else(|| Error::Input(unknown("map", &name, &spec.maps)))
         })?;
-        let trace = experiment.world().trace(&design, Episode { map, layout: self.seed, seed: self.seed })?;
+        let episode = Episode { map, layout: self.seed, seed: self.seed };
+        let trace = experiment.world().trace_until(&design, episode, &interrupt)?;
         let metrics = spec.metrics.iter().map(|metric| metric.name.as_str()).zip(trace.metrics.iter().copied());
         if self.json {
             let mut value = json!(trace);
@@ -57,7 +59,7 @@ impl Replay {
             return print(format_args!("{value}\n"));
         }
         match &self.gif {
-            Some(path) => write_whole(path, replay::gif(&trace)?)?,
+            Some(path) => write_output(path, replay::gif(&trace)?)?,
             None => play(&trace, spec, &interrupt)?,
         }
         let remarks: String = trace.remarks.iter().map(|remark| format!("{remark}\n")).collect();
@@ -100,7 +102,7 @@ pub struct Report {
     /// Also save its charts in this folder, as learning.svg and front.svg.
     #[arg(long, value_name = "DIR")]
     charts: Option<PathBuf>,
-    /// Start the simulator that the run names, for the replays and the explanation. Only for a run that you trust.
+    /// Start the simulator that the run names, for new replays and a new explanation. Only for a run that you trust.
     #[arg(long)]
     simulate: bool,
 }
@@ -109,15 +111,20 @@ impl Report {
     pub fn run(self, interrupt: Interrupt) -> Result<()> {
         let experiment = Recipe::of_run(&self.dir)?.build()?;
         let outcome = Outcome::read(&self.dir, &experiment)?;
-        let path = self.out.unwrap_or_else(|| self.dir.join(report::FILE));
+        let path = self.out.clone().unwrap_or_else(|| self.dir.join(report::FILE));
+        check_output(&path, std::slice::from_ref(&self.dir), &experiment)?;
+        let write = if self.out.is_some() { write_output } else { write_whole };
         let control = Control::new(0, interrupt)?;
         let may_run = self.simulate || !experiment.world().is_external();
-        write_whole(&path, experiment.report(&outcome, may_run.then_some(&control))?)?;
+        if may_run {
+            crate::fingerprint::verify_run(&self.dir, &experiment, &control)?;
+        }
+        write(&path, experiment.report(&outcome, may_run.then_some(&control))?)?;
         let charts = [("learning.svg", Some(outcome.learning_curve())), ("front.svg", outcome.front_chart())];
         print(format_args!("Wrote {}\n", path.display()))?;
         for (name, chart) in charts {
             let Some((chart, file)) = chart.zip(self.charts.as_ref().map(|folder| folder.join(name))) else { continue };
-            write_whole(&file, chart.svg())?;
+            write_output(&file, chart.svg())?;
             print(format_args!("Wrote {}\n", file.display()))?;
         }
         Ok(())

@@ -9,9 +9,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use evoteam_core::error::unknown;
-use evoteam_core::{Error, Result, Source};
+use evoteam_core::{Error, Result};
 
-use crate::run::{CHECKPOINT_FILE, EXPERIMENT_FILE, Folder, Stop};
+use crate::run::{CHECKPOINT_FILE, EXPERIMENT_FILE, Folder, Stop, StoredSettings};
 use crate::{Control, Experiment, Outcome, Recipe, Run};
 pub use study::{Contrast, Sample, Study};
 
@@ -109,10 +109,7 @@ impl Comparison {
     /// The folder in `parent` that this comparison, with any number of seeds, always gets.
     pub fn usual_folder(&self, parent: &Path) -> Result<PathBuf> {
         let mut sum = crc32fast::Hasher::new();
-        for stored in self.experiments()?.iter().map(Experiment::stored) {
-            sum.update(stored.toml.as_bytes());
-            stored.files.iter().for_each(|(_, text)| sum.update(text.as_bytes()));
-        }
+        self.experiments()?.iter().for_each(|experiment| StoredSettings::of(experiment).hash(&mut sum));
         Ok(parent.join(format!("compare-{:08x}", sum.finalize())))
     }
 
@@ -131,6 +128,9 @@ impl Comparison {
         elsewhere: &dyn Fn(Vec<Pending>) -> Result<()>,
     ) -> Result<Study> {
         let experiments = self.experiments()?;
+        let arm_folder = |arm: usize| folder.map(|folder| folder.path().join(slug(arm, &self.arms[arm].label)));
+        let inherited = |arm: usize| self.inherited_settings(arm, &experiments[arm], arm_folder(arm));
+        let inherited: Vec<Vec<String>> = (0..self.arms.len()).map(inherited).collect::<Result<_>>()?;
         let done = AtomicUsize::new(0);
         let mut outcomes: Vec<Outcome> = Vec::new();
         // A control waits for the arms before it, since the first one's runs set its budget.
@@ -139,9 +139,9 @@ impl Comparison {
                 let (place, offset) = (arms[task / self.seeds], task % self.seeds);
                 let (arm, seed) = (&self.arms[place], experiments[place].seed() + offset as u64);
                 let budget = arm.is_control.then(|| format!("search.episodes={}", outcomes[offset].episodes));
-                let settings: Vec<String> = budget.into_iter().chain([format!("seed={seed}")]).collect();
-                let path =
-                    folder.map(|folder| folder.path().join(slug(place, &arm.label)).join(format!("seed-{seed}")));
+                let settings = inherited[place].iter().cloned().chain(budget).chain([format!("seed={seed}")]);
+                let (settings, path) =
+                    (Vec::from_iter(settings), arm_folder(place).map(|path| run_folder(&path, seed)));
                 (place, settings, path)
             };
             let pending = |(arm, settings, path): (_, _, Option<PathBuf>)| {
@@ -164,6 +164,24 @@ impl Comparison {
             runs: runs.to_vec(),
         };
         Study::new(self.arms.iter().zip(self.labels()).zip(outcomes.chunks(self.seeds)).map(sample).collect())
+    }
+
+    /// The assignments that keep an arm as it began, if an earlier evoteam began it: its version, and the defaults that
+    /// have changed since.
+    fn inherited_settings(&self, arm: usize, experiment: &Experiment, folder: Option<PathBuf>) -> Result<Vec<String>> {
+        let first_run = folder.map(|folder| run_folder(&folder, experiment.seed()));
+        let Some(first_run) = first_run.filter(|path| path.join(EXPERIMENT_FILE).exists()) else {
+            return Ok(Vec::new());
+        };
+        let stored = StoredSettings::read(&first_run, experiment)?;
+        let Some(version) = stored.differences(experiment).find(|changed| changed.key == "version") else {
+            return Ok(Vec::new());
+        };
+        let version = format!("version={}", version.before);
+        let as_then = self.arms[arm].recipe.with([&version])?.build()?;
+        let defaults =
+            stored.differences(&as_then).filter(|it| it.file.is_none() && !as_then.document.is_chosen(&it.key));
+        Ok([version].into_iter().chain(defaults.map(|it| format!("{}={}", it.key, it.before))).collect())
     }
 
     /// A label for each arm. Those that several arms have, such as files of one name, get the arm's number.
@@ -213,7 +231,7 @@ fn run_once(experiment: &Experiment, path: Option<&Path>, control: &Control) -> 
         outcome => Ok(outcome),
     };
     let Some(path) = path else { return finish(Run::new(experiment)?) };
-    let outcome = match finished_in(path, experiment)? {
+    let outcome = match finished_in(path, experiment, control)? {
         Some(outcome) => outcome,
         None => finish(Run::in_folder(experiment, Folder::open(path)?)?)?,
     };
@@ -225,20 +243,23 @@ fn run_once(experiment: &Experiment, path: Option<&Path>, control: &Control) -> 
 }
 
 /// The outcome of the run in a folder, if there is one and it has finished. A run of another experiment is refused.
-fn finished_in(path: &Path, experiment: &Experiment) -> Result<Option<Outcome>> {
+fn finished_in(path: &Path, experiment: &Experiment, control: &Control) -> Result<Option<Outcome>> {
     if !path.join(EXPERIMENT_FILE).exists() {
         return Ok(None);
     }
-    let stored = experiment.stored();
-    let same = |name: &str, text: &str| Source::read(&path.join(name)).is_ok_and(|file| file.text() == text);
-    // Another version of evoteam may word the comments otherwise.
-    let settings = |text: &str| text.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n");
-    if settings(Source::read(&path.join(EXPERIMENT_FILE))?.text()) != settings(&stored.toml)
-        || !stored.files.iter().all(|(name, text)| same(name, text))
-    {
-        return Err(Error::Input(format!("{} holds a run with other settings; choose another folder", path.display())));
+    if let Some(changed) = StoredSettings::read(path, experiment)?.differences(experiment).next() {
+        let fault = format!("{} holds a run with other settings: `{}` differs", path.display(), changed.key);
+        return Err(Error::Input(format!("{fault}; choose another folder")));
     }
-    Ok(Outcome::read(path, experiment).ok().filter(|outcome| outcome.stopped != Stop::Interrupted))
+    let mut outcome = Outcome::read(path, experiment).ok().filter(|outcome| outcome.stopped != Stop::Interrupted);
+    if let Some(Outcome { best, .. }) = outcome.as_mut().filter(|_| Outcome::has_unscaled_goals(path, experiment)) {
+        best.test = experiment.evaluate(&best.design, &experiment.test_episodes(), control)?.scores;
+    }
+    Ok(outcome)
+}
+
+fn run_folder(arm_folder: &Path, seed: u64) -> PathBuf {
+    arm_folder.join(format!("seed-{seed}"))
 }
 
 /// A folder's name for an arm.

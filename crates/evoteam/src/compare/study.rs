@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::Outcome;
 use crate::run::Folder;
-use crate::statistics::{Estimate, holm, mean, median, rank_test, superiority};
+use crate::statistics::{Estimate, UNBOUNDED, holm, mean, median, rank_test, superiority};
 use crate::text::{cell, count, csv, number, table};
 
 /// The runs of one arm.
@@ -31,6 +31,17 @@ impl Sample {
     pub fn scores(&self, name: &str) -> Vec<f64> {
         let score = |run: &Outcome| run.best.test.get(name).map(|score| score.mean).filter(|mean| mean.is_finite());
         self.runs.iter().map(|run| score(run).unwrap_or(f64::NAN)).collect()
+    }
+
+    /// The mean of [those](Self::scores), with its interval.
+    pub fn estimate(&self, name: &str) -> Estimate {
+        let scores = self.scores(name);
+        Estimate::of(&scores).within(self.range(name), &scores)
+    }
+
+    /// The values that the score with this name can have.
+    pub(crate) fn range(&self, name: &str) -> [f64; 2] {
+        self.runs[0].ranges.get(name).copied().unwrap_or(UNBOUNDED)
     }
 
     /// The mean of something over its runs.
@@ -97,7 +108,12 @@ impl Study {
         let p_values = holm(&others.iter().map(|scores| rank_test(scores, &first)).collect::<Vec<_>>());
         let contrast = |(scores, p): (&Vec<f64>, f64)| {
             let differences: Vec<f64> = scores.iter().zip(&first).map(|(score, first)| score - first).collect();
-            Some(Contrast { difference: Estimate::of(&differences), effect: superiority(scores, &first), p })
+            let [least, most] = self.samples[0].range(&self.metric);
+            let difference = match most - least {
+                span if span.is_finite() => Estimate::of(&differences).within([-span, span], &differences),
+                _ => Estimate::of(&differences),
+            };
+            Some(Contrast { difference, effect: superiority(scores, &first), p })
         };
         [None].into_iter().chain(others.iter().zip(p_values).map(contrast)).collect()
     }
@@ -111,7 +127,8 @@ impl Study {
         let row = |(sample, contrast): (&Sample, Option<Contrast>)| {
             let scores = sample.scores(&self.metric);
             let [least, most] = [f64::min, f64::max].map(|pick| number(scores.iter().copied().fold(f64::NAN, pick)));
-            let mut row = vec![sample.label.clone(), Estimate::of(&scores).to_string(), number(median(&scores))];
+            let mut row =
+                vec![sample.label.clone(), sample.estimate(&self.metric).to_string(), number(median(&scores))];
             row.push(format!("{least} to {most}"));
             row.extend(contrast.map_or_else(Default::default, |it| {
                 [it.difference.to_string(), format!("{:.2}", it.effect), it.p_text()]
@@ -140,7 +157,7 @@ impl Study {
             let scores = sample.scores(&self.metric);
             json!({
                 "label": sample.label,
-                "score": Estimate::of(&scores),
+                "score": sample.estimate(&self.metric),
                 "median": median(&scores),
                 "contrast": contrast,
                 "runs": sample.runs.iter().map(Outcome::to_json).collect::<Value>(),

@@ -9,11 +9,11 @@ use std::sync::Arc;
 use evoteam_core::ablation::Site;
 use evoteam_core::comm::Link;
 use evoteam_core::program::{Meaning, Vocabulary};
-use evoteam_core::{Design, Episode, Error, Job, Result};
+use evoteam_core::{Cost, Design, Episode, Error, Job, Result};
 use serde::Serialize;
 
 use crate::evaluation::estimate;
-use crate::run::Judge;
+use crate::run::Scorer;
 use crate::statistics::Estimate;
 use crate::{Control, Experiment};
 use usage::Usage;
@@ -35,8 +35,10 @@ pub enum Verdict {
 /// What the first goal loses without something.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Loss {
-    /// In the goal's units, with its penalty for unfinished episodes. It is positive if the goal gets worse.
+    /// In the goal's units. It is positive if the goal gets worse.
     pub loss: Estimate,
+    /// The share of episodes that are then left unfinished besides, where the goal itself measures no progress.
+    pub unfinished: Estimate,
     /// What that comes to.
     pub verdict: Verdict,
 }
@@ -138,16 +140,20 @@ const RANGES: [f64; 3] = [0.5, 0.25, 0.125];
 
 impl Loss {
     /// From the costs of the same episodes with something and without it.
-    fn between(with: &[f64], without: &[f64], episodes: &[Episode]) -> Self {
+    fn between(with: &[Cost], without: &[Cost], episodes: &[Episode]) -> Self {
         // Costs can be infinite, and two of those do not differ.
-        let loss = estimate(without.iter().zip(with).map(|(a, b)| if a == b { 0.0 } else { a - b }), episodes);
-        let verdict = match loss {
+        let difference = |part: fn(&Cost) -> f64| {
+            let pairs = without.iter().map(part).zip(with.iter().map(part));
+            estimate(pairs.map(|(a, b)| if a == b { 0.0 } else { a - b }), episodes)
+        };
+        let (loss, unfinished) = (difference(|cost| cost.value), difference(|cost| cost.violation));
+        let verdict = match if unfinished.is_clear_of_zero() { unfinished } else { loss } {
             _ if without == with => Verdict::Useless,
             Estimate { low, .. } if low > 0.0 => Verdict::Helps,
             Estimate { high, .. } if high < 0.0 => Verdict::Harms,
             _ => Verdict::Unclear,
         };
-        Self { loss, verdict }
+        Self { loss, unfinished, verdict }
     }
 }
 
@@ -155,26 +161,23 @@ impl Experiment {
     /// Explains a design by these episodes.
     pub fn explain(&self, design: &Design, episodes: &[Episode], control: &Control) -> Result<Explanation> {
         let usage = Usage::record(self, design, episodes, control)?;
-        let (mut judge, shared): (_, Arc<[Episode]>) = (Judge::new(self, control)?, episodes.into());
-        let costs = |judge: &mut Judge, design: Design| -> Result<Vec<f64>> {
-            Ok(control.install(|| judge.costs(&[Job { design, episodes: shared.clone() }]))?[0].of(0).to_vec())
+        let (mut scorer, shared): (_, Arc<[Episode]>) = (Scorer::new(self, control)?, episodes.into());
+        let costs = |scorer: &mut Scorer, design: Design| -> Result<Vec<Cost>> {
+            Ok(control.install(|| scorer.costs(&[Job { design, episodes: shared.clone() }]))?[0].of(0).to_vec())
         };
-        let own = costs(&mut judge, design.clone())?;
-        let loss = |without: Vec<f64>| Loss::between(&own, &without, episodes);
+        let own = costs(&mut scorer, design.clone())?;
+        let loss = |without: Vec<Cost>| Loss::between(&own, &without, episodes);
         let part =
-            |(name, per_episode, without)| Ok(Part { name, per_episode, without: loss(costs(&mut judge, without)?) });
+            |(name, per_episode, without)| Ok(Part { name, per_episode, without: loss(costs(&mut scorer, without)?) });
         let parts = self.ablations(design, &usage).into_iter().map(part).collect::<Result<Vec<_>>>()?;
 
         // Where messages are the world's own doing, only a dead link takes them away.
         let (messages, muted) = (usage.sent(|_, _, _| true), design.muted(self.spec()));
         let silence = loss(match self.with_link("channel.loss", 1.0) {
             Ok(dead) if muted == *design && self.spec().facts.is_none() => {
-                // Baselines score otherwise over a dead link, so goals that were scaled there would not compare.
-                let mut dead_judge = Judge::new(&dead, control)?;
-                dead_judge.goals.clone_from(&judge.goals);
-                costs(&mut dead_judge, muted)?
+                costs(&mut Scorer::new(&dead, control)?, muted)?
             }
-            _ => costs(&mut judge, muted)?,
+            _ => costs(&mut scorer, muted)?,
         });
         let mut explanation = Explanation {
             goal: self.goals()[0].to_string(),
@@ -230,15 +233,18 @@ impl Experiment {
         pairs.into_iter().map(traffic).collect()
     }
 
+    /// The experiment with another link. It keeps the goals' calibration, since baselines score otherwise there.
     fn with_link(&self, setting: &str, value: f64) -> Result<Self> {
-        self.recipe().with([format!("{setting}={value}")])?.build()
+        let mut changed = self.recipe().with([format!("{setting}={value}")])?.build()?;
+        changed.calibration.clone_from(&self.calibration);
+        Ok(changed)
     }
 
     /// The first goal's score, and the share that was solved.
     fn score(&self, design: &Design, episodes: &[Episode], control: &Control) -> Result<(Estimate, Option<f64>)> {
         let metrics = self.evaluate(design, episodes, control)?.metrics;
-        let solved = self.spec().metric("solved").map(|solved| metrics.mean(solved));
-        Ok((estimate(self.goals()[0].values(design, &metrics), episodes), solved))
+        let solved = self.spec().success().map(|solved| metrics.mean(solved));
+        Ok((estimate(self.scaled_goals(control)?[0].values(design, &metrics), episodes), solved))
     }
 
     /// The score over each worse link that this world can have.

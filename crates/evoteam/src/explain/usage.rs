@@ -32,8 +32,7 @@ pub struct Usage {
 impl Usage {
     pub fn record(experiment: &Experiment, design: &Design, episodes: &[Episode], control: &Control) -> Result<Self> {
         let (mut usage, mut agent_steps) = (Self::default(), 0);
-        let trace =
-            |&episode: &Episode| control.interrupt().check().and_then(|()| experiment.world().trace(design, episode));
+        let trace = |&episode: &Episode| experiment.world().trace_until(design, episode, control.interrupt());
         for batch in episodes[..episodes.len().min(MOST_EPISODES)].chunks(4) {
             for trace in control.install(|| batch.par_iter().map(trace).collect::<Result<Vec<_>>>())? {
                 agent_steps += trace.frames.len() * experiment.spec().agents;

@@ -6,7 +6,7 @@ use evoteam_core::Design;
 use evoteam_core::ablation::Site;
 use evoteam_core::program::Vocabulary;
 
-use super::{Explanation, OwnCount, Verdict};
+use super::{Explanation, OwnCount, Part, Verdict};
 use crate::statistics::Estimate;
 use crate::text::{Section, count, number};
 
@@ -40,7 +40,15 @@ impl Explanation {
     pub(super) fn conclude(&self) -> String {
         let (goal, loss) = (self.goal_name(), self.silence.loss);
         let gain = Estimate { mean: -loss.mean, low: -loss.high, high: -loss.low };
+        let unfinished = self.silence.unfinished;
         match self.silence.verdict {
+            verdict @ (Verdict::Helps | Verdict::Harms) if unfinished.is_clear_of_zero() => {
+                let (share, way) =
+                    (number(100.0 * unfinished.mean.abs()), if unfinished.mean > 0.0 { "more" } else { "fewer" });
+                format!(
+                    "Communication {verdict} this design: without it, {share} {way} of 100 episodes are unfinished."
+                )
+            }
             Verdict::Useless if self.messages == 0.0 && self.own_count.is_some() => {
                 "The link makes no difference here. What the world counts as messages goes another way, or reaches \
                  nobody."
@@ -79,14 +87,13 @@ impl Explanation {
     /// Its tables. Those that would be empty are left out.
     pub fn sections(&self) -> Vec<Section> {
         let lost = format!("{} lost without it", self.goal_name());
-        let parts = self.parts.iter().map(|part| {
-            vec![
-                part.name.clone(),
-                number(part.per_episode),
-                part.without.loss.to_string(),
-                part.without.verdict.to_string(),
-            ]
+        let fails = self.parts.iter().any(|part| part.without.unfinished.mean != 0.0);
+        let parts = self.parts.iter().map(|Part { name, per_episode, without }| {
+            let cells = [name.clone(), number(*per_episode), without.loss.to_string()].into_iter();
+            cells.chain(fails.then(|| without.unfinished.to_string())).chain([without.verdict.to_string()]).collect()
         });
+        let header =
+            ["", "per episode", &lost].into_iter().chain(fails.then_some("share unfinished without it")).chain([""]);
 
         let mut names: Vec<&str> = self.traffic.iter().flat_map(|pair| [pair.from.as_str(), &pair.to]).collect();
         names.sort_by_key(|name| (name.rsplit(' ').next().and_then(|number| number.parse::<u32>().ok()), *name));
@@ -114,7 +121,7 @@ impl Explanation {
         });
         let solved = self.link.first().and_then(|strain| strain.solved).map(|_| "solved");
         let sections = [
-            Section::new("What each message is worth", ["", "per episode", &lost, ""], parts),
+            Section::new("What each message is worth", header, parts),
             Section::new(
                 "Who talks to whom, in messages per episode",
                 ["from \\ to"].iter().chain(&names).copied(),

@@ -35,6 +35,8 @@ pub struct Dialect {
     pub perform: &'static str,
     /// A message and the name of its answer. Its lines end by opening the block for when there is one.
     pub ask: &'static str,
+    /// The words that no sensor may be called, besides those that no language allows.
+    pub reserved: &'static str,
 }
 
 pub const C: Dialect = Dialect {
@@ -42,7 +44,7 @@ pub const C: Dialect = Dialect {
     types: ["Vec2", "float", "bool", "int"],
     numbers: ["f", "INFINITY", "NAN"],
     vector: "vec2($0, $1)",
-    arithmetic: "($0 $1 $2)",
+    arithmetic: "rounded($0 $1 $2)",
     choice: "($0 ? $1 : $2)",
     parameter: "$1 $0",
     function: "static inline $2 $0($1) {",
@@ -60,11 +62,13 @@ pub const C: Dialect = Dialect {
     send: "radio->send(radio->context, MESSAGE_$0, $1);",
     perform: "radio->perform(radio->context, MESSAGE_$0, &s);",
     ask: "Vec2 $1;\nif (radio->ask(radio->context, MESSAGE_$0, &$1)) {",
+    reserved: RESERVED_IN_CPP,
 };
 
 pub const RUST: Dialect = Dialect {
     types: ["Vec2", "f32", "bool", "usize"],
     numbers: ["_f32", "f32::INFINITY", "f32::NAN"],
+    arithmetic: "($0 $1 $2)",
     choice: "(if $0 { $1 } else { $2 })",
     parameter: "$0: $1",
     function: "fn $0($1) -> $2 {",
@@ -77,6 +81,7 @@ pub const RUST: Dialect = Dialect {
     send: "radio.send(Message::$0, $1);",
     perform: "radio.perform(Message::$0, &mut s);",
     ask: "if let Some($1) = radio.ask(Message::$0) {",
+    reserved: "",
     ..C
 };
 
@@ -103,6 +108,7 @@ pub const PYTHON: Dialect = Dialect {
     send: "radio.send(Message.$0, $1)",
     perform: "radio.perform(Message.$0, s)",
     ask: "if ($1 := radio.ask(Message.$0)) is not None:",
+    reserved: "",
 };
 
 pub const PSEUDOCODE: Dialect = Dialect {
@@ -148,8 +154,21 @@ const RESERVED: &str = "abstract alignas alignof and as asm assert async auto aw
     stderr stdin stdout struct super switch trait true try type typedef typeof union unix unsafe unsigned unsized use virtual \
     void volatile where while with yield";
 
+/// Words that C++ keeps for itself too, and macros of the standard headers. The C file is a header for those.
+const RESERVED_IN_CPP: &str = "and_eq bitand bitor catch char16_t char32_t char8_t co_await co_return co_yield compl complex \
+    concept const_cast consteval constinit contract_assert decltype delete dynamic_cast explicit export friend imaginary \
+    math_errhandling mutable namespace new noexcept noreturn not_eq operator or_eq private protected public \
+    reinterpret_cast requires static_assert static_cast template this thread_local throw typeid typename typeof_unqual using \
+    wchar_t xor xor_eq";
+
 /// An identifier for each name, in lower case: distinct, and valid in every language whatever the names hold.
 pub fn identifiers<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    identifiers_except(names, "")
+}
+
+/// The same, and none of these words.
+pub fn identifiers_except<'a>(names: impl IntoIterator<Item = &'a str>, words: &str) -> Vec<String> {
+    let reserved = RESERVED.split(' ').chain(words.split(' '));
     let mut taken: Vec<String> = Vec::new();
     for name in names {
         let words = name.split(|sign: char| !sign.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -157,7 +176,7 @@ pub fn identifiers<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> 
         if !word.starts_with(|sign: char| sign.is_ascii_alphabetic()) {
             word.insert(0, 'x');
         }
-        while taken.contains(&word) || RESERVED.split(' ').any(|reserved| reserved == word) {
+        while taken.contains(&word) || reserved.clone().any(|reserved| reserved == word) {
             word.push('_');
         }
         taken.push(word);

@@ -5,7 +5,7 @@ use evoteam_core::program::{Insight, Meaning, Op, Port, Primitive, Tree, Type, V
 use serde::Serialize;
 
 use super::algebra::{bare, spelling};
-use super::dialect::{Dialect, fill, identifiers};
+use super::dialect::{Dialect, fill, identifiers_except};
 
 /// A longer expression gets a variable.
 const LONGEST: usize = 60;
@@ -56,7 +56,8 @@ impl<'a> Names<'a> {
         };
         let first_alike = |symbol: usize| symbols.iter().copied().find(|&it| asks_alike(it, symbol)).unwrap_or(symbol);
         names.used = symbols.iter().copied().filter(|&symbol| first_alike(symbol) == symbol).collect();
-        let words = identifiers(names.used.iter().map(|&symbol| primitives[symbol].name.as_str()));
+        let words =
+            identifiers_except(names.used.iter().map(|&symbol| primitives[symbol].name.as_str()), dialect.reserved);
         for (&symbol, word) in names.used.iter().zip(words) {
             names.names[symbol] = match &primitives[symbol] {
                 primitive if dialect.is_pseudocode => primitive.name.clone(),

@@ -18,7 +18,7 @@ use serde::Serialize;
 use crate::Experiment;
 pub use listing::Line;
 use listing::{Names, Writer};
-use strategy::StrategyParts;
+use strategy::{Recipients, StrategyParts};
 use team::TeamParts;
 
 /// The episodes from which turns are taken for the self-test.
@@ -42,6 +42,22 @@ struct Parts {
     text: Vec<String>,
     team: Option<TeamParts>,
     strategy: Option<StrategyParts>,
+}
+
+impl Parts {
+    /// A C include guard that differs between designs, so that a second design is never skipped silently.
+    fn guard(&self) -> String {
+        format!("EVOTEAM_{:08X}", crc32fast::hash(self.text.concat().as_bytes()))
+    }
+
+    /// Why the self-test must fail, if a part of the design has nothing to be compared with.
+    fn untested(&self) -> Option<&'static str> {
+        match (&self.team, &self.strategy) {
+            (Some(team), _) if team.turns.is_empty() => Some("no turn was recorded: export with --turns 16"),
+            (None, Some(strategy)) if strategy.decisions.is_empty() => Some("no agent of this world can hear a fact"),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Template)]

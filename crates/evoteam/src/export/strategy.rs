@@ -10,11 +10,20 @@ pub struct Rule {
     pub words: String,
     pub fact: String,
     pub role: String,
-    pub count: usize,
+    /// `None` for all of the role, however many there are.
+    pub count: Option<usize>,
     /// News waits for a step that is a multiple of this.
     pub interval: u32,
     /// The states that the sender must be in.
     pub states: States,
+}
+
+/// What becomes of news.
+pub enum Recipients {
+    Nearest(u32),
+    All,
+    /// It is kept for a later step.
+    Later,
 }
 
 /// What the courier did with news.
@@ -23,8 +32,7 @@ pub struct Decision {
     pub role: String,
     pub step: u32,
     pub states: States,
-    /// -1 if it kept the news for later.
-    pub recipients: i64,
+    pub recipients: Recipients,
 }
 
 pub struct StrategyParts {
@@ -52,7 +60,7 @@ impl StrategyParts {
             words: comment(&row.text(facts)),
             fact: fact_names[row.fact].clone(),
             role: role_names[row.role].clone(),
-            count: row.count.min(facts.audience(row.pair())),
+            count: (!is_to_all(row, facts)).then_some(row.count),
             interval: if let Timing::Every(steps) = row.timing { steps } else { 1 },
             states: if let Timing::InState(state) = row.timing { 1 << state } else { 0 },
         };
@@ -78,12 +86,27 @@ impl StrategyParts {
     }
 }
 
-/// Asks the engine how many agents of a role hear of a fact that is produced in this step.
-fn decide(strategy: &Strategy, facts: &Facts, pair: (usize, usize), step: u32, states: States) -> i64 {
-    let Some(sender) = facts.members(facts.facts[pair.0].producer).next() else { return 0 };
-    let (alone, facts) = (Strategy::new(strategy.row(pair)), Facts { defaults: Vec::new(), ..facts.clone() });
-    let mut courier = Courier::new(&facts, &alone, Radio::new(Link::default(), facts.agents.len(), false));
-    courier.update(sender, pair.0, ());
-    let sent = courier.send(sender, step, states, |_| 0.0);
-    if courier.next_send(sender).is_some() { -1 } else { sent.into() }
+/// A row holds the size of its role where its text says "all".
+fn is_to_all(row: &Row, facts: &Facts) -> bool {
+    row.count >= facts.to_all(row.pair()).count
+}
+
+/// Asks the engine who hears of a fact that is produced in this step. The team gains a sender and a listener for it, so
+/// that "all" differs from every number that a row can name.
+fn decide(strategy: &Strategy, facts: &Facts, (fact, role): (usize, usize), step: u32, states: States) -> Recipients {
+    let mut larger = Facts { defaults: Vec::new(), ..facts.clone() };
+    larger.agents.retain(|&it| it == role);
+    larger.agents.extend([role, facts.facts[fact].producer]);
+    let (sender, all) = (larger.agents.len() - 1, larger.to_all((fact, role)).count);
+    let row =
+        strategy.row((fact, role)).map(|row| if is_to_all(&row, facts) { Row { count: all, ..row } } else { row });
+
+    let radio = Radio::new(Link::default(), larger.agents.len(), false);
+    let mut courier = Courier::new(&larger, &Strategy::new(row), radio);
+    courier.update(sender, fact, ());
+    match courier.send(sender, step, states, |_| 0.0) {
+        _ if courier.next_send(sender).is_some() => Recipients::Later,
+        sent if sent as usize == larger.audience((fact, role)) => Recipients::All,
+        sent => Recipients::Nearest(sent),
+    }
 }

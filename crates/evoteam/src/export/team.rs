@@ -1,6 +1,6 @@
 //! The parts of an exported team: its functions, its sensors and messages, and recorded turns to test it by.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use evoteam_core::lanes::Vec2;
 use evoteam_core::program::{Meaning, Port, Primitive, Team, Tree, Type};
@@ -51,6 +51,8 @@ pub struct Steering {
 pub struct TeamParts {
     pub sensors: Vec<Word>,
     pub messages: Vec<Word>,
+    /// The numbers of the world that the comments on those refer to, as literals.
+    pub constants: BTreeMap<&'static str, String>,
     pub sends: bool,
     pub asks: bool,
     pub performs: bool,
@@ -123,9 +125,11 @@ impl TeamParts {
                 .collect()
         };
         let any = |wanted: fn(Meaning) -> bool| names.used().any(|(_, primitive)| wanted(primitive.meaning));
+        let constants = names.used().flat_map(|(_, primitive)| &primitive.constants);
         Self {
             sensors: words(false),
             messages: words(true),
+            constants: constants.map(|&(name, value)| (name, dialect.number(value))).collect(),
             sends: any(|meaning| matches!(meaning, Meaning::Post(..))),
             asks: any(|meaning| matches!(meaning, Meaning::Ask(_))),
             performs: any(|meaning| matches!(meaning, Meaning::Do(..))),
@@ -139,6 +143,12 @@ impl TeamParts {
             turns: turns.iter().map(|turn| recorded(turn, team.program(turn.agent as usize), names)).collect(),
             depth,
         }
+    }
+
+    /// Whether any function holds this text. C compilers warn of a helper that nothing calls.
+    pub fn uses(&self, text: &str) -> bool {
+        let steering = self.steering.iter().flat_map(|steering| [&steering.step, &steering.tidy]);
+        self.functions.iter().chain(steering).any(|function| function.contains(text))
     }
 }
 

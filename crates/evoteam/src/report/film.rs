@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::replay::{PALETTE, bounds};
 use crate::text::number;
-use crate::{Evaluation, Experiment};
+use crate::{Control, Evaluation, Experiment};
 
 /// The bytes for all episodes together.
 const ROOM: usize = 1_200_000;
@@ -18,7 +18,7 @@ const ROOM: usize = 1_200_000;
 fn choose(experiment: &Experiment, design: &Design, tried: &Evaluation) -> Vec<(usize, String)> {
     let (goal, solved) = (&experiment.goals()[0], experiment.spec().metric("solved"));
     let values: Vec<f64> = goal.values(design, &tried.metrics).collect();
-    let order = ranked(&goal.costs(design, &tried.metrics).collect::<Vec<_>>());
+    let order = ranked(&goal.costs(design, &tried.metrics));
     let outcomes: Vec<Option<bool>> = tried.metrics.rows().map(|row| solved.map(|solved| row[solved] == 1.0)).collect();
     let mut chosen = vec![
         (order[order.len() / 2], "A typical episode"),
@@ -63,11 +63,11 @@ fn frame(frame: &Frame) -> Value {
 }
 
 /// The text of the player's data, safe inside a `<script>`. An episode that is too long for its share is cut short.
-pub fn film(experiment: &Experiment, design: &Design, tried: &Evaluation) -> Result<Option<String>> {
+pub fn film(experiment: &Experiment, design: &Design, tried: &Evaluation, control: &Control) -> Result<Option<String>> {
     let (chosen, mut episodes) = (choose(experiment, design, tried), Vec::new());
     for (episode, title) in &chosen {
         let (episode, mut room) = (tried.episodes[*episode], ROOM / chosen.len());
-        let trace = experiment.world().trace(design, episode)?;
+        let trace = experiment.world().trace_until(design, episode, control.interrupt())?;
         let mut fits = |value: &Value| room.checked_sub(value.to_string().len()).map(|left| room = left).is_some();
         let scenery: Value = trace.scenery.iter().map(shape).collect();
         let has_room = fits(&scenery);
@@ -84,5 +84,10 @@ pub fn film(experiment: &Experiment, design: &Design, tried: &Evaluation) -> Res
     let shared = design.team.as_ref().is_none_or(|team| team.programs.len() == 1);
     let data =
         json!({ "palette": PALETTE, "topics": experiment.spec().topics, "shared": shared, "episodes": episodes });
-    Ok((!episodes.is_empty()).then(|| data.to_string().replace('<', "\\u003c")))
+    Ok((!episodes.is_empty()).then(|| for_script(&data)))
+}
+
+/// JSON that cannot end the `<script>` that it stands in.
+pub fn for_script(data: &Value) -> String {
+    data.to_string().replace('<', "\\u003c")
 }

@@ -2,6 +2,7 @@
 
 mod chart;
 mod design;
+mod earlier;
 mod film;
 mod run;
 mod study;

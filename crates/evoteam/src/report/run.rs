@@ -6,6 +6,7 @@ use askama::Template;
 use evoteam_core::Result;
 
 use super::design::DesignView;
+use super::earlier::Earlier;
 use super::{Bar, Chart, Mark, Series, bars, film};
 use crate::explain::Explanation;
 use crate::run::{HistoryRow, Scored};
@@ -33,15 +34,19 @@ struct Page<'a> {
     front: Option<String>,
     film: Option<String>,
     explanation: Option<Explanation>,
+    /// HTML, for a page without a new explanation.
+    earlier_explanation: Option<String>,
     settings: String,
 }
 
 impl Experiment {
-    /// The page for a run of it. With a `control` it runs some episodes, to replay and to explain.
+    /// The page for a run of it. With a `control` it runs some episodes, to replay and to explain. Where it
+    /// makes no replay or no explanation, it keeps that of the same design from the page in the outcome's folder.
     pub fn report(&self, outcome: &Outcome, control: Option<&Control>) -> Result<String> {
         let designs: Vec<&Scored> = [&outcome.best].into_iter().chain(&outcome.baselines).collect();
         let (film, explanation) =
             control.map(|control| self.look_closer(outcome, control)).transpose()?.unwrap_or_default();
+        let earlier = Earlier::read(outcome, self.spec()).unwrap_or_default();
         let page = Page {
             title: self.name(),
             outcome,
@@ -51,8 +56,9 @@ impl Experiment {
             view: DesignView::new(&outcome.best.design, self.spec()),
             curve: outcome.learning_curve().svg(),
             front: outcome.front_chart().map(|chart| chart.svg()),
-            film,
+            film: film.or(earlier.film),
             explanation,
+            earlier_explanation: earlier.explanation,
             settings: self.stored().toml,
         };
         Ok(page.to_string())
@@ -72,7 +78,7 @@ impl Experiment {
         let affordable = some(EXPLAIN_SECONDS / each / (messages + design.rows() + 40) as f64);
         let explains = affordable.len() >= LEAST_EPISODES && design.policy.is_none();
         Ok((
-            film::film(self, design, &tried)?,
+            film::film(self, design, &tried, control)?,
             explains.then(|| self.explain(design, affordable, control)).transpose()?,
         ))
     }

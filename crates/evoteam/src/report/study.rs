@@ -26,9 +26,11 @@ struct Page<'a> {
 
 /// The mean over seeds of one column of the history, with its interval. A run that has ended stays where it was.
 pub fn learning_curve(sample: &Sample, of: fn(&HistoryRow) -> f64) -> Series {
+    let range = sample.range(sample.runs[0].goal_scores().first().unwrap_or(&""));
     let point = |generation: usize| {
         let rows = sample.runs.iter().filter_map(|run| run.history.get(generation).or(run.history.last()));
-        (generation as f64, Estimate::of(&rows.map(of).collect::<Vec<_>>()))
+        let values: Vec<f64> = rows.map(of).collect();
+        (generation as f64, Estimate::of(&values).within(range, &values))
     };
     let generations = sample.runs.iter().map(|run| run.history.len()).max().unwrap_or(0);
     Series::new(&sample.label, Mark::Line, (0..generations).step_by(generations / 1000 + 1).map(point))
@@ -48,7 +50,7 @@ impl Study {
                 .iter()
                 .enumerate()
                 .map(|(run, &score)| (place - 0.3 * run as f64 / scores.len() as f64, score.into()));
-            Series::new(&name, Mark::Dots, runs.chain([(place + 0.2, Estimate::of(&scores))]))
+            Series::new(&name, Mark::Dots, runs.chain([(place + 0.2, sample.estimate(&self.metric))]))
         });
         let chart = Chart::new("Each run's test score, and to their right the mean", "", &self.metric, series);
         Chart { categories: self.samples.iter().enumerate().map(category).collect(), ..chart }
@@ -72,7 +74,7 @@ impl Study {
     /// Its page.
     pub fn report(&self) -> String {
         let over_seeds = |sample: &Sample| -> Scores {
-            self.shared_scores().into_iter().map(|name| (name.to_owned(), Estimate::of(&sample.scores(name)))).collect()
+            self.shared_scores().into_iter().map(|name| (name.to_owned(), sample.estimate(name))).collect()
         };
         let scores: Vec<Scores> = self.samples.iter().map(over_seeds).collect();
         let typical =

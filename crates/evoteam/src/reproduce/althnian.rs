@@ -2,7 +2,7 @@
 
 use evoteam_core::strategy::Strategy;
 use evoteam_core::{Design, Result, Source, luck};
-use evoteam_search::strategy::variation;
+use evoteam_search::strategy::variation::StrategySpace;
 
 use super::{Findings, Lab, Verdict};
 use crate::compare::Sample;
@@ -164,10 +164,8 @@ pub fn strategies(lab: &Lab) -> Result<Findings> {
         "Warning all carriers of a wumpus, and never of its death, prevents finishing",
         vec![(measured, (warned < 0.5).into())],
     );
-    let random = spec
-        .facts
-        .iter()
-        .flat_map(|facts| (0..30).map(|slot| variation::random(facts, &mut luck::rng(1, "first", [slot, 0]))));
+    let space = StrategySpace::new(&experiment.problem);
+    let random = space.iter().flat_map(|space| (0..30).map(|slot| space.random(&mut luck::rng(1, "first", [slot, 0]))));
     let failures = random
         .map(|it| solved(&it.into()))
         .collect::<Result<Vec<_>>>()?
@@ -281,10 +279,7 @@ pub fn future_work(lab: &Lab) -> Result<Findings> {
             let baselines = sample.runs[0].baselines.iter().map(|baseline| baseline.test[goal].mean);
             let means = ["time", "moves", "messages"].map(|metric| mean(&sample.scores(metric)));
             let numbers = baselines.chain(means).chain([sample.mean(|run| run.best.design.rows() as f64)]).map(number);
-            [format!("`{}`", sample.label), Estimate::of(&sample.scores(goal)).to_string()]
-                .into_iter()
-                .chain(numbers)
-                .collect()
+            [format!("`{}`", sample.label), sample.estimate(goal).to_string()].into_iter().chain(numbers).collect()
         };
         let header = ["", "goal, evolved", "goal, min-comm", "goal, max-comm", "time", "moves", "messages", "rows"];
         let title = format!(

@@ -187,7 +187,7 @@ pub fn pursuit(lab: &Lab) -> Result<Findings> {
     let mut found = Findings::default();
     let study =
         lab.compare("pursuit", 10, &[("requests", "pursuit-paper"), ("mute", "pursuit-paper-mute")])?.by("solved")?;
-    let [asking, mute] = [0, 1].map(|arm| Estimate::of(&study.samples[arm].scores("solved")));
+    let [asking, mute] = [0, 1].map(|arm| study.samples[arm].estimate("solved"));
     found.claim(
         "Pursuers that can ask each other enclose the prey",
         format!("the share of captures is {asking}"),

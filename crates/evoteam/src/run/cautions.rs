@@ -1,20 +1,39 @@
 //! What a reader of a run's scores could easily miss.
 
-use super::{Outcome, Scored};
-use crate::Experiment;
+use evoteam_core::{Cost, Goal};
+use evoteam_search::pareto;
+use indexmap::IndexSet;
 
-/// Those of the experiment's settings, and then those of its scores.
-pub(super) fn cautions(experiment: &Experiment, outcome: &Outcome) -> Vec<String> {
-    let (goals, names) = (experiment.goals(), outcome.goal_scores());
-    let costs = |scored: &Scored| -> Vec<f64> {
-        goals.iter().zip(&names).map(|(goal, &name)| goal.flip(scored.test[name].mean)).collect()
+use super::{Effort, Outcome, Scored, Scorer};
+use crate::text::{count, number};
+
+/// Those of the experiment's settings, then those of the search, and then those of its scores.
+pub(super) fn cautions(scorer: &Scorer, outcome: &Outcome) -> Vec<String> {
+    let (experiment, goals, spec) = (scorer.experiment, &scorer.goals, scorer.experiment.spec());
+    let mut cautions = experiment.cautions().to_vec();
+    if experiment.normalize {
+        let metrics: IndexSet<usize> = goals.iter().flat_map(Goal::metrics).collect();
+        let scale = |&metric: &usize| format!("{} by {}", spec.metrics[metric].name, number(goals[0].scale(metric)));
+        cautions.push(format!("Goals divide {}.", metrics.iter().map(scale).collect::<Vec<_>>().join(", ")));
+    }
+    if let Effort { valueless, episodes, first_valueless: Some(seed), .. } = scorer.effort {
+        let share = format!("{} of the {} episodes of search and validation", count(valueless), count(episodes));
+        cautions.push(format!("The goal was NaN in {share}. The first had the seed {seed}."));
+    }
+    if outcome.history.is_empty() {
+        cautions.push("Time ran out in the first generation, so nothing has evolved. Raise search.seconds.".to_owned());
+    }
+
+    let names = outcome.goal_scores();
+    let costs = |scored: &Scored| -> Vec<Cost> {
+        goals.iter().zip(&names).map(|(goal, &name)| goal.flip(scored.test[name].mean).into()).collect()
     };
     // A design that gives up can have the least of a cost, and is no better for it.
-    let solved = |scored: &Scored| scored.test.get("solved").map_or(0.0, |solved| solved.mean);
-    let beats =
-        |a: &Scored, b: &Scored| solved(a) >= solved(b) && evoteam_search::pareto::dominates(&costs(a), &costs(b));
-
-    let mut cautions = experiment.cautions().to_vec();
+    let solved = |scored: &Scored| spec.success().map_or(0.0, |metric| scored.test[metric].mean);
+    let has_values = |scored: &Scored| names.iter().all(|&name| !scored.test[name].mean.is_nan());
+    let beats = |a: &Scored, b: &Scored| {
+        has_values(a) && has_values(b) && solved(a) >= solved(b) && pareto::dominates(&costs(a), &costs(b))
+    };
     if let Some(baseline) = outcome.baselines.iter().find(|baseline| beats(baseline, &outcome.best)) {
         cautions.push(format!("The baseline `{}` did better in the test than what was evolved.", baseline.name));
     }

@@ -1,58 +1,90 @@
 //! The file from which a run goes on.
 
-use evoteam_core::sealed::Format;
+use evoteam_core::program::{SymbolTable, Vocabulary};
+use evoteam_core::sealed::{self, Format};
 use evoteam_core::{Error, Result};
-use evoteam_search::State;
+use evoteam_search::{Generation, State};
 use serde::{Deserialize, Serialize};
 
-use super::{Folder, Limits, Progress};
+use super::{Effort, Entry, Folder, Limits, Progress, StoredSettings};
 use crate::Experiment;
 
 pub(crate) const FILE: &str = "checkpoint.bin";
-const FORMAT: Format = Format { kind: "checkpoint", version: 1 };
+const FORMAT: Format = Format { kind: "checkpoint", version: 2 };
 
+/// Its fields go by name. One that is added needs `#[serde(default)]`.
 #[derive(Serialize, Deserialize)]
 struct Checkpoint {
-    /// The settings that shape the search, each with its value.
-    settings: Vec<(String, String)>,
+    settings: StoredSettings,
     progress: Progress,
+    /// What the symbols in the search's trees mean.
+    symbols: SymbolTable,
+    #[serde(with = "serde_bytes")]
     search: Vec<u8>,
 }
 
-fn shaping_settings(experiment: &Experiment) -> Vec<(String, String)> {
-    let stored = experiment.stored();
-    let is_adjustable =
-        |key: &str| Limits::ADJUSTABLE.iter().any(|&it| key == it || it.ends_with('.') && key.starts_with(it));
-    let files = stored.files.into_iter().map(|(path, text)| (path, crc32fast::hash(text.as_bytes()).to_string()));
-    stored.settings.into_iter().filter(|(key, _)| !is_adjustable(key)).chain(files).collect()
-}
-
 pub fn save(folder: &Folder, experiment: &Experiment, progress: &Progress, search: &dyn State) -> Result<()> {
-    let (settings, progress) = (shaping_settings(experiment), progress.clone());
-    folder.write(FILE, FORMAT.seal(&Checkpoint { settings, progress, search: search.save()? })?)
+    let checkpoint = Checkpoint {
+        settings: StoredSettings::of(experiment),
+        progress: progress.clone(),
+        symbols: SymbolTable::new(experiment.spec().vocabulary.iter().flat_map(Vocabulary::primitives)),
+        search: search.save()?,
+    };
+    folder.write(FILE, FORMAT.seal(&sealed::encode_named(&checkpoint)?))
 }
 
 /// Puts the search in the state that was saved, if any was.
 pub fn load(folder: &Folder, experiment: &Experiment, search: &mut dyn State) -> Result<Option<Progress>> {
     let Some(bytes) = folder.read(FILE)? else { return Ok(None) };
-    let refuse = |cause: &dyn std::fmt::Display| {
-        let way_out = "Nothing was changed. Without that file the run starts over, and comes to the same result.";
+    let refuse = |cause: Error| {
+        let path = folder.path().display();
+        let way_out =
+            format!("Nothing was changed. `evoteam evolve {path}` starts over, and comes to the same result.");
         Error::Input(format!("cannot resume from {}: {cause}. {way_out}", folder.path().join(FILE).display()))
     };
-    let checkpoint: Checkpoint = FORMAT.open(&bytes).map_err(|cause| refuse(&cause))?;
+    let (version, body) = FORMAT.open(&bytes).map_err(refuse)?;
+    let checkpoint = if version == 1 { read_version_1(body, experiment) } else { sealed::decode_named(body) };
+    let Checkpoint { settings, progress, symbols, search: state } = checkpoint.map_err(refuse)?;
 
-    let (then, now) = (checkpoint.settings, shaping_settings(experiment));
-    let changed =
-        then.iter().find(|setting| !now.contains(setting)).or(now.iter().find(|setting| !then.contains(setting)));
-    if let Some((key, value)) = changed {
+    if let Some(changed) = settings.differences(experiment).find(|changed| !Limits::is_adjustable(&changed.key)) {
         let free = "only the limits of the search, [validation] and [test] can change";
-        return Err(match key.contains('/') {
-            true => {
-                Error::Input(format!("{} has changed since the run began; {free}", folder.path().join(key).display()))
+        return Err(match changed.file {
+            Some(file) => {
+                Error::Input(format!("{} has changed since the run began; {free}", folder.path().join(file).display()))
             }
-            false => experiment.error(key, format!("the run began with {value}, and {free}")),
+            None => experiment.error(&changed.key, format!("the run began with {}, and {free}", changed.before)),
         });
     }
-    search.load(&checkpoint.search).map_err(|cause| refuse(&cause))?;
-    Ok(Some(checkpoint.progress))
+    let state = if version == 1 { (experiment.method.upgrade)(&state).map_err(refuse)? } else { state };
+    let no_programs = Vocabulary::new(Vec::new());
+    let translate = symbols.translator(experiment.spec().vocabulary.as_ref().unwrap_or(&no_programs));
+    search.load(&state, &translate).map_err(refuse)?;
+    Ok(Some(progress))
+}
+
+/// Reads the layout of version 1, whose fields have an order and no names. The search's state is left in that version.
+fn read_version_1(body: &[u8], experiment: &Experiment) -> Result<Checkpoint> {
+    /// The best, mean and worst cost, the best's size, and the episodes so far.
+    type OldEntry = (f64, f64, f64, usize, u64);
+    /// The history, the record, the episodes, the turns and the seconds.
+    type OldProgress = (Vec<OldEntry>, usize, u64, u64, f64);
+    let (settings, progress, search): (Vec<(String, String)>, OldProgress, Vec<u8>) = sealed::decode(body)?;
+    let (history, record, episodes, turns, seconds) = progress;
+    let entry = |(best, mean, worst, size, episodes): OldEntry| Entry {
+        costs: Generation { best: best.into(), mean, worst, size },
+        episodes,
+    };
+    let primitives = experiment.spec().vocabulary.iter().flat_map(Vocabulary::primitives);
+    Ok(Checkpoint {
+        settings: settings.into_iter().collect(),
+        progress: Progress {
+            has_begun: !history.is_empty(),
+            history: history.into_iter().map(entry).collect(),
+            record,
+            effort: Effort { episodes, turns, ..Effort::default() },
+            seconds,
+        },
+        symbols: SymbolTable::new(primitives.filter(|primitive| primitive.since == 1)),
+        search,
+    })
 }

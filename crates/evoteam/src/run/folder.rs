@@ -32,6 +32,15 @@ pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     write().map_err(|cause| failure("write", path, cause))
 }
 
+/// Writes a file that the user has named. A link is followed, and a pipe or a device is written to, not replaced.
+pub fn write_output(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    match fs::canonicalize(path) {
+        Ok(target) if target.is_file() => write_whole(&target, contents),
+        Err(_) if !path.is_symlink() => write_whole(path, contents),
+        _ => fs::write(path, contents).map_err(|cause| failure("write", path, cause)),
+    }
+}
+
 impl Folder {
     /// Takes a folder that is new or empty.
     pub fn create(path: &Path) -> Result<Self> {
@@ -44,7 +53,8 @@ impl Folder {
             return Err(refusal());
         }
         // Another run may have filled it and let go of it since.
-        Some(Self::open(path)?).filter(|_| !in_use()).ok_or_else(refusal)
+        let folder = Self::open(path)?;
+        if in_use() { Err(refusal()) } else { Ok(folder) }
     }
 
     /// Takes a folder that is new, empty, or was taken for the same purpose before.
@@ -79,9 +89,9 @@ impl Folder {
         fs::create_dir_all(path).map_err(|cause| failure("create", path, cause))?;
         let lock = File::create(path.join(LOCK)).map_err(|cause| failure("write in", path, cause))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock }),
             Err(TryLockError::WouldBlock) => Err(Error::Input(format!("another process is using {}", path.display()))),
-            Err(TryLockError::Error(cause)) => Err(failure("lock", path, cause)),
+            // Some file systems of clusters have no locks. Files are still written whole there.
+            Ok(()) | Err(TryLockError::Error(_)) => Ok(Self { path: path.to_owned(), _lock: lock }),
         }
     }
 
@@ -102,6 +112,16 @@ impl Folder {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             Err(cause) => Err(failure("read", &self.path.join(name), cause)),
         }
+    }
+
+    /// Gives one of its files a name that is free, such as `best-edited-1.team`, and returns that.
+    pub fn set_aside(&self, name: &str) -> Result<String> {
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+        let mut names = (1..).map(|number| format!("{stem}-edited-{number}.{extension}"));
+        let new_name = names.find(|name| !self.path.join(name).exists()).expect("there are endless names");
+        let path = self.path.join(name);
+        fs::rename(&path, self.path.join(&new_name)).map_err(|cause| failure("rename", &path, cause))?;
+        Ok(new_name)
     }
 
     /// Removes one of its files, and says whether it was there.

@@ -6,7 +6,16 @@ use evoteam_core::settings::{Document, outside};
 use evoteam_core::{Goal, Result, settings};
 use serde::{Deserialize, Serialize};
 
-use super::Progress;
+use super::{Effort, Progress};
+
+/// The most that `search.generations` can be.
+const MAX_GENERATIONS: u64 = 1_000_000_000;
+/// The share of a time limit that the search may take. Validation and the test each get half of the rest.
+const SEARCH_SHARE: f64 = 0.8;
+/// The seconds that validation and the test may each take under any time limit, so that in a fast world they are whole.
+const LEAST_SECONDS: f64 = 0.25;
+/// The episodes that validation may spend after even the smallest search.
+const LEAST_VALIDATION: u64 = 256;
 
 /// Why a search stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +33,7 @@ pub enum Stop {
     Stagnation,
     /// A rule of its own ended it.
     Converged,
-    /// Its tables had filled `search.memory`.
+    /// Its tables had filled `search.memory`, or its trees had grown to the limit of a generation.
     Memory,
     /// It was asked to.
     Interrupted,
@@ -39,7 +48,7 @@ impl fmt::Display for Stop {
             Self::Target => "it reached its target",
             Self::Stagnation => "it had stagnated",
             Self::Converged => "it had converged",
-            Self::Memory => "its tables had filled search.memory",
+            Self::Memory => "it had filled the memory that it may use",
             Self::Interrupted => "it was interrupted",
         })
     }
@@ -50,7 +59,7 @@ settings! {
     pub struct Optional {
         /// The most episodes for search and validation together. 0 sets no limit.
         episodes: u64 = 0;
-        /// The search stops after this many seconds.
+        /// About the most seconds for the whole run.
         seconds: f64 = f64::INFINITY, in 0.0..=f64::INFINITY;
         /// The search stops once a generation's best is this good under the first goal. `nan` sets no target.
         target: f64 = f64::NAN;
@@ -69,20 +78,15 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// The settings that say only how long a run goes on and how it is scored, so that a resumed run may change them.
-    pub const ADJUSTABLE: [&str; 7] = [
-        "search.generations",
-        "search.episodes",
-        "search.seconds",
-        "search.target",
-        "search.stagnation",
-        "validation.",
-        "test.",
-    ];
+    /// Whether a setting says only how long a run goes on or how it is scored, so that a resumed run may change it.
+    pub fn is_adjustable(key: &str) -> bool {
+        let is_limit = |name| ["generations", "episodes", "seconds", "target", "stagnation"].contains(&name);
+        key.strip_prefix("search.").is_some_and(is_limit) || key.starts_with("validation.") || key.starts_with("test.")
+    }
 
     pub fn read(document: &mut Document, generations: u64) -> Result<Self> {
         let note = &[" The most generations. The first, random one counts."];
-        let check = |generations: &u64| outside(generations, &(1..=1_000_000_000));
+        let check = |generations: &u64| outside(generations, &(1..=MAX_GENERATIONS));
         Ok(Self {
             generations: document.take("search", "generations", note, generations, check)?,
             other: document.read("search")?,
@@ -99,18 +103,81 @@ impl Limits {
         let (history, limits) = (&progress.history, &self.other);
         let best = history.last()?.costs.best;
         let reasons = [
-            (best <= goal.flip(limits.target), Stop::Target),
+            (best.violation <= 0.0 && best.value <= goal.flip(limits.target), Stop::Target),
             (limits.stagnation > 0 && history.len() - 1 - progress.record >= limits.stagnation, Stop::Stagnation),
             (history.len() as u64 >= self.generations, Stop::Generations),
-            (progress.seconds >= limits.seconds, Stop::Time),
         ];
         reasons.into_iter().find_map(|(holds, stop)| holds.then_some(stop))
     }
 
+    /// The limit that so many more episodes would pass, if any. Their time is predicted from the pace so far.
+    pub fn passed_by(&self, episodes: u64, progress: &Progress, most_validation: usize) -> Option<Stop> {
+        let (done, total) = (progress.effort.episodes, progress.effort.episodes + episodes);
+        let validation = self.validation_episodes(&progress.effort, most_validation) as u64;
+        if self.episodes().is_some_and(|most| total + validation > most) {
+            return Some(Stop::Episodes);
+        }
+        let seconds = progress.seconds * total as f64 / done as f64;
+        (progress.has_begun && seconds >= self.search_seconds()).then_some(Stop::Time)
+    }
+
+    /// The seconds that the search may take.
+    pub fn search_seconds(&self) -> f64 {
+        SEARCH_SHARE * self.other.seconds
+    }
+
+    /// The episodes that validation may spend: about a tenth of the run, and at most `most`.
+    pub fn validation_episodes(&self, effort: &Effort, most: usize) -> usize {
+        let tenth = self.episodes().map_or((effort.episodes / 9).max(LEAST_VALIDATION), |budget| budget / 10);
+        most.min(tenth as usize)
+    }
+
+    /// How many episodes that take this long each the time limit leaves to validation, and as many to the test.
+    pub fn affordable_after_search(&self, seconds_each: f64) -> usize {
+        (((1.0 - SEARCH_SHARE) / 2.0 * self.other.seconds).max(LEAST_SECONDS) / seconds_each) as usize
+    }
+
+    /// Refuses limits that a resumed run has already passed.
+    pub fn check_resumed(&self, progress: &Progress, document: &Document) -> Result<()> {
+        let limits = [
+            ("search.generations", progress.history.len() as u64, Some(self.generations)),
+            ("search.episodes", progress.effort.episodes, self.episodes()),
+        ];
+        match limits.into_iter().find(|&(_, done, most)| most.is_some_and(|most| most < done)) {
+            Some((key, done, _)) => Err(document.error(key, format!("the run has already done {done}"))),
+            None => Ok(()),
+        }
+    }
+
+    /// The assignment that lifts the limit at which a run stopped, if the user now sets another limit on its length.
+    pub fn to_lift(&self, stopped: Stop, document: &Document) -> Result<Option<String>> {
+        let lengths = [
+            ("search.generations", true),
+            ("search.episodes", self.episodes().is_some()),
+            ("search.seconds", self.other.seconds.is_finite()),
+        ];
+        let Some((named, _)) = lengths.into_iter().find(|&(key, is_finite)| is_finite && document.is_overridden(key))
+        else {
+            return Ok(None);
+        };
+        let (key, off) = match stopped {
+            Stop::Generations => ("search.generations", MAX_GENERATIONS.to_string()),
+            Stop::Episodes => ("search.episodes", "0".to_owned()),
+            Stop::Time => ("search.seconds", "inf".to_owned()),
+            Stop::Target => ("search.target", "nan".to_owned()),
+            Stop::Stagnation => ("search.stagnation", "0".to_owned()),
+            Stop::Converged | Stop::Memory => {
+                return Err(document.error(named, format!("the run cannot go further, since {stopped}")));
+            }
+            Stop::Interrupted => return Ok(None),
+        };
+        Ok((!document.is_overridden(key)).then(|| format!("{key}={off}")))
+    }
+
     /// How far the search has come towards the nearest limit, from 0 to 1.
     pub fn fraction(&self, progress: &Progress) -> f64 {
-        let by_episodes = self.episodes().map_or(0.0, |most| progress.episodes as f64 / most as f64);
+        let by_episodes = self.episodes().map_or(0.0, |most| progress.effort.episodes as f64 / most as f64);
         let by_generations = progress.history.len() as f64 / self.generations as f64;
-        by_generations.max(by_episodes).max(progress.seconds / self.other.seconds).min(1.0)
+        by_generations.max(by_episodes).max(progress.seconds / self.search_seconds()).min(1.0)
     }
 }

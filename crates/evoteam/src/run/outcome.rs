@@ -1,21 +1,18 @@
-//! What a run found, and the files that hold it.
+//! What a run found.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use evoteam_core::error::quoted;
-use evoteam_core::{Design, Error, Goal, Result, Source, Spec};
+use evoteam_core::{Design, Goal, Spec};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Folder, Progress, Stop};
+use super::{Progress, Stop};
 use crate::Experiment;
 use crate::evaluation::{Scores, intervals, means};
-use crate::statistics::Estimate;
-use crate::text::csv;
 
 /// The version of `result.json`, and with it of the run folder.
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 
 /// A generation, in the units of the first goal: a row of `history.csv`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,7 +34,7 @@ pub struct HistoryRow {
 impl HistoryRow {
     pub(super) fn new(progress: &Progress, generation: usize, goal: &Goal) -> Self {
         let super::Entry { costs, episodes } = progress.history[generation];
-        let [best, mean, worst] = [costs.best, costs.mean, costs.worst].map(|cost| goal.flip(cost));
+        let [best, mean, worst] = [costs.best.value, costs.mean, costs.worst].map(|cost| goal.flip(cost));
         Self { generation, episodes, best, mean, worst, size: costs.size }
     }
 }
@@ -73,7 +70,7 @@ pub struct Outcome {
     pub best: Scored,
     /// With several goals, the designs that no other beat under all of them in validation.
     pub front: Vec<Scored>,
-    /// The world's baselines, in the same test episodes.
+    /// The design that the search started from, as `start`, and the world's baselines, in the same test episodes.
     pub baselines: Vec<Scored>,
     /// What the world says of the winner's first test episode.
     pub remarks: Vec<String>,
@@ -97,6 +94,14 @@ pub struct Outcome {
     pub seconds: f64,
     /// Where it is kept, if anywhere.
     pub folder: Option<PathBuf>,
+    /// Whether the files in that folder are its own.
+    pub(crate) is_stored: bool,
+    /// The least and the greatest value of each metric.
+    pub(crate) ranges: IndexMap<String, [f64; 2]>,
+}
+
+pub(super) fn ranges(spec: &Spec) -> IndexMap<String, [f64; 2]> {
+    spec.metrics.iter().map(|metric| (metric.name.clone(), metric.range)).collect()
 }
 
 impl Outcome {
@@ -112,11 +117,13 @@ impl Outcome {
             seed: experiment.seed(),
             history: (0..progress.history.len()).map(row).collect(),
             stopped: Stop::Interrupted,
-            episodes: progress.episodes,
-            turns: progress.turns,
+            episodes: progress.effort.episodes,
+            turns: progress.effort.turns,
             test_episodes: 0,
             seconds: progress.seconds,
             folder: None,
+            is_stored: false,
+            ranges: ranges(experiment.spec()),
         }
     }
 
@@ -143,109 +150,5 @@ impl Outcome {
             "front": list(&self.front),
             "folder": self.folder.as_ref().map(|path| path.display().to_string()),
         })
-    }
-
-    /// Reads the outcome that a run folder holds.
-    pub fn read(path: &Path, experiment: &Experiment) -> Result<Self> {
-        let source = Source::read(&path.join("result.json"))?;
-        let stored: Stored =
-            serde_json::from_str(source.text()).map_err(|cause| Error::Input(format!("{}: {cause}", source.name())))?;
-        if stored.version != VERSION {
-            return Err(Error::Input(format!("{}: this evoteam reads version {VERSION}", source.name())));
-        }
-        let lacks_scores = |other: &&StoredDesign| !other.scores.test.keys().eq(stored.scores.test.keys());
-        if let Some(other) = stored.front.iter().chain(&stored.baselines).find(lacks_scores) {
-            return Err(Error::Input(format!(
-                "{}: {} has other scores than the best",
-                source.name(),
-                quoted(&other.name)
-            )));
-        }
-        let source = Source::read(&path.join("history.csv"))?;
-        let history = csv::Reader::from_reader(source.text().as_bytes()).deserialize().collect::<Result<_, _>>();
-        let spec = experiment.spec();
-        let scored = |StoredDesign { name, design, scores }: StoredDesign| {
-            Ok(Scored::new(&name, &Design::parse(&Source::new(&name, &design), spec)?, spec, scores.into()))
-        };
-        Ok(Self {
-            best: Scored::new("best", &crate::designs::best_of(path, spec)?, spec, stored.scores.into()),
-            front: stored.front.into_iter().map(scored).collect::<Result<_>>()?,
-            baselines: stored.baselines.into_iter().map(scored).collect::<Result<_>>()?,
-            remarks: stored.remarks,
-            cautions: stored.cautions,
-            goals: stored.goals,
-            seed: stored.seed,
-            history: history.map_err(|cause| Error::Input(format!("{}: {cause}", source.name())))?,
-            stopped: stored.stopped,
-            episodes: stored.episodes,
-            turns: stored.turns,
-            test_episodes: stored.test_episodes,
-            seconds: stored.seconds,
-            folder: Some(path.to_owned()),
-        })
-    }
-
-    pub(super) fn write(mut self, experiment: &Experiment, folder: &Folder) -> Result<Self> {
-        self.folder = Some(folder.path().to_owned());
-        for scored in [&self.best].into_iter().chain(&self.front) {
-            for (extension, text) in scored.design.files(experiment.spec())? {
-                folder.write(&format!("{}.{extension}", scored.name), text)?;
-            }
-        }
-        // A run that was extended may have had a longer front before.
-        let remove = |point: usize, extension: &str| folder.remove(&format!("front/{point}.{extension}"));
-        let mut point = self.front.len() + 1;
-        while remove(point, "team")? | remove(point, "strategy")? {
-            point += 1;
-        }
-        folder.write("history.csv", csv(&self.history)?)?;
-        folder.write("result.json", format!("{:#}\n", self.to_json()))?;
-        Ok(self)
-    }
-}
-
-/// What is read back of `result.json`.
-#[derive(Deserialize)]
-struct Stored {
-    version: u32,
-    #[serde(flatten)]
-    scores: StoredScores,
-    front: Vec<StoredDesign>,
-    baselines: Vec<StoredDesign>,
-    remarks: Vec<String>,
-    #[serde(default)]
-    cautions: Vec<String>,
-    goals: Vec<String>,
-    seed: u64,
-    stopped: Stop,
-    episodes: u64,
-    turns: u64,
-    test_episodes: usize,
-    seconds: f64,
-}
-
-#[derive(Deserialize)]
-struct StoredDesign {
-    name: String,
-    design: String,
-    #[serde(flatten)]
-    scores: StoredScores,
-}
-
-/// JSON has only `null` for a number that is not finite.
-#[derive(Deserialize)]
-struct StoredScores {
-    test: IndexMap<String, Option<f64>>,
-    interval: IndexMap<String, [Option<f64>; 2]>,
-}
-
-impl From<StoredScores> for Scores {
-    fn from(StoredScores { test, interval }: StoredScores) -> Self {
-        let score = |(name, mean): (String, Option<f64>)| {
-            let [low, high] = interval.get(&name).copied().unwrap_or_default();
-            let [mean, low, high] = [mean, low, high].map(|number| number.unwrap_or(f64::NAN));
-            (name, Estimate { mean, low, high })
-        };
-        test.into_iter().map(score).collect()
     }
 }

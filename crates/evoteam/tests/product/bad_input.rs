@@ -14,7 +14,7 @@ fn broken_files_are_shown_where_they_break() {
     desk.write("a.toml", "[search\n").refuses("evolve a.toml", &["a.toml:1:"]);
     desk.write("a.toml", "seed = 1\ngoal = 'fitness - mesages'\n")
         .refuses("evolve a.toml", &["a.toml:2:19", "`messages`"]);
-    desk.write("a.toml", "version = 2\n").refuses("evolve a.toml", &["a.toml:1:", "reads version 1"]);
+    desk.write("a.toml", "version = 3\n").refuses("evolve a.toml", &["a.toml:1:", "reads up to 2"]);
     desk.write("a.policy", "evoteam policy 1\nabcdefgh").refuses("eval open-field a.policy", &["a.policy", "damaged"]);
     assert!(!desk.path().join("runs").exists());
 }
@@ -44,7 +44,6 @@ fn absurd_sizes_are_refused_at_once() {
     desk.refuses(&format!("evolve navigation goal={}fitness", "(".repeat(5000)), &["nested"]);
     desk.refuses("eval navigation greedy --repeats 1000000000000", &["episodes must number"]);
     desk.refuses("compare tiles --seeds 0", &["from 1 to"]);
-    desk.refuses("evolve navigation search.episodes=10", &["too few"]);
 }
 
 #[test]
@@ -56,4 +55,15 @@ fn the_deepest_team_that_is_allowed_goes_through_every_command() {
         assert!(!desk.run(&format!("{command} tiles deep.team world.name=navigation test.episodes=2")).is_empty());
     }
     desk.refuses("export navigation deep.team --to c", &["nested more than"]);
+}
+
+#[test]
+fn a_value_is_read_as_it_can_only_have_been_meant() {
+    let desk = Desk::new();
+    desk.write("2024", "0.a\n").write("quoted.toml", "\"search.population\" = 7");
+    assert!(desk.run("init quoted.toml").contains("\npopulation = 7\n"));
+    assert!(desk.run("init navigation test.episodes=1e4").contains("\nepisodes = 10000\n"));
+    assert_eq!(desk.json("evolve navigation --maps 2024 --population 9 --generations 1")["test"]["arrived"], 1.0);
+    desk.refuses("init navigation test.episodes=2.5", &["whole number"]);
+    desk.refuses("init navigation channel.budget=0.5", &["channel.budget", "whole number"]);
 }

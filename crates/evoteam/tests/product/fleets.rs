@@ -23,11 +23,8 @@ fn searches_change_only_the_trees_that_evolve() {
         let run = desk.json(&format!("evolve fleet {SMALL} search.team=start.team search.population=8 {more}"));
         run["best"].as_str().unwrap().to_owned()
     };
-    // Before any tuning, growth only writes the same sums in its own way.
-    assert!(
-        best("search.generations=1")
-            .starts_with("all.cost: (+ 1 (* 1 Lane))\nall.move: (+ (* 1 Rise) (* 0.5 Noise))\n")
-    );
+    // Before any tuning, growth only writes the same sums at greater length, so the start wins.
+    assert!(best("search.generations=1").starts_with("all.cost: (+ 1 Lane)\nall.move: (+ Rise (* 0.5 Noise))\n"));
     let grown = best(r#"search.generations=20 world.trees=["move"]"#);
     assert!(
         grown.starts_with("all.cost: (+ 1 Lane)\n") && grown.ends_with("all.priority: 0\nall.speak: 1\n"),
@@ -45,8 +42,39 @@ fn searches_change_only_the_trees_that_evolve() {
 fn growth_says_where_it_does_not_apply() {
     let desk = Desk::new();
     desk.refuses("evolve navigation search.method=growth", &["trees give numbers"]);
-    desk.refuses("evolve fleet goal=throughput,messages", &["one goal", "evolution"]);
+    desk.refuses("evolve fleet search.method=growth goal=throughput,messages", &["one goal", "evolution"]);
     desk.refuses("evolve fleet trees.max_nodes=3", &["4 nodes"]);
+}
+
+/// Evaluates `pibt` on an empty square map, under a `ulimit`.
+#[cfg(target_os = "linux")]
+fn eval_under_limit(limit: &str, side: usize, options: &str) -> std::process::Output {
+    let desk = Desk::new();
+    desk.write("empty.txt", format!("{}\n", ".".repeat(side)).repeat(side));
+    let script = format!("ulimit {limit} && exec \"$0\" eval fleet pibt --maps empty.txt {options}");
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_evoteam")]).current_dir(desk.path()).output().unwrap()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_episodes_of_all_threads_fit_the_memory_limit() {
+    // Each episode has 1,638 fields of 64 KiB, so six at once would exceed the limit.
+    let episodes = |threads: usize| {
+        let options = format!("--set world.steps=2 --repeats 32 --json --threads {threads}");
+        let output = eval_under_limit("-d 600000", 128, &options);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["episodes"].as_array().unwrap().clone()
+    };
+    let alone = episodes(1);
+    assert_eq!((alone.len(), episodes(32)), (32, alone));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_fleet_beyond_the_memory_limit_is_an_error() {
+    let output = eval_under_limit("-v 4194304", 400, "--threads 1");
+    crate::assert_fails(output, 1, &["16000 agents on 160000 cells", "world.agents"]);
 }
 
 #[test]

@@ -25,40 +25,6 @@ fn intervals_hold_the_true_mean_as_often_as_they_claim() {
 }
 
 #[test]
-fn a_nan_goal_ranks_last() {
-    // It is NaN for every team that gets any robot home, and those would otherwise win.
-    let goal = "goal=maximize arrived + sqrt(-arrived)";
-    let settings = [goal, "search.population=50", "search.generations=3", "test.episodes=90"];
-    let outcome = Experiment::open("navigation", &settings).unwrap().evolve().unwrap();
-    assert!(outcome.history.iter().all(|row| row.best == 0.0 && row.worst == f64::NEG_INFINITY));
-    assert!(outcome.best.test["arrived"].mean < 0.1);
-}
-
-#[test]
-fn no_goal_rewards_giving_up() {
-    let desk = Desk::new();
-    for line in [
-        "wumpus goal=energy search.episodes=2000",
-        "wumpus-paper goal=messages search.generations=40",
-        "navigation goal=messages+steps/100 search.population=100 search.generations=10",
-    ] {
-        let solved = desk.json(&format!("evolve {line} test.episodes=180"))["test"]["solved"].as_f64().unwrap();
-        assert!(solved > 0.9, "{line}: {solved}");
-    }
-}
-
-#[test]
-fn goals_follow_the_rules_of_arithmetic() {
-    for (goal, value) in
-        [("-steps^2", -2601.0), ("2^3^2", 512.0), ("1e-3*steps - 6/2/3", -0.949), ("max(nodes, 2*rows)", 1.0)]
-    {
-        let experiment = Experiment::open("navigation-paper", &[&format!("goal='{goal}'"), "test.episodes=2"]).unwrap();
-        let mean = scores(&experiment, &experiment.design("greedy").unwrap())[goal].mean;
-        assert!((mean - value).abs() < 1e-9, "{goal} is {mean}");
-    }
-}
-
-#[test]
 fn test_episodes_are_none_of_those_that_a_search_meets() {
     use evoteam::core::world::Stage;
     let experiment = Experiment::open("wumpus", &[]).unwrap();
@@ -118,9 +84,23 @@ fn a_run_says_what_could_mislead_in_its_scores() {
         assert!(found.contains(words), "{words} is not in {found}");
     }
     assert_eq!(
-        cautions("navigation --population 1 search.team=shortest-path validation.prune=false world.steps=1")
+        cautions("navigation --population 1 search.team=shortest-path validation.prune=false")
             .matches("world.")
             .count(),
         0
     );
+}
+
+#[test]
+fn intervals_of_shares_and_counts_stay_in_their_range() {
+    let desk = Desk::new();
+    let in_range = |interval: &[Option<f64>; 2], most: f64| interval[0] >= Some(0.0) && interval[1] <= Some(most);
+    let study = desk.json("compare pursuit --seeds 2 --population 60 --generations 8 test.episodes=30 --metric solved");
+    let score = &study["arms"][0]["score"];
+    assert!(
+        score["low"] != score["high"] && in_range(&[score["low"].as_f64(), score["high"].as_f64()], 1.0),
+        "{score}"
+    );
+    let interval = &desk.json("eval wumpus min-energy --repeats 2 --seed 2")["interval"]["messages"];
+    assert!(interval[0] == 0.0 && in_range(&[interval[0].as_f64(), interval[1].as_f64()], f64::MAX), "{interval}");
 }

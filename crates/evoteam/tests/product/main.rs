@@ -3,17 +3,27 @@
 mod bad_input;
 mod comparing;
 mod explaining;
+mod fixed_parts;
 mod fleets;
+mod goals;
 mod honesty;
+mod keeping;
 mod learning;
+mod limits;
 mod own_worlds;
 mod running;
 mod shipping;
 mod stored;
+mod walkers;
 
 use std::path::Path;
 use std::process::{Command, Output};
 
+use evoteam::core::settings::Document;
+use evoteam::core::{Scope, Source, Spec};
+use evoteam::search::Problem;
+use evoteam::search::strategy::variation::StrategySpace;
+use evoteam::search::trees::Breeder;
 use evoteam::{Control, Design, Experiment, Scores};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -91,9 +101,19 @@ fn control() -> Control {
 }
 
 fn design(experiment: &Experiment, text: &str) -> Design {
-    Design::parse(&evoteam::core::Source::new("test", text), experiment.spec()).unwrap()
+    Design::parse(&Source::new("test", text), experiment.spec()).unwrap()
 }
 
 fn scores(experiment: &Experiment, design: &Design) -> Scores {
     experiment.evaluate(design, &experiment.test_episodes(), &control()).unwrap().scores
+}
+
+/// What makes teams in which every tree varies, under these settings.
+fn breeder(spec: &Spec, settings: &str) -> Option<Breeder> {
+    let mut document = Document::parse(Source::new("", settings), Path::new("")).unwrap();
+    Some(Breeder::read(&mut document, spec.vocabulary.as_ref()?, &Scope::everything(spec).trees, None).unwrap())
+}
+
+fn strategy_space(spec: &Spec) -> Option<StrategySpace> {
+    StrategySpace::new(&Problem::new(spec.clone().into(), 1))
 }

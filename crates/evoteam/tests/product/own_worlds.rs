@@ -1,12 +1,9 @@
 //! Simulators in Rust, and through them the part that all users' worlds share.
 
 use evoteam::core::lanes::SimdLevel;
-use evoteam::core::settings::Document;
 use evoteam::core::sim::{self, Action, Better, Content, Declaration, Orders, Report, Role, Simulation};
 use evoteam::core::world::RunOptions;
-use evoteam::core::{Job, Source, luck};
-use evoteam::search::strategy::variation;
-use evoteam::search::trees::Breeder;
+use evoteam::core::{Job, luck};
 use evoteam::{Design, Error, Experiment, Recipe, Result};
 
 use crate::design;
@@ -114,11 +111,11 @@ fn random_designs_score_the_same_in_any_lanes_and_company_and_alone() {
     let experiment = build(declaration(), &["channel.loss=0.2", "channel.delay=1", "channel.budget=3"]).unwrap();
     let (world, spec) = (experiment.world(), experiment.spec());
     sim::check(world).unwrap();
-    let mut document = Document::parse(Source::new("", "trees.max_nodes = 90"), "".as_ref()).unwrap();
-    let breeder = Breeder::read(&mut document, spec.vocabulary.as_ref().unwrap()).unwrap();
+    let (breeder, strategies) =
+        (crate::breeder(spec, "trees.max_nodes = 90").unwrap(), crate::strategy_space(spec).unwrap());
     let mut rng = luck::rng(1, "designs", [0; 2]);
     let designs = (0..60).map(|number| Design {
-        strategy: Some(variation::random(spec.facts.as_ref().unwrap(), &mut rng)),
+        strategy: Some(strategies.random(&mut rng)),
         ..breeder.random([1, spec.agents][number % 2], &mut rng).into()
     });
     let jobs = Job::for_each(designs, &experiment.test_episodes()[..13]);
@@ -138,7 +135,9 @@ fn a_role_reads_only_its_own_sensors() {
     let beacon = Role::new(1).sensor("even", Content::Number).action("blink", Action::choice(&["on", "off"]));
     let experiment =
         build(declaration().role("beacon", beacon), &["search.population=40", "search.generations=4"]).unwrap();
-    let error = Design::parse(&Source::new("team", "all.beacon.blink.on: (+ even x)"), experiment.spec()).unwrap_err();
+    let error =
+        Design::parse(&evoteam::core::Source::new("team", "all.beacon.blink.on: (+ even x)"), experiment.spec())
+            .unwrap_err();
     assert!(error.to_string().contains("`x` is not available in the tree `beacon.blink.on`"), "{error}");
     let best = experiment.evolve().unwrap().best;
     assert_eq!(design(&experiment, &best.text), best.design);
@@ -165,4 +164,127 @@ fn bad_declarations_are_refused() {
         let Err(Error::Input(message)) = build(declaration, &[]) else { panic!("nothing said: {words}") };
         assert!(message.contains(words), "`{words}` is missing from:\n{message}");
     }
+}
+
+/// One agent, whose mask allows the options whose bits are set in the seed. It notes the options that it was given.
+#[derive(Default)]
+struct Masked {
+    seed: u32,
+    taken: [usize; 2],
+}
+
+impl Simulation for Masked {
+    fn reset(&mut self, seed: u32) -> Result<()> {
+        self.seed = seed;
+        Ok(())
+    }
+
+    fn observe(&mut self, report: &mut Report) -> Result<()> {
+        let mask = [0, 1, 2].map(|option| self.seed >> option & 1 == 1);
+        report.set(0, "job.mask", mask)?;
+        report.set(0, "way.mask", mask)
+    }
+
+    fn step(&mut self, orders: &Orders) -> Result<bool> {
+        let job = "abc".find(orders.choice(0, "job")?).unwrap();
+        self.taken = [job, orders.place(0, "way")?];
+        Ok(true)
+    }
+
+    fn measure(&mut self) -> Result<Vec<(impl AsRef<str>, f64)>> {
+        Ok(vec![("job", self.taken[0] as f64), ("way", self.taken[1] as f64)])
+    }
+}
+
+#[test]
+fn an_agent_takes_the_best_option_that_its_mask_allows() {
+    let role = Role::new(1)
+        .action("job", Action::choice(&["a", "b", "c"]))
+        .action("way", Action::Nearest(vec![[3.0, 0.0], [1.0, 0.0], [2.0, 0.0]]));
+    let declaration = Declaration::new(1).role("robot", role).metric("job", Better::Max).metric("way", Better::Max);
+    let experiment =
+        Recipe::parse("masked", "").unwrap().in_world(sim::maker(declaration, Masked::default)).build().unwrap();
+    // Both actions prefer option 1, then 2, then 0.
+    let team = design(&experiment, "all.job.a: -3  all.job.b: -1  all.job.c: -2  all.way: (vector 0 0)");
+    let jobs = Job::for_each([team], experiment.episodes(0, 8).unwrap().as_slice());
+    let by_seed = [0.0, 0.0, 1.0, 1.0, 2.0, 2.0, 1.0, 1.0].map(|option| [option; 2]);
+    for level in SimdLevel::available() {
+        let tables = experiment.world().run(&jobs, RunOptions { level, costly_metrics: false, record: false }).unwrap();
+        let taken: Vec<[f64; 2]> = tables[0].rows().map(|row| [row[0], row[1]]).collect();
+        assert_eq!(taken, by_seed, "{}", level.name());
+    }
+}
+
+/// A simulator that is another program. Its one metric is the number in the file `pay`.
+#[cfg(unix)]
+fn desk_with_a_simulator() -> crate::Desk {
+    let script = r#"
+        echo $$ >> started
+        while read request; do
+            case $request in
+                *measure*) echo "{\"metrics\": {\"pay\": $(cat pay)}}" ;;
+                *) [ -e hang ] && : > hanging && exec sleep 600
+                   echo '{"agents": [{"x": 1}]}' ;;
+            esac
+        done"#;
+    let toml = r#"
+        search = { population = 4, generations = 2, episodes_each = 1 }
+        validation.episodes = 0
+        test.episodes = 2
+        [world]
+        name = "process"
+        command = ["sh", "sim.sh"]
+        steps = 1
+        metrics = { pay = "max" }
+        roles.robot = { sensors = { x = "number" }, actions = { move = "number" } }"#;
+    let desk = crate::Desk::new();
+    desk.write("sim.sh", script).write("sim.toml", toml).write("pay", "1");
+    desk
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_refuses_a_simulator_that_has_changed() {
+    let desk = desk_with_a_simulator();
+    desk.run("evolve sim.toml --out run");
+    desk.run("compare sim.toml --seeds 2 --out study");
+    let result = desk.read("run/result.json");
+
+    let lines = ["resume run --generations 3", "compare sim.toml --seeds 3 --out study", "report run --simulate"];
+    desk.write("pay", "2");
+    lines.iter().for_each(|line| desk.refuses(line, &["another simulator", "`pay` was 1, and is now 2"]));
+    assert_eq!(desk.read("run/result.json"), result);
+
+    desk.write("pay", "1");
+    lines.iter().for_each(|line| drop(desk.run(line)));
+    desk.write("pay", "2").write("run/fingerprint.json", "{").refuses(lines[0], &["fingerprint.json", "delete it"]);
+    std::fs::remove_file(desk.path().join("run/fingerprint.json")).unwrap();
+    assert_eq!(desk.json("resume run --generations 4")["test"]["pay"], 2.0);
+}
+
+#[cfg(unix)]
+#[test]
+fn sigterm_keeps_the_run_and_leaves_no_child_behind() {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::{Command, Stdio};
+
+    let desk = desk_with_a_simulator();
+    let kill = |signal: &str, process: &str| {
+        Command::new("sh").args(["-c", r#"kill "$0" "$1""#, signal, process]).output().unwrap().status.success()
+    };
+    let mut command = desk.command("evolve sim.toml --out run search.generations=100000000");
+    let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut await_file = |name: &str| {
+        while !desk.path().join(name).exists() {
+            assert_eq!(run.try_wait().unwrap(), None);
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+    };
+    await_file("run/checkpoint.bin");
+    desk.write("hang", "");
+    await_file("hanging");
+    assert!(kill("-TERM", &run.id().to_string()));
+    assert_eq!(run.wait().unwrap().signal(), Some(15));
+    assert!(desk.read("run/result.json").contains("interrupted"));
+    assert!(!desk.read("started").lines().any(|child| kill("-0", child)));
 }

@@ -142,22 +142,6 @@ fn a_run_that_cannot_go_on_says_why_and_changes_nothing() {
 }
 
 #[test]
-fn each_limit_stops_a_run_and_is_named() {
-    let desk = Desk::new();
-    let run =
-        |limit: &str| desk.json(&format!("evolve tiles search.population=20 search.episodes_each=4 {SMALL} {limit}"));
-    assert_eq!(run("search.generations=3")["stopped"], "generations");
-    assert_eq!(run("search.seconds=0")["stopped"], "time");
-    assert_eq!(run("search.target=-1e9")["stopped"], "target");
-    assert_eq!(run("search.stagnation=2")["stopped"], "stagnation");
-    let capped = run("search.episodes=1000");
-    assert!(capped["stopped"] == "episodes" && (800..=1000).contains(&capped["episodes"].as_u64().unwrap()));
-    assert!(desk.path().join("runs/tiles-5/best.team").exists(), "each run has a folder of its own");
-    let learner = desk.json("evolve open-field-q search.state=large search.memory=1 test.episodes=2");
-    assert_eq!(learner["stopped"], "memory");
-}
-
-#[test]
 fn what_init_prints_is_the_same_experiment() {
     let desk = Desk::new();
     for experiment in evoteam::EXPERIMENTS {

@@ -1,18 +1,14 @@
 //! Simplified and exported designs do what the engine does.
 
-use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 
-use evoteam::core::settings::Document;
+use evoteam::core::luck;
 use evoteam::core::sim::{self, Action, Better, Content, Declaration, Orders, Report, Role, Simulation};
 use evoteam::core::trace::{Frame, Look, Shape, Trace};
-use evoteam::core::{Source, luck};
 use evoteam::export::Language;
-use evoteam::search::strategy::variation;
-use evoteam::search::trees::Breeder;
 use evoteam::{Design, Experiment, Recipe, Result};
 
-use crate::{Desk, control, design, scores, succeed};
+use crate::{Desk, assert_fails, control, design, scores, succeed};
 
 const WORLDS: [&str; 5] = ["navigation", "tiles", "negotiation", "pursuit", "pursuit-joint"];
 
@@ -20,13 +16,11 @@ const WORLDS: [&str; 5] = ["navigation", "tiles", "negotiation", "pursuit", "pur
 fn random_design(experiment: &Experiment, number: u64) -> Design {
     let (spec, rng) = (experiment.spec(), &mut luck::rng(1, experiment.name(), [number, 0]));
     let settings = "[trees]\nmax_nodes = 150\nfirst_depth = 4\nconstants = 0.1\nvary_all = true\ncrossover = 2.0";
-    let team = spec.vocabulary.as_ref().map(|vocabulary| {
-        let breeder =
-            Breeder::read(&mut Document::parse(Source::new("", settings), Path::new("")).unwrap(), vocabulary).unwrap();
+    let team = crate::breeder(spec, settings).map(|breeder| {
         let founder = breeder.random(if number.is_multiple_of(2) { spec.agents.min(4) } else { 1 }, rng);
         (0..12).fold(founder, |team, _| breeder.child(&team, |_| &team, rng))
     });
-    Design { team, strategy: spec.facts.as_ref().map(|facts| variation::random(facts, rng)), policy: None }
+    Design { team, strategy: crate::strategy_space(spec).map(|space| space.random(rng)), policy: None }
 }
 
 #[test]
@@ -104,13 +98,22 @@ impl Simulation for Idle {
     }
 }
 
-/// A team that takes both a number and a vector from its mailbox.
-fn receiving_both_types() -> (Experiment, Design) {
-    let role = Role::new(2).action("go", Action::Value(Content::Vector));
-    let world = sim::maker(Declaration::new(3).role("walker", role).metric("score", Better::Max), || Idle);
+/// An experiment of this many steps in which one role idles, and a design for it.
+fn idling(steps: u32, role: Role, text: &str) -> (Experiment, Design) {
+    let world = sim::maker(Declaration::new(steps).role("walker", role).metric("score", Better::Max), || Idle);
     let experiment = Recipe::parse("idle", "world.commands = true").unwrap().in_world(world).build().unwrap();
-    let team = design(&experiment, "all: (Send1 [2,3] (Send1 [4,5] (scale (Receive 7) (Receive [8,9]))))");
-    (experiment, team)
+    let design = design(&experiment, text);
+    (experiment, design)
+}
+
+/// Designs with what evolved ones seldom have.
+fn odd_designs() -> [(Experiment, Design); 3] {
+    let walkers = |content| Role::new(2).action("go", Action::Value(content));
+    [
+        idling(3, walkers(Content::Vector), "all: (Send1 [2,3] (Send1 [4,5] (scale (Receive 7) (Receive [8,9]))))"),
+        idling(3, walkers(Content::Number), "all: 1"),
+        idling(3, walkers(Content::Number), "all: (* (Receive 1) (* 1e30 1e30))"),
+    ]
 }
 
 /// Random and evolved designs of every world, each with its experiment.
@@ -124,23 +127,172 @@ fn cargo() -> Vec<(Experiment, Design)> {
     };
     let fleet = Experiment::open("fleet", &["world.steps=8"]).unwrap();
     let shipped = fleet.design("evolved").unwrap();
-    WORLDS.into_iter().chain(["wumpus"]).flat_map(designs).chain([(fleet, shipped), receiving_both_types()]).collect()
+    WORLDS.into_iter().chain(["wumpus"]).flat_map(designs).chain([(fleet, shipped)]).chain(odd_designs()).collect()
+}
+
+/// The C and C++ compilers that are installed, each with its language. `cc` must be.
+fn compilers() -> Vec<[&'static str; 3]> {
+    let [c, cpp] = [["-xc", "-std=c99"], ["-xc++", "-std=c++11"]];
+    let all = [("cc", c), ("clang", c), ("c++", cpp), ("clang++", cpp)];
+    let is_installed = |name: &str| name == "cc" || Command::new(name).arg("--version").output().is_ok();
+    all.into_iter()
+        .filter(|it| is_installed(it.0))
+        .map(|(name, [language, standard])| [name, language, standard])
+        .collect()
+}
+
+/// Compiles some files without a warning, and gives the command that runs them.
+fn compile(desk: &Desk, compiler: [&str; 3], arguments: &[&str]) -> Command {
+    let strict = ["-pedantic", "-Wall", "-Wextra", "-Werror"];
+    succeed(Command::new(compiler[0]).args(&compiler[1..]).args(strict).args(arguments).current_dir(desk.path()));
+    Command::new(desk.path().join("a.out"))
+}
+
+fn self_test_of_c(desk: &Desk, compiler: [&str; 3], code: &str) -> Output {
+    desk.write("design.c", code);
+    compile(desk, compiler, &["-fsyntax-only", "design.c"]);
+    compile(desk, compiler, &["-DEVOTEAM_SELF_TEST", "design.c"]).output().unwrap()
 }
 
 #[test]
 fn exported_c_repeats_the_engines_turns() {
-    let desk = Desk::new();
-    let check = |code: &str| {
-        let flags =
-            ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-DEVOTEAM_SELF_TEST", "design.c", "-o", "design"];
-        succeed(Command::new("cc").args(flags).current_dir(desk.write("design.c", code).path()));
-        Command::new(desk.path().join("design")).output().unwrap().status.success()
-    };
+    let (desk, compilers) = (Desk::new(), compilers());
+    let passes = |compiler, code: &str| self_test_of_c(&desk, compiler, code).status.success();
     for (experiment, design) in cargo() {
-        assert!(check(&experiment.export(&design, Language::C, 120).unwrap()), "{}", design.text(experiment.spec()));
+        let code = experiment.export(&design, Language::C, 120).unwrap();
+        for &compiler in &compilers {
+            assert!(passes(compiler, &code), "{compiler:?}: {}", design.text(experiment.spec()));
+        }
     }
     let greedy = desk.write("a.team", "all: (->90 Goal)").run("export navigation a.team --to c");
-    assert!(check(&greedy) && !check(&greedy.replace("-a.x", "a.x")), "the self-test must be able to fail");
+    let broken = greedy.replace("-a.x", "a.x");
+    assert!(passes(compilers[0], &greedy) && !passes(compilers[0], &broken), "the self-test must be able to fail");
+}
+
+#[test]
+fn exported_c_rounds_each_operation_whatever_the_flags() {
+    let (experiment, team) = idling(
+        1,
+        Role::new(1)
+            .sensor("a", Content::Vector)
+            .sensor("b", Content::Number)
+            .action("go", Action::Value(Content::Number)),
+        "all: (+ (dot a a) (- (* b b) (* (x a) (y a))))",
+    );
+    // A fused multiply-add changes the last bit for about half of these.
+    let inputs = (1..200_u8).map(|number| [3.0, 7.0, 11.0].map(|divisor| f32::from(number) / divisor));
+    let rows: String = inputs
+        .map(|[x, y, b]| format!("{{{x:?}f, {y:?}f, {b:?}f, {:?}f}},", (x * x + y * y) + (b * b - x * y)))
+        .collect();
+    let main = format!(
+        "#include \"design.c\"
+        volatile float rows[][4] = {{{rows}}};
+        int main(void) {{
+            for (int row = 0; row < 199; row++) {{
+                Senses senses = {{{{rows[row][0], rows[row][1]}}, rows[row][2]}};
+                if (evoteam_act(0, senses, 0) != rows[row][3]) return 1;
+            }}
+            return 0;
+        }}\n"
+    );
+    let desk = Desk::new();
+    desk.write("design.c", experiment.export(&team, Language::C, 0).unwrap()).write("main.c", main);
+    // Other processors fuse without being asked.
+    let target = if cfg!(target_arch = "x86_64") { "-march=native" } else { "-O2" };
+    for compiler in compilers() {
+        succeed(&mut compile(&desk, compiler, &["-O2", target, "-ffp-contract=fast", "main.c"]));
+    }
+    let careless = Command::new("cc").args(["-ffast-math", "-c", "design.c"]).current_dir(desk.path()).output();
+    assert_fails(careless.unwrap(), 1, &["change the results"]);
+}
+
+#[test]
+fn exported_c_serves_cpp_and_may_be_included_twice() {
+    let role = Role::new(1).sensor("new", Content::Number).action("go", Action::Value(Content::Number));
+    let (desk, (experiment, team)) = (Desk::new(), idling(1, role, "all: (+ new 1)"));
+    desk.write("robot.c", experiment.export(&team, Language::C, 0).unwrap()).write(
+        "main.c",
+        "#define EVOTEAM_HEADER\n#include \"robot.c\"\n#include \"robot.c\"\n\
+         int main(void) { Senses senses; senses.new_ = 2; return evoteam_act(0, senses, 0) != 3; }\n",
+    );
+    succeed(Command::new("cc").args(["-c", "robot.c"]).current_dir(desk.path()));
+    for compiler in compilers() {
+        succeed(&mut compile(&desk, compiler, &["main.c", "-xnone", "robot.o"]));
+    }
+    assert!(experiment.export(&team, Language::Python, 0).unwrap().contains("    new: float"));
+}
+
+#[test]
+fn back_is_the_turns_path_turned_round_as_its_comment_says() {
+    let experiment = Experiment::open("navigation", &["world.walls=true"]).unwrap();
+    let design = design(&experiment, "all: (+ Path (+ Path Back))");
+    let code = experiment.export(&design, Language::C, 0).unwrap();
+    assert!(code.contains("This turn's `Path` turned round, or (0, 0)"), "{code}");
+
+    let traces = experiment.test_episodes().into_iter().map(|it| experiment.world().trace(&design, it).unwrap());
+    let turns = traces.take(6).flat_map(|trace| trace.frames).flat_map(|frame| frame.turns);
+    let ways = turns.map(|turn| [0, 1].map(|sensor| turn.senses[sensor].1).map(|way| [way.x, way.y]));
+    let with_both: Vec<_> = ways.filter(|ways| !ways.contains(&[0.0; 2])).collect();
+    assert!(with_both.len() > 50 && with_both.iter().all(|[path, back]| path.map(|part| -part) == *back));
+}
+
+/// Runs the self-test of a design in each language.
+fn self_tests(experiment: &Experiment, design: &Design, turns: usize) -> [Output; 3] {
+    let (desk, code) = (Desk::new(), |language| experiment.export(design, language, turns).unwrap());
+    desk.write("design.rs", code(Language::Rust)).write("design.py", code(Language::Python));
+    succeed(Command::new("rustc").args(["--edition=2021", "--test", "design.rs"]).current_dir(desk.path()));
+    [
+        self_test_of_c(&desk, compilers()[0], &code(Language::C)),
+        Command::new(desk.path().join("design")).output().unwrap(),
+        Command::new("python3").arg(desk.path().join("design.py")).output().unwrap(),
+    ]
+}
+
+#[test]
+fn a_self_test_without_turns_fails() {
+    let experiment = Experiment::open("pursuit-joint", &[]).unwrap();
+    let design = design(&experiment, "all: HeardPrey\nstrategy:\nsend prey to all pursuers");
+    for output in self_tests(&experiment, &design, 0) {
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(!output.status.success() && said.contains("no turn was recorded"), "{said}");
+    }
+    let desk = Desk::new();
+    desk.write("design.py", experiment.export(&design, Language::Python, 4).unwrap());
+    let optimised = Command::new("python3").args(["-O", "design.py"]).current_dir(desk.path()).output();
+    assert_fails(optimised.unwrap(), 1, &["skips assertions"]);
+}
+
+#[test]
+fn an_export_tells_all_of_a_larger_team_and_knows_the_step_limit() {
+    let experiment = Experiment::open("pursuit-joint", &["world.steps=37"]).unwrap();
+    let text = "all: (+ PreyAge PlaceAge)\nstrategy:\nsend prey to all pursuers\nsend place to the 3 nearest pursuers";
+    let (desk, design) = (Desk::new(), design(&experiment, text));
+    assert!(self_tests(&experiment, &design, 4).iter().all(|output| output.status.success()));
+    for (name, language) in [("robot.c", Language::C), ("robot.rs", Language::Rust), ("robot.py", Language::Python)] {
+        desk.write(name, experiment.export(&design, language, 0).unwrap());
+    }
+
+    let c = "#include <stdio.h>\n#include \"robot.c\"\n\
+        static int told(Fact fact) { int most = evoteam_recipients(fact, ROLE_PURSUER, 1, 0); return most < 99 ? most : 99; }\n\
+        int main(void) { printf(\"%d %d %.1f\\n\", told(FACT_PREY), told(FACT_PLACE), EVOTEAM_STEP_LIMIT); }\n";
+    let rust = "mod robot;\nuse robot::*;\nfn main() {\n\
+        let told = |fact| (0..99).take(recipients(fact, Role::PURSUER, 1, 0).unwrap()).count();\n\
+        println!(\"{} {} {STEP_LIMIT:?}\", told(Fact::PREY), told(Fact::PLACE)) }";
+    let python = "from robot import *\n\
+        print(*(len(range(99)[:recipients(fact, Role.PURSUER, 1, 0)]) for fact in Fact), STEP_LIMIT)";
+    desk.write("main.c", c).write("main.rs", rust);
+    succeed(Command::new("rustc").args(["--edition=2021", "main.rs"]).current_dir(desk.path()));
+    let printed = [
+        succeed(&mut compile(&desk, compilers()[0], &["main.c"])),
+        succeed(&mut Command::new(desk.path().join("main"))),
+        succeed(Command::new("python3").args(["-c", python]).current_dir(desk.path())),
+    ];
+    assert_eq!(printed, ["99 3 37.0\n"; 3]);
+
+    let role = Role::new(2).fact("flag", Content::Number).action("go", Action::Value(Content::Number));
+    let (experiment, team) = idling(23, role, "all: age_flag");
+    let code = experiment.export(&team, Language::Python, 1).unwrap();
+    assert!(code.contains("STEP_LIMIT = 23.0") && code.contains("Senses(23.0)"), "{code}");
 }
 
 #[test]

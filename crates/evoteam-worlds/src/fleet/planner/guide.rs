@@ -14,6 +14,8 @@ use crate::fleet::site::Site;
 /// The values of `Crowd` for which the `cost` tree is evaluated, and the readings from which the later ones apply.
 const CROWDS: [f32; 3] = [0.25, 0.75, 1.5];
 const BOUNDS: [f32; 2] = [0.45, 1.05];
+/// How many fields a goal can have.
+pub const LAYERS: usize = CROWDS.len();
 /// The least and the greatest cost of an edge.
 const COSTS: (f32, f32) = (1.0 / 16.0, 256.0);
 /// On a site of up to this many cells every field is kept. On a larger one a field lives only for its trip.
@@ -29,7 +31,7 @@ struct Layer {
 pub struct Guide {
     pub site: Arc<Site>,
     level: SimdLevel,
-    layers: [Layer; CROWDS.len()],
+    layers: [Layer; LAYERS],
 }
 
 impl Guide {

@@ -20,7 +20,7 @@ use super::sensors::{COST, FLOW, MOVE, PIBT, PRIORITY, SPEAK};
 use super::site::{Site, WAIT};
 use air::{Air, Bid, Call};
 use guide::Guide;
-pub(super) use guide::MOST_KEPT;
+pub(super) use guide::{LAYERS, MOST_KEPT};
 use rows::Rows;
 use settle::{Choice, Pibt};
 

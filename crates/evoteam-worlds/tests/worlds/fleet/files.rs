@@ -2,7 +2,7 @@
 
 use evoteam_core::{Job, Result, World};
 
-use crate::{assert_refused, measure, trial};
+use crate::{assert_refused, cautions, measure, trial};
 
 const TEAM: &str = "all.move: (+ Rise Noise)";
 const MOVINGAI: &str = "type octile\nheight 3\nwidth 5\nmap\n..@..\n.....\n.T...\n";
@@ -17,6 +17,10 @@ fn every_format_gives_the_same_episodes() {
     let expected = run("plan.txt", "..#..\n.....\n.#...");
     assert!(expected[0] > 0.0 && expected[0] != expected[1]);
     assert_eq!(run("room.map", MOVINGAI), expected);
+    assert_eq!(run("league.map", "type octile\nheight 3\nwidth 5\nmap\nE.@.E\n.SSS.\n.@...\n"), expected);
+    assert_eq!(run("headless.MAP", "..@..\n.....\n.@...\n"), expected);
+    assert_eq!(run("plan.map", "..#..\n.....\n.#..."), expected);
+    assert_eq!(run("sheet.csv", ";;#;;.\r\r\n;;;;\r\r\n.;#;;;\r\r\n"), expected);
     assert_eq!(run("plan.csv", "\u{feff}; Hall 3\r\n.,.,#,.,.\r\n.,.,.,.,.\r\n.,#,.,.,.\r\n\r\n"), expected);
     assert_eq!(run("maps.yaml", "# Rooms\r\n\"a room\": |-\r\n  ..#..\r\n  .....\r\n  .#...\r\n"), expected);
     assert_eq!(run("maps.yml", "---\nroom: \"..#..\\n.....\\n.#...\""), expected);
@@ -56,6 +60,34 @@ fn bad_maps_are_refused_with_their_cause() {
     assert_refused(open("", "plan.txt", "@@@!"), "no cell for goals");
     assert_refused(open("agents = 2\nmode = 'one-shot'", "plan.txt", "@@@$"), "for 1 agents");
     assert_refused(open("", "plan.txt", "0#a"), "no path from the start of agent 0");
+    assert_refused(open("", "plan.txt", "..@..\n.@..."), "`@` could be a wall");
+    assert!(open("", "plan.txt", "..@..\n.@...\n#####").is_ok());
+}
+
+#[test]
+fn agents_share_a_goal_only_in_lifelong_mode() {
+    let scenario = "version 1\n0 room.map 5 3 0 0 4 2 6\n0 room.map 5 3 1 0 4 2 5\n";
+    assert_refused(open("mode = 'one-shot'", "room.scen", scenario), "agents 0 and 1 the same goal");
+    assert!(open("mode = 'one-shot'\nagents = 1", "room.scen", scenario).is_ok());
+    assert!(measure(&*open("", "room.scen", scenario).unwrap(), TEAM, "throughput", 1)[0] > 0.0);
+}
+
+#[test]
+fn a_one_shot_episode_has_time_for_its_longest_trip() {
+    let hall = |steps: usize| format!("0{}a", ".".repeat(steps - 1));
+    let steps = |toml: &str, plan: &str, team| {
+        measure(&*open(&format!("mode = 'one-shot'\n{toml}"), "hall.txt", plan).unwrap(), team, "steps", 1)[0]
+    };
+    let (walks, waits) = ("all.move: Rise", "all.move: 0");
+    assert_eq!([steps("", &hall(139), walks), steps("", &hall(139), waits)], [139.0, 512.0]);
+    assert_eq!(steps("", &(hall(128) + "....."), waits), 128.0);
+    assert_eq!([129, 130].map(|cells| steps("agents = 1", &".".repeat(cells), waits)), [128.0, 512.0]);
+    let generated = trial::build("fleet", "[world]\nmode = 'one-shot'\nmaps = 'random'\nsize = 100\nagents = 8", &[]);
+    assert_eq!(measure(&*generated.unwrap(), TEAM, "solved", 4), [1.0; 4]);
+
+    assert_eq!(steps("steps = 100", &hall(139), walks), 100.0);
+    let toml = "[world]\nmode = 'one-shot'\nmaps = 'hall.txt'\nsteps = 100";
+    assert!(cautions("fleet", toml, &[("hall.txt", &hall(139))]).contains("agent 0 needs 139 steps"));
 }
 
 #[test]

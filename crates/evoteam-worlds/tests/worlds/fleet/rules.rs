@@ -31,7 +31,8 @@ fn crowded_steps_follow_the_soft_rule() {
     let mut rng = luck::rng(1, "fleet", [0; 2]);
     for seed in 0..40 {
         // Starts that are marked may fill the floor.
-        let plan = trial::random_map(&mut rng, (5, 4), "", 0.1).replacen('.', "@", 1);
+        let plan =
+            trial::random_map(&mut rng, (5, 4), "", 0.1).replacen('.', "@", 1).trim_end().to_owned() + "\n#####\n";
         let room = fleet("[world]\nagents = 1", &plan).simulator(&episode(0, 0)).site().floor().largest_region().len();
         let world = fleet(&format!("[world]\nagents = {}", room - seed as usize % 5), &plan);
         let (mut simulator, mut goals, mut blocked) = (world.simulator(&episode(0, seed)), 0, 0);

@@ -1,17 +1,17 @@
-//! Chooses the episodes that a generation meets: new ones, and ones in which the last champion did worst.
+//! Chooses the episodes that a generation runs: new ones, and hard ones, mined where the last champion did worst.
 
 use evoteam_core::settings::Document;
 use evoteam_core::world::Stage;
-use evoteam_core::{Design, Episode, Job, Result, settings};
+use evoteam_core::{Costs, Design, Episode, Job, Result, settings};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use crate::contract::limit_episodes;
-use crate::{Costs, Problem, ranked};
+use crate::{Problem, ranked};
 
 settings! {
     /// How a generation's episodes are chosen.
-    pub struct SyllabusSettings {
+    pub struct SamplerSettings {
         /// The episodes in which each design of a generation is scored. 0 takes one for each training map.
         episodes_each: usize = 32, in 0..=1_000_000;
         /// The share of those that are hard: the champion is tried in many new episodes, and its worst are taken.
@@ -21,7 +21,7 @@ settings! {
     }
 }
 
-impl SyllabusSettings {
+impl SamplerSettings {
     /// Reads them, with `episodes_each` worked out.
     pub fn read_for(document: &mut Document, problem: &Problem) -> Result<Self> {
         let mut settings: Self = document.read("search")?;
@@ -41,34 +41,34 @@ impl SyllabusSettings {
     }
 }
 
-/// The hard episodes that have been found.
+/// Draws the episodes of each generation, and keeps the hard ones that have been found.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Syllabus {
+pub struct EpisodeSampler {
     hard: Vec<Episode>,
 }
 
-impl Syllabus {
+impl EpisodeSampler {
     /// The episodes of a generation. A hard one keeps its layout but gets new luck, or bad luck would pass for hard.
-    pub fn lesson(&self, settings: &SyllabusSettings, problem: &Problem, generation: u64) -> Vec<Episode> {
+    pub fn sample(&self, settings: &SamplerSettings, problem: &Problem, generation: u64) -> Vec<Episode> {
         let mut episodes = problem.episodes(generation, settings.episodes_each);
         let mut rng = problem.rng("syllabus", [generation, 0]);
         for (placed, hard) in self.hard.iter().enumerate() {
-            let place = rng.random_range(placed..episodes.len());
-            episodes.swap(placed, place);
+            let index = rng.random_range(placed..episodes.len());
+            episodes.swap(placed, index);
             episodes[placed] = Episode { seed: episodes[placed].seed, ..*hard };
         }
         episodes
     }
 
     /// The job that looks for hard episodes, if any are wanted.
-    pub fn probe(settings: &SyllabusSettings, problem: &Problem, generation: u64, champion: &Design) -> Option<Job> {
+    pub fn probe(settings: &SamplerSettings, problem: &Problem, generation: u64, champion: &Design) -> Option<Job> {
         let count = settings.probe_count();
         let episodes = problem.spec.draw(Stage::Training, !problem.seed, generation, count);
         (count > 0).then(|| Job { design: champion.clone(), episodes: episodes.into() })
     }
 
     /// Takes the outcome of that job.
-    pub fn learn(&mut self, settings: &SyllabusSettings, probe: &Job, costs: &Costs) {
+    pub fn learn(&mut self, settings: &SamplerSettings, probe: &Job, costs: &Costs) {
         let hardest = ranked(costs.of(0)).into_iter().rev().take(settings.hard_count());
         self.hard = hardest.map(|episode| probe.episodes[episode]).collect();
     }

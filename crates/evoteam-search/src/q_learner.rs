@@ -4,36 +4,41 @@ use std::sync::Arc;
 
 use evoteam_core::luck::Rng;
 use evoteam_core::policy::{Keying, Keys, Module, Policy, Table};
-use evoteam_core::program::{Meaning, Team, Tree, Type, Vocabulary};
+use evoteam_core::program::{Meaning, Subject, Team, Tree, Type, Vocabulary};
 use evoteam_core::settings::Document;
-use evoteam_core::{Design, Metrics, Result, World, settings};
+use evoteam_core::{Cost, Design, Metrics, Result, World, settings};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::q_learning::Rule;
 use crate::trees::Breeder;
-use crate::{Engine, Generation, Learner, Method, Problem, State, ranked, selection};
+use crate::{
+    Engine, Generation, HoldsTrees, Learner, Method, Parts, Problem, State, Translate, ranked, selection, version1,
+};
 
 /// Its line in the registry.
 pub const Q_LEARNING: Method = Method {
     name: "q-learning",
     about: "Tabular Q-learning, plain or modular, as a rival to evolution (Iba 19.4)",
+    family: "learner",
+    varies: Parts::Tables,
     generations: 100,
-    build: |document, problem| Ok(Engine::Learner(Box::new(School::read(document, problem, false)?))),
+    build: |document, problem| Ok(Engine::Learner(Box::new(QLearner::read(document, problem, false)?))),
+    upgrade: version1::upgrade::<version1::QLearner>,
 };
 
 /// Its line in the registry.
 pub const QGP: Method = Method {
     name: "qgp",
     about: "Q-learning whose states are computed by evolving trees (Iba 19.6.2)",
-    generations: 100,
-    build: |document, problem| Ok(Engine::Learner(Box::new(School::read(document, problem, true)?))),
+    build: |document, problem| Ok(Engine::Learner(Box::new(QLearner::read(document, problem, true)?))),
+    ..Q_LEARNING
 };
 
 /// What an agent knows of the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Sight {
+pub enum StateKind {
     /// The nearest.
     Small,
     /// All of them, and its own number.
@@ -54,7 +59,7 @@ pub enum Tables {
 
 settings! {
     /// What can be set in both learners.
-    pub struct SchoolSettings {
+    pub struct LearnerSettings {
         /// The trials in a generation. One trial costs as much as one design in one episode.
         population: usize = 2000, in 1..=1_000_000;
         /// Whether agents have one "shared" table, or "separate" ones.
@@ -78,153 +83,177 @@ settings! {
 
 /// About how many trials run between two looks at the limits and at Ctrl-C.
 const TRIALS_AT_ONCE: usize = 100;
-/// How many of the most rewarded pupils go on to validation.
+/// How many of the most rewarded individuals go on to validation.
 const FINALISTS: usize = 32;
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Pupil {
+struct Individual {
     policy: Arc<Policy>,
     /// What it has earned in this generation.
     reward: f64,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Class {
+struct LearnerState {
     generation: u64,
-    pupils: Vec<Pupil>,
+    individuals: Vec<Individual>,
     /// The cost of each trial of this generation.
-    costs: Vec<f64>,
+    costs: Vec<Cost>,
 }
 
-struct School {
+impl HoldsTrees for LearnerState {
+    fn translate(&mut self, translate: Translate) -> Result<()> {
+        self.individuals.iter_mut().try_for_each(|it| Arc::make_mut(&mut it.policy).translate(translate))
+    }
+}
+
+struct QLearner {
     problem: Problem,
     vocabulary: Vocabulary,
-    settings: SchoolSettings,
+    settings: LearnerSettings,
     rule: Rule,
     /// For QGP: how keys are bred, and the size of a tournament.
     breeding: Option<(Breeder, usize)>,
-    /// The trials of each pupil in a generation.
+    /// The trials of each individual in a generation.
     trials: usize,
-    now: Class,
+    now: LearnerState,
 }
 
-impl School {
+impl QLearner {
     fn read(document: &mut Document, problem: Problem, evolves: bool) -> Result<Self> {
         let steers = |vocabulary: &Vocabulary| matches!(vocabulary.outputs(), [only] if only.gives == Type::Vector);
         let Some(vocabulary) = problem.spec.vocabulary.clone().filter(steers).filter(|_| problem.goals == 1) else {
             return Err(document.error("search.method", "it needs one goal, and agents that steer by one vector"));
         };
-        let (settings, rule): (SchoolSettings, Rule) = (document.read("search")?, document.read("search")?);
-        let pupil = |keying: Keying, modules: Vec<Vec<Tree>>| {
+        let (settings, rule): (LearnerSettings, Rule) = (document.read("search")?, document.read("search")?);
+        let individual = |keying: Keying, modules: Vec<Vec<Tree>>| {
             let modules = modules.into_iter().map(|trees| Module { trees, table: Table::default() }).collect();
-            Pupil { policy: Arc::new(Policy { keying, modules }), reward: 0.0 }
+            Individual { policy: Arc::new(Policy { keying, modules }), reward: 0.0 }
         };
         let agent = settings.tables == Tables::Separate;
-        let (pupils, breeding) = if evolves {
+        let (individuals, breeding) = if evolves {
             let own: QgpSettings = document.read("search")?;
-            let breeder = Breeder::read(document, &vocabulary.without_messages())?;
-            let founder = |slot: usize| {
+            let breeder = Breeder::read(document, &vocabulary.without_messages(), &[0], None)?;
+            let initial = |slot: usize| {
                 let team = breeder.random(own.key_trees, &mut problem.rng("breeding", [0, slot as u64]));
-                pupil(Keying { agent, last_move: false, reach: 9 }, vec![team.programs.concat()])
+                individual(Keying { agent, last_move: false, reach: 9 }, vec![team.programs.concat()])
             };
-            ((0..own.individuals).map(founder).collect(), Some((breeder, own.tournament)))
+            ((0..own.individuals).map(initial).collect(), Some((breeder, own.tournament)))
         } else {
             let note = &[
                 r#" A state is the agent's own sensors, its last move, and the nearest other agent ("small"), all others and"#,
                 r#" its own number ("large"), or in each of several tables one other agent ("modular")."#,
             ];
-            let sight = document.take("search", "state", note, Sight::Small, |_| None)?;
-            let keying = Keying { agent: agent || sight == Sight::Large, last_move: true, reach: i16::MAX as u16 };
-            (vec![pupil(keying, states(sight, &vocabulary))], None)
+            let kind = document.take("search", "state", note, StateKind::Small, |_| None)?;
+            let is_numbered = vocabulary.primitives().iter().any(|it| it.subject == Subject::NumberedAgent);
+            if kind == StateKind::Small && is_numbered && document.is_current("search.state") {
+                let fault = r#""small" needs the nearest agent, and programs name agents by number here"#;
+                return Err(document.error("search.state", format!(r#"{fault}; take "large" or "modular""#)));
+            }
+            let keying = Keying { agent: agent || kind == StateKind::Large, last_move: true, reach: i16::MAX as u16 };
+            (vec![individual(keying, states(kind, &vocabulary))], None)
         };
-        let trials = settings.population.div_ceil(pupils.len());
-        Ok(Self { problem, vocabulary, settings, rule, breeding, trials, now: Class { pupils, ..Class::default() } })
+        let trials = settings.population.div_ceil(individuals.len());
+        Ok(Self {
+            problem,
+            vocabulary,
+            settings,
+            rule,
+            breeding,
+            trials,
+            now: LearnerState { individuals, ..LearnerState::default() },
+        })
     }
 
-    /// The trials of this generation that each pupil runs next.
+    /// The trials of this generation that each individual runs next.
     fn next_trials(&self) -> std::ops::Range<usize> {
-        let pupils = self.now.pupils.len();
-        let done = self.now.costs.len() / pupils % self.trials;
-        done..self.trials.min(done + TRIALS_AT_ONCE.div_ceil(pupils))
+        let individuals = self.now.individuals.len();
+        let done = self.now.costs.len() / individuals % self.trials;
+        done..self.trials.min(done + TRIALS_AT_ONCE.div_ceil(individuals))
     }
 
-    /// The pupils' places, the most rewarded first.
+    /// The individuals' indices, the most rewarded first.
     fn ranking(&self) -> Vec<usize> {
-        ranked(&self.now.pupils.iter().map(|pupil| -pupil.reward).collect::<Vec<_>>())
+        ranked(&self.now.individuals.iter().map(|individual| -individual.reward).collect::<Vec<_>>())
     }
 
     /// The next generation. The better half stay, and go on learning. Each child starts with its mother's Q-values.
-    fn offspring(&self, breeder: &Breeder, tournament: usize) -> Vec<Pupil> {
-        let (pupils, ranking) = (&self.now.pupils, self.ranking());
-        let as_team =
-            |pupil: &Pupil| Team { programs: pupil.policy.modules[0].trees.chunks(1).map(Vec::from).collect() };
-        let teams: Vec<Team> = pupils.iter().map(as_team).collect();
-        let draw = |rng: &mut Rng| ranking[selection::tournament(tournament, pupils.len(), rng)];
+    fn offspring(&self, breeder: &Breeder, tournament: usize) -> Vec<Individual> {
+        let (individuals, ranking) = (&self.now.individuals, self.ranking());
+        let as_team = |individual: &Individual| Team {
+            programs: individual.policy.modules[0].trees.chunks(1).map(Vec::from).collect(),
+        };
+        let teams: Vec<Team> = individuals.iter().map(as_team).collect();
+        let draw = |rng: &mut Rng| ranking[selection::tournament(tournament, individuals.len(), rng)];
         let policy = |slot: usize| {
-            if slot < pupils.len() / 2 {
-                return pupils[ranking[slot]].policy.clone();
+            if slot < individuals.len() / 2 {
+                return individuals[ranking[slot]].policy.clone();
             }
             let rng = &mut self.problem.rng("breeding", [self.now.generation, slot as u64]);
             let mother = draw(rng);
-            let mut child = Policy::clone(&pupils[mother].policy);
+            let mut child = Policy::clone(&individuals[mother].policy);
             child.modules[0].trees = breeder.child(&teams[mother], |rng| &teams[draw(rng)], rng).programs.concat();
             Arc::new(child)
         };
-        (0..pupils.len()).into_par_iter().map(|slot| Pupil { policy: policy(slot), reward: 0.0 }).collect()
+        (0..individuals.len()).into_par_iter().map(|slot| Individual { policy: policy(slot), reward: 0.0 }).collect()
     }
 }
 
 /// The trees of each module's state, for plain Q-learning.
-fn states(sight: Sight, vocabulary: &Vocabulary) -> Vec<Vec<Tree>> {
-    let sensors = |wanted: fn(&str) -> bool| -> Vec<Tree> {
+fn states(kind: StateKind, vocabulary: &Vocabulary) -> Vec<Vec<Tree>> {
+    let sensors = |wanted: [Subject; 2]| -> Vec<Tree> {
         let all = (0..).zip(vocabulary.primitives()).filter(|(_, it)| matches!(it.meaning, Meaning::Sense(_)));
-        let chosen = all.filter(|(_, it)| it.weight > 0.0 && it.gives == Type::Vector && wanted(&it.name));
+        let chosen = all.filter(|(_, it)| it.weight > 0.0 && it.gives == Type::Vector && wanted.contains(&it.subject));
         chosen.map(|(symbol, _)| Tree::new(&[vocabulary.node(symbol)])).collect()
     };
-    let own = sensors(|name| !name.starts_with("Ag") && !["last", "Rand"].contains(&name));
-    let others = sensors(|name| name.starts_with("Ag"));
-    match sight {
-        Sight::Modular if !others.is_empty() => others.chunks(1).map(|other| [&own, other].concat()).collect(),
-        Sight::Large => vec![[own, others].concat()],
+    let own = sensors([Subject::Itself, Subject::Heard]);
+    let others = sensors([Subject::Neighbour, Subject::NumberedAgent]);
+    match kind {
+        StateKind::Modular if !others.is_empty() => others.chunks(1).map(|other| [&own, other].concat()).collect(),
+        StateKind::Large => vec![[own, others].concat()],
         _ => vec![own.into_iter().chain(others.into_iter().take(1)).collect()],
     }
 }
 
-impl Learner for School {
+impl Learner for QLearner {
     fn plan(&self) -> Option<u64> {
-        let bytes: usize = self.now.pupils.iter().map(|pupil| pupil.policy.bytes()).sum();
-        (bytes >> 20 < self.settings.memory).then(|| (self.next_trials().len() * self.now.pupils.len()) as u64)
+        let bytes: usize = self.now.individuals.iter().map(|individual| individual.policy.bytes()).sum();
+        (bytes >> 20 < self.settings.memory).then(|| (self.next_trials().len() * self.now.individuals.len()) as u64)
     }
 
-    fn learn(&mut self, world: &dyn World, costs: &mut dyn FnMut(&Metrics) -> Vec<f64>) -> Result<Option<Generation>> {
+    fn learn(&mut self, world: &dyn World, costs: &mut dyn FnMut(&Metrics) -> Vec<Cost>) -> Result<Option<Generation>> {
         let trials = self.next_trials();
         if trials.start == 0 && !self.now.costs.is_empty() {
             (self.now.generation, self.now.costs) = (self.now.generation + 1, Vec::new());
             if let Some((breeder, tournament)) = &self.breeding {
-                self.now.pupils = self.offspring(breeder, *tournament);
+                self.now.individuals = self.offspring(breeder, *tournament);
             }
         }
         let round = self.now.generation * self.trials as u64;
         let episodes: Vec<_> = trials.clone().map(|trial| self.problem.episodes(round + trial as u64, 1)[0]).collect();
-        let study = |(slot, pupil): (usize, &mut Pupil)| {
+        let train = |(slot, individual): (usize, &mut Individual)| {
             let mut rng = self.problem.rng("trials", [round + trials.start as u64, slot as u64]);
-            let (mut keys, policy) = (Keys::new(&pupil.policy, &self.vocabulary), Arc::make_mut(&mut pupil.policy));
+            let (mut keys, policy) =
+                (Keys::new(&individual.policy, &self.vocabulary), Arc::make_mut(&mut individual.policy));
             let mut table = Metrics::new(0, world.spec().metrics.len());
             for &episode in &episodes {
                 let (metrics, reward) = self.rule.trial(policy, &mut keys, world, episode, &mut rng)?;
                 table.append(&metrics);
-                pupil.reward += reward;
+                individual.reward += reward;
             }
             Ok(table)
         };
-        let tables: Vec<Metrics> = self.now.pupils.par_iter_mut().enumerate().map(study).collect::<Result<_>>()?;
+        let tables: Vec<Metrics> = self.now.individuals.par_iter_mut().enumerate().map(train).collect::<Result<_>>()?;
         self.now.costs.extend(tables.iter().flat_map(costs));
         let best = (trials.end == self.trials).then(|| self.finalists().swap_remove(0));
         Ok(best.map(|best| Generation::of(self.now.costs.iter().map(|&cost| (&best, cost)))))
     }
 
     fn finalists(&self) -> Vec<Design> {
-        let design = |pupil: usize| Design { policy: Some(self.now.pupils[pupil].policy.clone()), ..Design::default() };
+        let design = |individual: usize| Design {
+            policy: Some(self.now.individuals[individual].policy.clone()),
+            ..Design::default()
+        };
         self.ranking().into_iter().map(design).take(if self.now.costs.is_empty() { 0 } else { FINALISTS }).collect()
     }
 

@@ -1,0 +1,73 @@
+//! Turns jobs into costs, and counts what that took.
+
+use evoteam_core::{Cost, Costs, Design, Goal, Job, Metrics, Result, Spec};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{Control, Experiment};
+
+/// What has been run.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Effort {
+    pub episodes: u64,
+    pub turns: u64,
+    /// The episodes in which the first goal was NaN.
+    pub valueless: u64,
+    /// The seed of the first of those.
+    pub first_valueless: Option<u32>,
+}
+
+impl Effort {
+    pub fn add(&mut self, table: &Metrics, spec: &Spec) {
+        self.episodes += table.rows().len() as u64;
+        self.turns += spec.metric("turns").map_or(0.0, |turns| table.column(turns).sum()) as u64;
+    }
+}
+
+pub struct Scorer<'a> {
+    pub experiment: &'a Experiment,
+    pub control: &'a Control,
+    pub goals: Vec<Goal>,
+    costly_metrics: bool,
+    pub effort: Effort,
+}
+
+impl<'a> Scorer<'a> {
+    /// Its effort starts with what it took to calibrate the goals.
+    pub fn new(experiment: &'a Experiment, control: &'a Control) -> Result<Self> {
+        let calibration = experiment.calibration(control)?.clone();
+        let is_costly = |metric: usize| experiment.spec().metrics[metric].costly;
+        let costly_metrics = calibration.goals.iter().flat_map(Goal::metrics).any(is_costly);
+        Ok(Self { experiment, control, goals: calibration.goals, costly_metrics, effort: calibration.effort })
+    }
+
+    /// Runs jobs, and gives their costs under every goal.
+    pub fn costs(&mut self, jobs: &[Job]) -> Result<Vec<Costs>> {
+        let tables = self.control.run(self.experiment.world(), jobs, self.costly_metrics)?;
+        let costs = |(job, table): (&Job, &Metrics)| {
+            Costs::new(job.episodes.len(), self.goals.iter().flat_map(|goal| goal.costs(&job.design, table)))
+        };
+        let costs: Vec<Costs> = jobs.par_iter().zip(&tables).with_min_len(64).map(costs).collect();
+        for ((job, table), costs) in jobs.iter().zip(&tables).zip(&costs) {
+            self.effort.add(table, self.experiment.spec());
+            if costs.of(0).iter().any(|cost| cost.violation > 0.0) {
+                self.count_valueless(job, table);
+            }
+        }
+        Ok(costs)
+    }
+
+    fn count_valueless(&mut self, job: &Job, table: &Metrics) {
+        let values = self.goals[0].values(&job.design, table);
+        for (episode, _) in job.episodes.iter().zip(values).filter(|(_, value)| value.is_nan()) {
+            self.effort.valueless += 1;
+            self.effort.first_valueless.get_or_insert(episode.seed);
+        }
+    }
+
+    /// The costs of episodes that a learner has run itself.
+    pub fn costs_of_trials(&mut self, table: &Metrics) -> Vec<Cost> {
+        self.effort.add(table, self.experiment.spec());
+        self.goals[0].costs(&Design::default(), table)
+    }
+}
