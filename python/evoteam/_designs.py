@@ -65,7 +65,7 @@ class Design:
         With a `seed`, messages cross the experiment's `[channel]` with the luck of that episode. Without one they all
         arrive at once, which leaves loss and delay to your real network.
         """
-        return Courier(_native.Courier(self._experiment._setup, self._written, seed))
+        return Courier(self._experiment._setup.courier(self._written, seed))
 
     def __str__(self) -> str:
         return self._written[0]
@@ -108,7 +108,7 @@ class Team(Design):
     def _policy(self, seed: int | None) -> ListPolicy | DictPolicy:
         if not self._experiment._setup.is_declared():
             raise InputError("the agents of a built-in world take turns: call team(observation, agent) in each")
-        make = partial(_native.Crew, self._experiment._setup, self._written, seed)
+        make = partial(_native.AgentBatch, self._experiment._setup, self._written, seed)
         return ListPolicy(make) if self._codec is None else DictPolicy(make, self._codec)
 
     @cached_property
@@ -122,7 +122,7 @@ class Team(Design):
 
     def _built_in(self) -> Callable[[Any, int | str, Any], Any]:
         setup = self._experiment._setup
-        pilot, sensors = _native.Pilot(setup, self._written), [name for name, _ in _native.Stepper.sensors(setup)]
+        programs, sensors = _native.Programs(setup, self._written), [name for name, _ in _native.Stepper.sensors(setup)]
         names = [f"agent_{number}" for number in range(_native.Stepper.most_agents(setup))]
 
         def decide(observation: Any, agent: int | str, _info: Any) -> Any:
@@ -131,7 +131,7 @@ class Team(Design):
                     raise InputError(f"an observation has an x and a y for each of {', '.join(sensors)}")
                 observation = {name: observation[2 * place : 2 * place + 2] for place, name in enumerate(sensors)}
             pairs = {name.lower(): (it, 0) if isinstance(it, numbers.Real) else it for name, it in observation.items()}
-            values = pilot.decide(place_of(agent, names), pairs)
+            values = programs.decide(place_of(agent, names), pairs)
             return values if len(values) > 1 else values.popitem()[1]
 
         return decide

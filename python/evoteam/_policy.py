@@ -9,7 +9,7 @@ from . import _native
 from ._errors import InputError
 from ._worlds import Codec
 
-MakeCrew: TypeAlias = Callable[[list[int] | None], _native.Crew]
+MakeAgents: TypeAlias = Callable[[list[int] | None], _native.AgentBatch]
 """Starts an episode with this many agents in each role, or else with the numbers that the world declares."""
 
 _LARGER_WORLD = "read the team for a world that has them all, as in Team.parse(str(team), larger_world)"
@@ -30,36 +30,36 @@ def place_of(agent: Any, names: Sequence[Any]) -> int:
 class ListPolicy:
     """All agents of an episode, whose observations and actions are lists, as in a `World`."""
 
-    def __init__(self, make: MakeCrew) -> None:
-        self._make, self._crew, self._has_begun = make, make(None), False
+    def __init__(self, make: MakeAgents) -> None:
+        self._make, self._agents, self._has_begun = make, make(None), False
 
     def __call__(self, observations: Sequence[Mapping[str, Any] | None]) -> list[Any]:
         if isinstance(observations, Mapping):
             raise InputError(f"the observations must be a list with a dict for each agent; {_PASS_THE_WORLD}")
-        counts = self._crew.counts
+        counts = self._agents.counts
         if isinstance(observations, Sized) and len(observations) > sum(counts):
             if self._has_begun or len(counts) > 1:
                 why = "have joined during the episode" if self._has_begun else "could have any of several roles"
                 raise InputError(f"the agents after the first {sum(counts)} {why}; {_LARGER_WORLD}")
-            self._crew = self._make([len(observations)])
+            self._agents = self._make([len(observations)])
         self._has_begun = True
-        return self._crew.decide(observations)
+        return self._agents.decide(observations)
 
     def alone(self, observation: Any, agent: Any, _info: Any) -> Any:
         """What one agent does at the start of an episode that no other takes part in."""
         if not isinstance(observation, Mapping):
             raise InputError(f"an observation must be a dict of sensors; {_PASS_THE_WORLD}")
-        agents = sum(self._crew.counts)
+        agents = sum(self._agents.counts)
         place = place_of(agent, [f"agent_{number}" for number in range(agents)])
-        self._crew.reset()
-        return self._crew.decide([observation if number == place else None for number in range(agents)])[place]
+        self._agents.reset()
+        return self._agents.decide([observation if number == place else None for number in range(agents)])[place]
 
 
 class DictPolicy:
     """All agents of an episode, whose observations and actions are dicts by their names, as in PettingZoo."""
 
-    def __init__(self, make: MakeCrew, codec: Codec) -> None:
-        self._make, self._crew, self._codec = make, make(None), codec
+    def __init__(self, make: MakeAgents, codec: Codec) -> None:
+        self._make, self._agents, self._codec = make, make(None), codec
         self._acted: set[Any] | None = None
 
     def __call__(
@@ -87,7 +87,7 @@ class DictPolicy:
         if isinstance(agent, str):
             self._admit([agent])
         agent = self._codec.agents[place_of(agent, self._codec.agents)]
-        self._crew.reset()
+        self._agents.reset()
         return self._decide({agent: observation}, None if info is None else {agent: info})[agent]
 
     def _admit(self, agents: Iterable[Any]) -> None:
@@ -96,7 +96,7 @@ class DictPolicy:
             if self._acted is not None:
                 raise InputError(f"{new[0]!r} has joined during the episode, and is new to this team; {_LARGER_WORLD}")
             codec = self._codec.joined_by(new)
-            self._crew, self._codec = self._make(codec.counts()), codec
+            self._agents, self._codec = self._make(codec.counts()), codec
 
     def _decide(self, observations: Mapping[Any, Any], infos: Mapping[Any, Any] | None) -> dict[Any, Any]:
         codec = self._codec
@@ -105,7 +105,7 @@ class DictPolicy:
                 "this environment has its action masks in infos: call policy(observations, env.agents, infos), or "
                 "team(observation, agent, info)"
             )
-        decided = zip(codec.agents, self._crew.decide(codec.sense(observations, infos or {})), strict=True)
+        decided = zip(codec.agents, self._agents.decide(codec.sense(observations, infos or {})), strict=True)
         return {agent: codec.act(agent, actions) for agent, actions in decided if actions is not None}
 
 

@@ -98,7 +98,7 @@ impl Source {
 }
 
 /// Refuses input for which something does not hold.
-pub(crate) fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Result<()> {
+pub fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::Input(fault())) }
 }
 

@@ -7,23 +7,23 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::error::Result;
-use crate::world::{Job, Metrics, RunOptions, World};
+use crate::{Interrupt, Job, Metrics, Result, RunOptions, World};
 
 /// A longer list of episodes is cut into pieces of this length, so that even one design uses all threads.
 const PIECE: usize = 256;
 
 /// Runs jobs on the current rayon pool, and gives a table for each. Equal jobs are run once.
-pub fn evaluate(world: &dyn World, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
+pub fn evaluate(world: &dyn World, jobs: &[Job], options: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
     let originals = originals(jobs);
     // Tasks are large enough to share their set-up, and small enough to end together.
-    let most = world.episodes_per_task().max(1);
+    let most = world.episodes_per_task().unwrap_or(PIECE).max(1);
     let (owners, pieces) = cut(jobs.iter().enumerate().filter(|&(i, _)| originals[i] == i), PIECE.min(most));
 
     let episodes: usize = pieces.iter().map(|piece| piece.episodes.len()).sum();
     let per_task = most.min(episodes / (4 * rayon::current_num_threads()));
-    let task_len = if world.spreads_itself() { pieces.len() } else { per_task * pieces.len() / episodes.max(1) }.max(1);
-    let tasks = pieces.par_chunks(task_len).with_max_len(1).map(|task| world.run(task, options));
+    let task_len = world.episodes_per_task().map_or(pieces.len(), |_| per_task * pieces.len() / episodes.max(1));
+    let run = |task| interrupt.check().and_then(|()| world.run(task, options, interrupt));
+    let tasks = pieces.par_chunks(task_len.max(1)).with_max_len(1).map(run);
     // Collecting every result first makes the error that is reported the same on any number of threads.
     let done = tasks.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
 

@@ -1,6 +1,6 @@
 //! The parts of a design that a search may change.
 
-use crate::world::Spec;
+use crate::spec::Spec;
 
 /// What may vary. It governs random designs, variation, simplifying and pruning alike.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,9 +14,6 @@ pub struct Scope {
 impl Scope {
     /// Every part of a design.
     pub fn everything(spec: &Spec) -> Self {
-        Self {
-            trees: (0..spec.vocabulary.as_ref().map_or(0, |vocabulary| vocabulary.outputs().len())).collect(),
-            facts: (0..spec.facts.as_ref().map_or(0, |facts| facts.facts.len())).collect(),
-        }
+        Self { trees: (0..spec.vocabulary.outputs().len()).collect(), facts: (0..spec.facts.facts.len()).collect() }
     }
 }

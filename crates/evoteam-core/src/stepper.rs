@@ -1,21 +1,19 @@
 //! One episode of an arena, a turn at a time, for whoever must look at each: replays, learners and other frameworks.
 
 use crate::arena::{Arena, Credit, Results, Turn};
-use crate::design::Design;
-use crate::error::{Error, Result};
 use crate::lanes::{Mask, Scalar, Vec2};
-use crate::policy::Player;
-use crate::program::{Code, Compiler, Machine, Port, Surroundings, TeamCode, Value};
-use crate::trace::{EffectRecord, Frame, Trace, TurnRecord};
-use crate::world::{Episode, Metrics, Spec, World};
+use crate::program::{Code, Host, Interpreter, Port, TeamCode, Value};
+use crate::strategy::Strategy;
+use crate::trace::{EffectRecord, Frame, TurnRecord};
+use crate::{Episode, Error, Metrics, Result, Spec, World};
 
 /// The lane that holds the episode.
 const ONE: Mask = Mask(1);
 
 /// An arena, and if it is being recorded, what the turn at hand has learnt from it since it began.
-struct Boxed<'a>(Box<dyn Arena<Scalar> + 'a>, Option<TurnRecord>);
+struct RecordedArena<'a>(Box<dyn Arena<Scalar> + 'a>, Option<TurnRecord>);
 
-impl Surroundings<Scalar> for Boxed<'_> {
+impl Host<Scalar> for RecordedArena<'_> {
     fn sense(&mut self, sensor: Port, out: &mut Value<Scalar>) {
         *out = self.0.sense(sensor);
         if let Some(TurnRecord { senses, effects, .. }) = &mut self.1 {
@@ -39,8 +37,8 @@ impl Surroundings<Scalar> for Boxed<'_> {
 /// An episode that the caller steps through.
 pub struct Stepper<'a> {
     spec: &'a Spec,
-    arena: Boxed<'a>,
-    machine: Machine<Scalar>,
+    arena: RecordedArena<'a>,
+    interpreter: Interpreter<Scalar>,
 }
 
 impl<'a> Stepper<'a> {
@@ -51,9 +49,14 @@ impl<'a> Stepper<'a> {
         arena.reset(code);
         Ok(Self {
             spec: world.spec(),
-            arena: Boxed(arena, record.then(TurnRecord::default)),
-            machine: Machine::new(Scalar::new()),
+            arena: RecordedArena(arena, record.then(TurnRecord::default)),
+            interpreter: Interpreter::new(Scalar::new()),
         })
+    }
+
+    /// Lets the agents follow a strategy. Call it before the first turn.
+    pub fn adopt(&mut self, strategy: &Strategy) {
+        self.arena.0.adopt(strategy);
     }
 
     /// Moves on to the next turn, unless the episode is over. [`act`](Self::act) or [`play`](Self::play) ends a turn.
@@ -73,23 +76,32 @@ impl<'a> Stepper<'a> {
 
     /// The value of some code in this turn. Its effects take place, but its posts are not delivered.
     pub fn compute(&mut self, code: &Code) -> Vec2<f32> {
-        for (&sensor, input) in code.sensors().iter().zip(self.machine.inputs(code)) {
-            *input = self.arena.0.sense(sensor);
-        }
-        self.machine.run(code, ONE, &mut self.arena);
-        self.machine.output(code).get(0)
+        self.interpreter.run(code, ONE, &mut self.arena);
+        self.interpreter.output(code).get(0)
     }
 
     /// Ends the turn as a program with this output would.
     pub fn act(&mut self, output: Vec2<f32>) {
-        self.arena.0.act(&Value::splat(Scalar::new(), output), self.machine.sent(&[]));
+        self.arena.0.act(&Value::splat(Scalar::new(), output), self.interpreter.sent(&[]));
     }
 
     /// Lets some code take the turn, and gives its output.
     pub fn play(&mut self, code: &Code) -> Vec2<f32> {
         let output = self.compute(code);
-        self.arena.0.act(self.machine.output(code), self.machine.sent(code.posts()));
+        self.arena.0.act(self.interpreter.output(code), self.interpreter.sent(code.posts()));
         output
+    }
+
+    /// The sensors and effects of the turn that has ended, if it is being recorded. If traced `code` took the turn, the
+    /// record has its branches, posts and value too.
+    pub fn take_record(&mut self, code: Option<&Code>) -> Option<TurnRecord> {
+        let TurnRecord { senses, effects, .. } = self.arena.1.as_mut().map(std::mem::take)?;
+        Some(TurnRecord { senses, effects, ..code.map(|code| self.interpreter.record(code, 0)).unwrap_or_default() })
+    }
+
+    /// What the world has to say about the outcome, beyond its metrics.
+    pub fn remarks(&self) -> Vec<String> {
+        self.arena.0.remarks()
     }
 
     /// The metrics, as if the episode ended now.
@@ -112,47 +124,4 @@ impl<'a> Stepper<'a> {
     pub fn frame(&mut self) -> Frame {
         self.arena.0.frame()
     }
-}
-
-/// A design that is ready to take turns.
-enum Pilot<'a> {
-    Team(TeamCode),
-    Policy(Player<'a>),
-}
-
-/// Plays an episode to its end. The trace has frames only if it is to `record`, and never has scenery.
-pub(crate) fn play_out(world: &dyn World, design: &Design, episode: Episode, record: bool) -> Result<Trace> {
-    let mut pilot = match (&design.policy, &design.team, &world.spec().vocabulary) {
-        (Some(policy), _, Some(vocabulary)) => Pilot::Policy(Player::new(policy, vocabulary, episode.seed)),
-        (_, Some(team), Some(vocabulary)) => Pilot::Team(Compiler::default().compile_traced(team, vocabulary)),
-        _ => return Err(Error::Input("this world needs a team of programs".to_owned())),
-    };
-    let code = match &pilot {
-        Pilot::Team(code) => code,
-        Pilot::Policy(player) => player.senses(),
-    };
-    let mut stepper = Stepper::new(world, episode, code, record)?;
-    stepper.arena.0.adopt(&design.strategy.clone().unwrap_or_default());
-    let (mut frames, mut turns, mut step) = (Vec::from_iter(record.then(|| stepper.frame())), Vec::new(), 1);
-    loop {
-        let turn = stepper.next_turn();
-        if record && (turn.is_none() || stepper.step() != step) {
-            frames.push(Frame { step: step as u32, turns: std::mem::take(&mut turns), ..stepper.frame() });
-            step = stepper.step();
-        }
-        let Some(Turn { agent, output, .. }) = turn else { break };
-        let mut turn = match &mut pilot {
-            Pilot::Team(code) => {
-                stepper.play(code.of(agent, output));
-                stepper.machine.record(code.of(agent, output), 0)
-            }
-            Pilot::Policy(player) => TurnRecord { value: player.play(&mut stepper, agent), ..TurnRecord::default() },
-        };
-        if let Some(TurnRecord { senses, effects, .. }) = stepper.arena.1.as_mut().map(std::mem::take) {
-            turn.senses.extend(senses);
-            turns.push(TurnRecord { agent: agent as u32, output: output as u32, effects, ..turn });
-        }
-    }
-    let metrics = stepper.metrics().rows().flatten().copied().collect();
-    Ok(Trace { scenery: Vec::new(), frames, metrics, remarks: stepper.arena.0.remarks() })
 }

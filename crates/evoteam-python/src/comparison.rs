@@ -8,8 +8,8 @@ use evoteam::run::Folder;
 use evoteam::{Experiment, Result, fingerprint};
 use pyo3::prelude::*;
 
-use crate::host::{Host, in_python, serve};
-use crate::hosted::with_spreader;
+use crate::caller::{Caller, in_python, serve};
+use crate::on_caller::with_spreader;
 use crate::setup::Setup;
 
 /// The experiments and sweeps of a comparison.
@@ -37,9 +37,9 @@ impl Arms {
         threads: Option<usize>,
         workers: Option<Py<PyAny>>,
     ) -> PyResult<(String, String)> {
-        serve(py, |host| {
+        serve(py, |caller| {
             let (comparison, control, workers) =
-                (self.comparison(host)?, host.control(threads)?, workers.map(Arc::new));
+                (self.comparison(caller)?, caller.control(threads)?, workers.map(Arc::new));
             metric.map_or(Ok(()), |metric| comparison.check_metric(metric))?;
             let folder = folder.map(|path| Folder::open_for("comparison", &path)).transpose()?;
             let offer = |pending: Vec<Pending>| {
@@ -48,16 +48,16 @@ impl Arms {
                     let experiment = comparison.arms[arm].recipe.with(settings)?.build()?;
                     let (workers, run) =
                         (workers.clone(), (self.origin(&comparison, arm), experiment.snapshot(), path));
-                    host.call(move || in_python(|py| workers.call_method1(py, "add", run).map(drop)))?;
+                    caller.call(move || in_python(|py| workers.call_method1(py, "add", run).map(drop)))?;
                 }
-                host.call(move || in_python(|py| workers.call_method0(py, "fill").map(drop)))
+                caller.call(move || in_python(|py| workers.call_method0(py, "fill").map(drop)))
             };
             // The simulator whose fingerprint counts is that of the workers.
             let spread = |(arm, experiment): (usize, Experiment)| -> Result<Experiment> {
                 let Some(workers) = workers.clone() else { return Ok(experiment) };
                 let arguments = (self.origin(&comparison, arm), experiment.snapshot());
-                let spreader = host.call(move || in_python(|py| workers.call_method1(py, "spreader", arguments)))?;
-                Ok(with_spreader(experiment, host, Some(spreader)))
+                let spreader = caller.call(move || in_python(|py| workers.call_method1(py, "spreader", arguments)))?;
+                Ok(with_spreader(experiment, caller, Some(spreader)))
             };
             let run = || comparison.run_after(folder.as_ref(), &control, &|_| {}, &offer);
             let mut study = match &folder {
@@ -84,8 +84,8 @@ impl Arms {
         arm / arms_each % self.setups.len()
     }
 
-    fn comparison(&self, host: &Host) -> Result<Comparison> {
-        let recipes = self.setups.iter().map(|setup| setup.get().recipe(host)).collect();
+    fn comparison(&self, caller: &Caller) -> Result<Comparison> {
+        let recipes = self.setups.iter().map(|setup| setup.get().recipe(caller)).collect();
         let comparison = Comparison::new(recipes, &self.sweeps, self.seeds)?;
         if self.control { comparison.with_control() } else { Ok(comparison) }
     }

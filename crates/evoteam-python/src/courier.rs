@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use evoteam::core::comm::{Link, Radio};
+use evoteam::core::comm::{Channel, Radio};
 use evoteam::core::error::unknown;
 use evoteam::core::sim::dot;
 use evoteam::core::strategy::{Courier, Facts, States};
@@ -11,8 +11,7 @@ use evoteam::core::trace::Frame;
 use evoteam::{Design, Error, Result};
 use pyo3::prelude::*;
 
-use crate::host::to_python;
-use crate::setup::{Setup, Written};
+use crate::caller::to_python;
 
 /// Any Python value. Two are the same if `==` says so, or says so of all their elements.
 #[derive(Clone)]
@@ -46,18 +45,6 @@ pub struct PyCourier {
 
 #[pymethods]
 impl PyCourier {
-    /// With a seed, messages cross the experiment's link with that episode's luck. Without, they cross a perfect one.
-    #[new]
-    fn open(setup: &Setup, design: Written, seed: Option<u32>) -> PyResult<Self> {
-        let open = || {
-            let facts = setup.experiment.spec().facts.as_ref();
-            let facts = facts.ok_or_else(|| Error::Input("this world declares no facts".to_owned()))?;
-            let link = if seed.is_some() { setup.document()?.read("channel")? } else { Link::default() };
-            Ok(Self::new(facts, link, &setup.read(&design)?, seed.unwrap_or(0), false))
-        };
-        to_python(open())
-    }
-
     fn report(&mut self, agent: usize, name: &str, value: Py<PyAny>) -> PyResult<()> {
         let (facts, role) = (&self.facts.facts, to_python(self.role_of(agent))?);
         let fact = to_python(match facts.iter().position(|fact| fact.name == name) {
@@ -87,11 +74,11 @@ impl PyCourier {
 }
 
 impl PyCourier {
-    pub fn new(facts: &Facts, link: Link, design: &Design, seed: u32, record: bool) -> Self {
-        let radio = Radio::new(link, facts.agents.len(), record);
-        let mut courier = Courier::new(facts, &design.strategy.clone().unwrap_or_default(), radio);
+    pub fn new(facts: &Facts, channel: Channel, design: &Design, seed: u32, record: bool) -> Self {
+        let radio = Radio::new(channel, facts.agents.len(), record);
+        let mut courier = Courier::new(facts, &design.strategy.clone(), radio);
         courier.reset(seed);
-        let (needs_positions, frames) = (link.range.is_finite(), record.then(Vec::new));
+        let (needs_positions, frames) = (channel.range.is_finite(), record.then(Vec::new));
         Self { courier, facts: facts.clone(), needs_positions, steps: 0, messages: 0, frames }
     }
 

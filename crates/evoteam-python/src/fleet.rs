@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use evoteam::core::Episode;
 use evoteam::core::lanes::SimdLevel;
-use evoteam::core::world::{RunOptions, Stage};
+use evoteam::core::{RunOptions, Stage};
 use evoteam::worlds::fleet::{Fleet, MAX_AGENTS, MOVES, Place, Planner, Simulator, Site};
 use evoteam::worlds::grid::Floor;
 use evoteam::{Error, Result};
 use pyo3::prelude::*;
 
-use crate::host::to_python;
+use crate::caller::to_python;
 use crate::setup::{Setup, Written};
 
 fn fleet(setup: &Setup) -> Result<&Fleet> {
-    let fleet = setup.experiment.world().as_any().and_then(|world| world.downcast_ref());
+    let fleet = (setup.experiment.world() as &dyn std::any::Any).downcast_ref();
     fleet.ok_or_else(|| Error::Input("this needs an experiment in the fleet world".to_owned()))
 }
 

@@ -1,10 +1,10 @@
 //! `evoteam._native`: what the Python package in `python/evoteam` is built on. Results cross as JSON.
 
+mod caller;
 mod comparison;
 mod courier;
 mod fleet;
-mod host;
-mod hosted;
+mod on_caller;
 mod policy;
 mod setup;
 mod stepper;
@@ -27,7 +27,7 @@ mod _native {
         comparison::Arms,
         courier::PyCourier,
         fleet::{FleetPlanner, FleetSimulator},
-        policy::{Pilot, PyCrew},
+        policy::{Programs, PyAgentBatch},
         setup::Setup,
         stepper::PyStepper,
     };

@@ -4,35 +4,35 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use evoteam::core::RunOptions;
 use evoteam::core::Source;
-use evoteam::core::comm::Link;
+use evoteam::core::comm::Channel;
 use evoteam::core::lanes::{Mask, Scalar, SimdLevel, Vec2};
-use evoteam::core::program::{Compiler, Machine, Meaning, Output, Port, Surroundings, TeamCode, Type, Value};
+use evoteam::core::program::{Compiler, Host, Interpreter, Output, Port, Semantics, Team, TeamCode, Type, Value};
 use evoteam::core::settings::Document;
-use evoteam::core::sim::{Crew, Layout, Orders, Plan, Report};
-use evoteam::core::world::RunOptions;
+use evoteam::core::sim::{AgentBatch, Layout, Orders, Plan, Report};
 use evoteam::{Design, Error, Result};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
-use crate::host::to_python;
+use crate::caller::to_python;
 use crate::setup::{Setup, Written};
 use crate::worlds::{actions, fill_in};
 
 /// All agents of a world that a user has declared, with their messages, through one episode.
-#[pyclass(name = "Crew", module = "evoteam._native")]
-pub struct PyCrew {
+#[pyclass(name = "AgentBatch", module = "evoteam._native")]
+pub struct PyAgentBatch {
     layout: Arc<Layout>,
     plan: Arc<Plan>,
     seed: u32,
-    crew: Crew,
+    agents: AgentBatch,
 }
 
 const ONE_ROW: RunOptions = RunOptions { level: SimdLevel::SCALAR, costly_metrics: true, record: false };
 
 #[pymethods]
-impl PyCrew {
+impl PyAgentBatch {
     /// The seed is that of a courier. `counts` gives each role another number of agents than the world declares.
     #[new]
     fn new(setup: &Setup, design: Written, seed: Option<u32>, counts: Option<Vec<usize>>) -> PyResult<Self> {
@@ -42,11 +42,11 @@ impl PyCrew {
                 (layout, design) = resized(&layout, design, &counts)?;
             }
             if seed.is_none() {
-                layout.link = Link::default();
+                layout.channel = Channel::default();
             }
             let plan = Plan::new(&layout, &design, &mut Compiler::default(), false)?;
             let (layout, seed) = (Arc::new(layout), seed.unwrap_or(0));
-            Ok(Self { crew: Crew::new(&layout, &[(plan.clone(), seed)], ONE_ROW), layout, plan, seed })
+            Ok(Self { agents: AgentBatch::new(&layout, &[(plan.clone(), seed)], ONE_ROW), layout, plan, seed })
         };
         to_python(open())
     }
@@ -59,33 +59,33 @@ impl PyCrew {
 
     /// Starts the episode afresh.
     fn reset(&mut self) {
-        self.crew = Crew::new(&self.layout, &[(self.plan.clone(), self.seed)], ONE_ROW);
+        self.agents = AgentBatch::new(&self.layout, &[(self.plan.clone(), self.seed)], ONE_ROW);
     }
 
     fn decide<'py>(&mut self, observations: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
-        let filled = fill_in(&mut Report::new(&self.layout, self.crew.observations(), 0), observations);
+        let filled = fill_in(&mut Report::new(&self.layout, self.agents.observations(), 0), observations);
         // Here the observations are the caller's own input.
-        to_python(filled.and_then(|()| self.crew.decide(&[true])).map_err(|error| Error::Input(error.to_string())))?;
-        actions(observations.py(), &Orders::new(&self.crew, 0))
+        to_python(filled.and_then(|()| self.agents.decide(&[true])).map_err(|error| Error::Input(error.to_string())))?;
+        actions(observations.py(), &Orders::new(&self.agents, 0))
     }
 }
 
 /// A world with other numbers of agents, and the design that says there what `design` says in `layout`.
-fn resized(layout: &Layout, mut design: Design, counts: &[usize]) -> Result<(Layout, Design)> {
-    if let Some(team) = &mut design.team {
-        team.programs.dedup();
-        if team.programs.len() > 1 {
-            let (own, wanted) = (layout.spec.agents, counts.iter().sum::<usize>());
-            return Err(Error::Input(format!(
-                "each of this team's {own} agents has a program of its own, so it cannot act for {wanted}"
-            )));
-        }
+fn resized(layout: &Layout, design: Design, counts: &[usize]) -> Result<(Layout, Design)> {
+    let mut programs = design.team().programs.clone();
+    programs.dedup();
+    if programs.len() > 1 {
+        let (own, wanted) = (layout.spec.agents, counts.iter().sum::<usize>());
+        return Err(Error::Input(format!(
+            "each of this team's {own} agents has a program of its own, so it cannot act for {wanted}"
+        )));
     }
+    let design = design.map_team(|_| Team { programs });
     let mut declaration = layout.declaration.clone();
     declaration.roles.values_mut().zip(counts).for_each(|(role, &count)| role.count = count);
     declaration.baselines.clear();
     let mut resized = Layout::own(&declaration, &mut Document::parse(Source::new("the world", ""), Path::new(""))?)?;
-    resized.link = layout.link;
+    resized.channel = layout.channel;
     // Only its text means the same at any size: there a strategy sends "to all", and primitives have names.
     let design = Design::parse(&Source::new("the design", &design.text(&layout.spec)), &resized.spec)?;
     Ok((resized, design))
@@ -93,7 +93,7 @@ fn resized(layout: &Layout, mut design: Design, counts: &[usize]) -> Result<(Lay
 
 /// The programs of a team in a built-in world, one turn at a time, where nobody hears or answers a message.
 #[pyclass(frozen, module = "evoteam._native")]
-pub struct Pilot {
+pub struct Programs {
     code: TeamCode,
     agents: usize,
     outputs: Vec<Output>,
@@ -102,15 +102,14 @@ pub struct Pilot {
 }
 
 #[pymethods]
-impl Pilot {
+impl Programs {
     #[new]
     fn new(setup: &Setup, design: Written) -> PyResult<Self> {
         let (spec, design) = (setup.experiment.spec(), to_python(setup.read(&design))?);
-        let parts = design.team.as_ref().zip(spec.vocabulary.as_ref());
-        let (team, vocabulary) =
-            to_python(parts.ok_or_else(|| Error::Input("only programs can be called".to_owned())))?;
-        let sensors = vocabulary.primitives().iter().filter_map(|primitive| match primitive.meaning {
-            Meaning::Sense(sensor) => Some((sensor.port, primitive.name.to_lowercase())),
+        let team = design.required_team().map_err(|_| Error::Input("only programs can be called".to_owned()));
+        let (team, vocabulary) = (to_python(team)?, &spec.vocabulary);
+        let sensors = vocabulary.primitives().iter().filter_map(|primitive| match primitive.semantics {
+            Semantics::Sense(sensor) => Some((sensor.port, primitive.name.to_lowercase())),
             _ => None,
         });
         let (code, outputs) = (Compiler::default().compile(team, vocabulary, false), vocabulary.outputs().to_vec());
@@ -134,18 +133,17 @@ impl Pilot {
     }
 }
 
-impl Pilot {
+impl Programs {
     fn value(&self, agent: usize, output: usize, sensors: &HashMap<String, [f32; 2]>) -> Result<Vec2<f32>> {
         if agent >= self.agents {
             return Err(Error::Input(format!("there is no agent {agent}: the last is {}", self.agents - 1)));
         }
-        let (code, mut machine) = (self.code.of(agent, output), Machine::new(Scalar::new()));
+        let (code, mut interpreter) = (self.code.of(agent, output), Interpreter::new(Scalar::new()));
         let mut given = Given { names: &self.sensors, values: sensors, missing: None };
-        code.sensors().iter().zip(machine.inputs(code)).for_each(|(&sensor, input)| given.sense(sensor, input));
-        machine.run(code, Mask::first(1), &mut given);
+        interpreter.run(code, Mask::first(1), &mut given);
         match given.missing {
             Some(name) => Err(Error::Input(format!("the program reads the sensor `{name}`, which was not given"))),
-            None => Ok(machine.output(code).get(0)),
+            None => Ok(interpreter.output(code).get(0)),
         }
     }
 }
@@ -156,16 +154,12 @@ struct Given<'a> {
     missing: Option<&'a str>,
 }
 
-impl Surroundings<Scalar> for Given<'_> {
+impl Host<Scalar> for Given<'_> {
     fn sense(&mut self, sensor: Port, out: &mut Value<Scalar>) {
         let name = self.names.get(&sensor).map_or("", String::as_str);
         match self.values.get(name) {
             Some(&[x, y]) => out.set(0, Vec2 { x, y }),
             None => self.missing = Some(name),
         }
-    }
-
-    fn effect(&mut self, _: Port, _: Mask, _: &mut Value<Scalar>) -> Mask {
-        Mask::NONE
     }
 }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use evoteam::core::Source;
 use evoteam::core::error::unknown;
 use evoteam::core::policy::Policy;
 use evoteam::core::settings::Document;
 use evoteam::core::trace::Trace;
+use evoteam::core::{Behaviour, Source};
 use evoteam::export::Language;
 use evoteam::run::{Folder, Status};
 use evoteam::{Design, Error, Experiment, Outcome, Recipe, Result, Run, fingerprint, replay};
@@ -16,8 +16,9 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use serde_json::json;
 
-use crate::host::{Host, InputError, in_python, serve, to_python};
-use crate::hosted::{self, Hosted};
+use crate::caller::{Caller, InputError, in_python, serve, to_python};
+use crate::courier::PyCourier;
+use crate::on_caller::{self, OnCaller};
 use crate::worlds::Own;
 
 /// A design as Python holds it: its text, and its file if it is a table of Q-values.
@@ -62,12 +63,12 @@ impl Setup {
     }
 
     fn has_programs(&self) -> bool {
-        self.experiment.spec().vocabulary.is_some()
+        self.experiment.spec().has_programs()
     }
 
     /// Whether its world is one that a user has declared.
     fn is_declared(&self) -> bool {
-        self.own.is_some() || self.experiment.world().is_external()
+        self.own.is_some() || self.experiment.spec().is_external()
     }
 
     fn parse(&self, text: &str) -> PyResult<Written> {
@@ -76,10 +77,23 @@ impl Setup {
 
     fn open(&self, name: &str) -> PyResult<Written> {
         let design = to_python(self.experiment.design(name))?;
-        if self.has_programs() && design.team.is_none() && design.policy.is_none() {
+        if self.has_programs() && design.behaviour == Behaviour::Given {
             return Err(InputError::new_err(format!("`{name}` is a strategy alone, and this world needs a team too")));
         }
         to_python(self.write(&design))
+    }
+
+    /// With a seed, messages cross the experiment's channel with that episode's luck. Without, they cross a perfect one.
+    fn courier(&self, design: Written, seed: Option<u32>) -> PyResult<PyCourier> {
+        let spec = self.experiment.spec();
+        if !spec.has_facts() {
+            return Err(InputError::new_err("this world declares no facts"));
+        }
+        let open = || {
+            let channel = if seed.is_some() { self.document()?.read("channel")? } else { Default::default() };
+            Ok(PyCourier::new(&spec.facts, channel, &self.read(&design)?, seed.unwrap_or(0), false))
+        };
+        to_python(open())
     }
 
     /// Gives the outcome in words and as JSON, and its winner.
@@ -91,12 +105,12 @@ impl Setup {
         watch: Option<Py<PyAny>>,
         means: Means,
     ) -> PyResult<(String, String, Written)> {
-        serve(py, |host| {
-            let mut experiment = self.hosted(host, means.1)?;
+        serve(py, |caller| {
+            let mut experiment = self.on_caller(caller, means.1)?;
             if let Some(path) = folder.as_ref().filter(|_| resume) {
                 experiment = experiment.resuming(path)?;
             }
-            let (control, watch) = (host.control(means.0)?, watch.map(Arc::new));
+            let (control, watch) = (caller.control(means.0)?, watch.map(Arc::new));
             let run = match &folder {
                 Some(path) => {
                     Run::in_folder(&experiment, if resume { Folder::open(path) } else { Folder::create(path) }?)
@@ -105,7 +119,7 @@ impl Setup {
             };
             let tell = |status: Status| {
                 let (Some(watch), row) = (watch.clone(), json!(status.latest).to_string()) else { return };
-                _ = host.call(move || in_python(|py| watch.call1(py, (row,)).map(drop)));
+                _ = caller.call(move || in_python(|py| watch.call1(py, (row,)).map(drop)));
             };
             let run = run?;
             let outcome = match &folder {
@@ -134,13 +148,13 @@ impl Setup {
         seeded: Option<(u32, usize)>,
         means: Means,
     ) -> PyResult<(String, Vec<u8>)> {
-        serve(py, |host| {
-            let (experiment, maps) = (self.hosted(host, means.1)?, self.experiment.spec().test_maps.len());
+        serve(py, |caller| {
+            let (experiment, maps) = (self.on_caller(caller, means.1)?, self.experiment.spec().test_maps.len());
             let episodes = match seeded {
                 Some((seed, count)) => experiment.episodes(seed, count.div_ceil(maps))?[..count].to_vec(),
                 None => experiment.test_episodes(),
             };
-            let evaluation = experiment.evaluate(&self.read(&design)?, &episodes, &host.control(means.0)?)?;
+            let evaluation = experiment.evaluate(&self.read(&design)?, &episodes, &caller.control(means.0)?)?;
             let (spec, mut summary, mut table) = (experiment.spec(), evaluation.summary(), Vec::new());
             summary["maps"] = json!(spec.maps);
             summary["metrics"] = spec.metrics.iter().map(|metric| metric.name.as_str()).collect();
@@ -155,47 +169,51 @@ impl Setup {
     }
 
     fn explain(&self, py: Python, design: Written, threads: Option<usize>) -> PyResult<(String, String)> {
-        serve(py, |host| {
-            let (experiment, control) = (self.hosted(host, None)?, host.control(threads)?);
+        serve(py, |caller| {
+            let (experiment, control) = (self.on_caller(caller, None)?, caller.control(threads)?);
             let explanation = experiment.explain(&self.read(&design)?, &experiment.test_episodes(), &control)?;
             Ok((explanation.to_string(), json!(explanation).to_string()))
         })
     }
 
     fn simplify(&self, py: Python, design: Written, prune: bool, threads: Option<usize>) -> PyResult<Written> {
-        serve(py, |host| {
+        serve(py, |caller| {
             let design = self.read(&design)?.simplified(self.experiment.spec());
-            self.write(&if prune { self.hosted(host, None)?.prune(&design, &host.control(threads)?)? } else { design })
+            self.write(&if prune {
+                self.on_caller(caller, None)?.prune(&design, &caller.control(threads)?)?
+            } else {
+                design
+            })
         })
     }
 
     fn export(&self, py: Python, design: Written, language: &str, turns: Option<usize>) -> PyResult<String> {
-        serve(py, |host| {
+        serve(py, |caller| {
             let known = Language::value_variants().iter().map(|known| format!("{known:?}").to_lowercase());
             let language =
                 Language::from_str(language, true).map_err(|_| Error::Input(unknown("language", language, known)))?;
             let turns = turns.unwrap_or(self.experiment.usual_turns());
-            self.hosted(host, None)?.export(&self.read(&design)?, language, turns)
+            self.on_caller(caller, None)?.export(&self.read(&design)?, language, turns)
         })
     }
 
     fn check(&self, py: Python) -> PyResult<()> {
-        serve(py, |host| evoteam::core::sim::check(self.hosted(host, None)?.world()))
+        serve(py, |caller| evoteam::core::sim::check(self.on_caller(caller, None)?.world()))
     }
 
     fn trace(&self, py: Python, design: Written, seed: u32) -> PyResult<String> {
-        serve(py, |host| Ok(json!(self.record(host, &design, seed)?).to_string()))
+        serve(py, |caller| Ok(json!(self.record(caller, &design, seed)?).to_string()))
     }
 
     fn gif(&self, py: Python, design: Written, seed: u32) -> PyResult<Vec<u8>> {
-        serve(py, |host| replay::gif(&self.record(host, &design, seed)?))
+        serve(py, |caller| replay::gif(&self.record(caller, &design, seed)?))
     }
 
     /// The page of a run folder. It starts no simulator that the folder names.
     fn report(&self, py: Python, folder: PathBuf) -> PyResult<String> {
-        serve(py, |host| {
-            let (experiment, control) = (self.hosted(host, None)?, host.control(None)?);
-            let may_run = !self.experiment.world().is_external();
+        serve(py, |caller| {
+            let (experiment, control) = (self.on_caller(caller, None)?, caller.control(None)?);
+            let may_run = !self.experiment.spec().is_external();
             if may_run {
                 fingerprint::verify_run(&folder, &experiment, &control)?;
             }
@@ -205,15 +223,15 @@ impl Setup {
 
     /// A worker's part of a run.
     fn work(&self, py: Python, task: PyBackedBytes) -> PyResult<Vec<u8>> {
-        to_python(py.detach(|| hosted::work(self.experiment.world(), &task)))
+        to_python(py.detach(|| on_caller::work(self.experiment.world(), &task)))
     }
 
     /// A worker's part of a comparison: one run, on one thread.
     fn work_whole(&self, py: Python, folder: PathBuf) -> PyResult<()> {
-        serve(py, |host| {
-            let experiment = self.hosted(host, None)?;
-            Run::in_folder(&experiment, Folder::open(&folder)?)?.finish(&host.control(Some(1))?, &|_| {})?;
-            host.interrupt.check()
+        serve(py, |caller| {
+            let experiment = self.on_caller(caller, None)?;
+            Run::in_folder(&experiment, Folder::open(&folder)?)?.finish(&caller.control(Some(1))?, &|_| {})?;
+            caller.interrupt.check()
         })
     }
 }
@@ -221,34 +239,30 @@ impl Setup {
 impl Setup {
     pub fn read(&self, (text, table): &Written) -> Result<Design> {
         let spec = self.experiment.spec();
-        match table.as_ref().zip(spec.vocabulary.as_ref()) {
-            Some((table, vocabulary)) => Ok(Design {
-                policy: Some(Policy::from_bytes("the design", table, vocabulary)?.into()),
-                ..Design::default()
-            }),
+        match table {
+            Some(table) => Ok(Arc::new(Policy::from_bytes("the design", table, &spec.vocabulary)?).into()),
             None => Design::parse(&Source::new("the design", text), spec),
         }
     }
 
     pub fn write(&self, design: &Design) -> Result<Written> {
         let spec = self.experiment.spec();
-        let table =
-            design.policy.as_ref().zip(spec.vocabulary.as_ref()).map(|(it, vocabulary)| it.to_bytes(vocabulary));
+        let table = design.policy().map(|policy| policy.to_bytes(&spec.vocabulary));
         Ok((design.text(spec), table.transpose()?))
     }
 
     /// Its experiment for one call. Any child processes end when it is dropped.
     fn fresh(&self) -> Result<Experiment> {
-        if self.experiment.world().is_external() {
+        if self.experiment.spec().is_external() {
             self.experiment.recipe().build()
         } else {
             Ok(self.experiment.clone())
         }
     }
 
-    fn record(&self, host: &Host, design: &Written, seed: u32) -> Result<Trace> {
+    fn record(&self, caller: &Caller, design: &Written, seed: u32) -> Result<Trace> {
         let episode = self.experiment.episodes(seed, 1)?[0];
-        self.hosted(host, None)?.world().trace_until(&self.read(design)?, episode, &host.interrupt)
+        self.on_caller(caller, None)?.world().trace(&self.read(design)?, episode, &caller.interrupt)
     }
 
     /// Its settings, to read from again.
@@ -257,16 +271,16 @@ impl Setup {
     }
 
     /// Its recipe, in which a world in Python runs on the calling thread.
-    pub fn recipe(&self, host: &Host) -> Recipe {
-        let (recipe, host) = (self.experiment.recipe().clone(), host.clone());
+    pub fn recipe(&self, caller: &Caller) -> Recipe {
+        let (recipe, caller) = (self.experiment.recipe().clone(), caller.clone());
         let Some(own) = self.own.clone() else { return recipe };
         recipe.in_world(Arc::new(move |document| {
-            Ok(Box::new(Hosted { world: own.build(document)?.into(), host: host.clone(), spreader: None }))
+            Ok(Box::new(OnCaller { world: own.build(document)?.into(), caller: caller.clone(), spreader: None }))
         }))
     }
 
-    fn hosted(&self, host: &Host, spreader: Option<Py<PyAny>>) -> Result<Experiment> {
-        let experiment = if self.own.is_some() { self.recipe(host).build()? } else { self.fresh()? };
-        Ok(hosted::with_spreader(experiment, host, spreader))
+    fn on_caller(&self, caller: &Caller, spreader: Option<Py<PyAny>>) -> Result<Experiment> {
+        let experiment = if self.own.is_some() { self.recipe(caller).build()? } else { self.fresh()? };
+        Ok(on_caller::with_spreader(experiment, caller, spreader))
     }
 }

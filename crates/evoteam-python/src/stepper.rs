@@ -3,16 +3,16 @@
 use std::sync::{Mutex, PoisonError};
 
 use evoteam::Design;
+use evoteam::core::Stage;
 use evoteam::core::lanes::Vec2;
-use evoteam::core::program::{Meaning, Sensor, TeamCode};
+use evoteam::core::program::{Semantics, Sensor, TeamCode};
 use evoteam::core::stepper::Stepper;
 use evoteam::core::trace::Look;
-use evoteam::core::world::Stage;
 use evoteam::core::{Episode, Spec};
 use evoteam::replay::{bounds, characters};
 use pyo3::prelude::*;
 
-use crate::host::to_python;
+use crate::caller::to_python;
 use crate::setup::Setup;
 
 self_cell::self_cell! {
@@ -25,10 +25,10 @@ self_cell::self_cell! {
 
 /// The sensors that evolution draws from, with their names.
 fn sensors(spec: &Spec) -> Vec<(&str, Sensor)> {
-    let primitives = spec.vocabulary.iter().flat_map(|vocabulary| vocabulary.primitives());
+    let primitives = spec.vocabulary.primitives().iter();
     let sensors =
-        primitives.filter(|primitive| primitive.weight > 0.0).filter_map(|primitive| match primitive.meaning {
-            Meaning::Sense(sensor) => Some((primitive.name.as_str(), sensor)),
+        primitives.filter(|primitive| primitive.weight > 0.0).filter_map(|primitive| match primitive.semantics {
+            Semantics::Sense(sensor) => Some((primitive.name.as_str(), sensor)),
             _ => None,
         });
     sensors.collect()
@@ -110,7 +110,7 @@ impl PyStepper {
         // Only a trace has the scenery, and that of any design will do.
         let experiment = &held(&mut self.stepper).borrow_owner().get().experiment;
         let design = experiment.spec().baselines.first().map_or_else(Design::default, |it| it.design.clone());
-        let trace = to_python(experiment.world().trace(&design, self.episode))?;
+        let trace = to_python(experiment.world().trace(&design, self.episode, &Default::default()))?;
         Ok(bounds(&trace).map(|bounds| characters(&trace.scenery, &frame, bounds, false)).unwrap_or_default())
     }
 }

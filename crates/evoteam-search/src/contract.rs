@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use evoteam_core::Stage;
 use evoteam_core::luck::{self, Rng};
+use evoteam_core::program::Team;
 use evoteam_core::settings::Document;
-use evoteam_core::world::Stage;
+use evoteam_core::strategy::Strategy;
 use evoteam_core::{Cost, Costs, Design, Episode, Job, Metrics, Result, Scope, Spec, World};
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +31,22 @@ pub(crate) fn limit_episodes(document: &Document, key: &str, episodes: usize) ->
     limit_generation(document, key, "episodes", episodes, MOST_IN_A_GENERATION)
 }
 
+/// The parts of a design that a user has given to start from.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    /// The programs.
+    pub team: Option<Team>,
+    /// The table of messages.
+    pub strategy: Option<Strategy>,
+}
+
+impl Start {
+    /// The size of its largest program.
+    pub fn nodes(&self) -> usize {
+        self.team.as_ref().map_or(0, Team::nodes)
+    }
+}
+
 /// What a search is given.
 #[derive(Clone, Debug)]
 pub struct Problem {
@@ -39,7 +57,7 @@ pub struct Problem {
     /// The seed of the run.
     pub seed: u64,
     /// The parts of a design to start from, if the user gave any.
-    pub start: Design,
+    pub start: Start,
     /// What may vary.
     pub scope: Scope,
     /// Where the rest of every design comes from.
@@ -50,7 +68,7 @@ impl Problem {
     /// A problem with one goal, in which everything varies and nothing is given.
     pub fn new(spec: Arc<Spec>, seed: u64) -> Self {
         let scope = Scope::everything(&spec);
-        Self { spec, goals: 1, seed, start: Design::default(), scope, fixed: Design::default() }
+        Self { spec, goals: 1, seed, start: Start::default(), scope, fixed: Design::default() }
     }
 
     /// The `round`-th set of training episodes.

@@ -125,7 +125,7 @@ impl Evolution {
         rule_out_unused(document, &settings, &sampling, &problem, inherits)?;
 
         let (size, agents) = (settings.population, problem.spec.agents);
-        let fixed_programs = problem.fixed.team.as_ref().map_or(1, |team| team.programs.len());
+        let fixed_programs = problem.fixed.team().programs.len();
         if fixed_programs > 1 && !problem.scope.trees.is_empty() && settings.breeding != Breeding::Heterogeneous {
             let fault = r#"the trees that stay fixed differ from agent to agent, so it must be "heterogeneous""#;
             return Err(document.error("search.breeding", fault));
@@ -246,16 +246,12 @@ fn suggest_defaults(document: &mut Document, problem: &Problem) {
         // What is hard under one goal would skew the others.
         document.suggest("search.hard", 0.0);
     }
-    match &problem.spec.vocabulary {
+    if !problem.spec.has_programs() {
         // There are far fewer strategies than programs, and their episodes fill no lanes.
-        None => {
-            document.suggest("search.population", 40);
-            document.suggest("search.episodes_each", 8);
-        }
-        Some(_) if problem.spec.is_simulator => {
-            document.suggest("trees.max_nodes", 20 + 10 * problem.scope.trees.len() as i64);
-        }
-        Some(_) => {}
+        document.suggest("search.population", 40);
+        document.suggest("search.episodes_each", 8);
+    } else if problem.spec.is_simulator() {
+        document.suggest("trees.max_nodes", 20 + 10 * problem.scope.trees.len() as i64);
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::contract::{MOST_NODES, limit_episodes, limit_generation};
 use crate::terms::{Term, WeightedSums};
+use crate::trees::function_set;
 use crate::tuning::{self, EvolutionStrategy, GROUP, Gaussian, normal};
 use crate::{Generation, HoldsTrees, Method, Parts, Problem, Search, State, Translate, mean, ranked, version1};
 
@@ -78,7 +79,9 @@ impl Growth {
         let max_nodes = document.take("trees", "max_nodes", note, 120, |nodes| outside(nodes, &(1..=MAX_NODES)))?;
         let most_nodes = problem.start.nodes() + (8 * settings.shoots + max_nodes).min(10_000);
         limit_generation(document, "search.population", "nodes", most_designs * most_nodes, MOST_NODES)?;
-        let sums = WeightedSums::new(&problem, max_nodes).map_err(|fault| document.error("search.method", fault))?;
+        let vocabulary = function_set(document, &problem.spec.vocabulary)?;
+        let sums = WeightedSums::new(&problem, vocabulary, max_nodes)
+            .map_err(|fault| document.error("search.method", fault))?;
         if let Some(fault) = sums.too_small() {
             return Err(document.error("trees.max_nodes", fault));
         }

@@ -21,7 +21,7 @@ mod version1;
 
 use evoteam_core::Cost;
 
-pub use contract::{Engine, Generation, Learner, Method, Parts, Problem, Search, mean};
+pub use contract::{Engine, Generation, Learner, Method, Parts, Problem, Search, Start, mean};
 pub use paired::PairedDifference;
 pub use state::{HoldsTrees, State, Translate};
 

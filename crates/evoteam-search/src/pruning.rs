@@ -60,7 +60,7 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
     /// Goes from the roots down, so that no time is spent inside a subtree that can go as a whole.
     fn pass(&mut self) -> Result<()> {
         let scope = &self.problem.scope;
-        let rows = self.design.strategy.clone().unwrap_or_default();
+        let rows = self.design.strategy.clone();
         for (index, _) in rows.rows().iter().enumerate().rev().filter(|(_, row)| scope.facts.contains(&row.fact)) {
             self.drop_if_useless(index)?;
         }
@@ -100,13 +100,7 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
             }
         }
         grafts.sort_by_key(|graft| graft.len());
-        let muted = self
-            .problem
-            .spec
-            .vocabulary
-            .as_ref()
-            .filter(|_| grafts.is_empty())
-            .map(|it| self.design.muted_at(site, it));
+        let muted = grafts.is_empty().then(|| self.design.muted_at(site, &self.problem.spec.vocabulary));
         grafts
             .into_iter()
             .map(|graft| self.design.grafted(site, graft))

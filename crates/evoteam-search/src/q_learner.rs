@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use evoteam_core::luck::Rng;
-use evoteam_core::policy::{Keying, Keys, Module, Policy, Table};
-use evoteam_core::program::{Meaning, Subject, Team, Tree, Type, Vocabulary};
+use evoteam_core::player::Keys;
+use evoteam_core::policy::{Keying, Module, Policy, Table};
+use evoteam_core::program::{Semantics, Subject, Team, Tree, Type, Vocabulary};
 use evoteam_core::settings::Document;
 use evoteam_core::{Cost, Design, Metrics, Result, World, settings};
 use rayon::prelude::*;
@@ -121,10 +122,10 @@ struct QLearner {
 
 impl QLearner {
     fn read(document: &mut Document, problem: Problem, evolves: bool) -> Result<Self> {
-        let steers = |vocabulary: &Vocabulary| matches!(vocabulary.outputs(), [only] if only.gives == Type::Vector);
-        let Some(vocabulary) = problem.spec.vocabulary.clone().filter(steers).filter(|_| problem.goals == 1) else {
+        if problem.spec.steering_radius.is_none() || problem.goals > 1 {
             return Err(document.error("search.method", "it needs one goal, and agents that steer by one vector"));
-        };
+        }
+        let vocabulary = problem.spec.vocabulary.clone();
         let (settings, rule): (LearnerSettings, Rule) = (document.read("search")?, document.read("search")?);
         let individual = |keying: Keying, modules: Vec<Vec<Tree>>| {
             let modules = modules.into_iter().map(|trees| Module { trees, table: Table::default() }).collect();
@@ -133,7 +134,8 @@ impl QLearner {
         let agent = settings.tables == Tables::Separate;
         let (individuals, breeding) = if evolves {
             let own: QgpSettings = document.read("search")?;
-            let breeder = Breeder::read(document, &vocabulary.without_messages(), &[0], None)?;
+            let quiet = vocabulary.reweighted(|it| if it.communicates() { 0.0 } else { it.weight });
+            let breeder = Breeder::read(document, &quiet, &[0], None)?;
             let initial = |slot: usize| {
                 let team = breeder.random(own.key_trees, &mut problem.rng("breeding", [0, slot as u64]));
                 individual(Keying { agent, last_move: false, reach: 9 }, vec![team.programs.concat()])
@@ -202,7 +204,7 @@ impl QLearner {
 /// The trees of each module's state, for plain Q-learning.
 fn states(kind: StateKind, vocabulary: &Vocabulary) -> Vec<Vec<Tree>> {
     let sensors = |wanted: [Subject; 2]| -> Vec<Tree> {
-        let all = (0..).zip(vocabulary.primitives()).filter(|(_, it)| matches!(it.meaning, Meaning::Sense(_)));
+        let all = (0..).zip(vocabulary.primitives()).filter(|(_, it)| matches!(it.semantics, Semantics::Sense(_)));
         let chosen = all.filter(|(_, it)| it.weight > 0.0 && it.gives == Type::Vector && wanted.contains(&it.subject));
         chosen.map(|(symbol, _)| Tree::new(&[vocabulary.node(symbol)])).collect()
     };
@@ -250,10 +252,7 @@ impl Learner for QLearner {
     }
 
     fn finalists(&self) -> Vec<Design> {
-        let design = |individual: usize| Design {
-            policy: Some(self.now.individuals[individual].policy.clone()),
-            ..Design::default()
-        };
+        let design = |individual: usize| Design::from(self.now.individuals[individual].policy.clone());
         self.ranking().into_iter().map(design).take(if self.now.costs.is_empty() { 0 } else { FINALISTS }).collect()
     }
 

@@ -1,7 +1,8 @@
 //! Q-learning inside one episode, as in the appendix of Iba's chapter.
 
 use evoteam_core::luck::Rng;
-use evoteam_core::policy::{Keys, MOVES, Policy, Values};
+use evoteam_core::player::Keys;
+use evoteam_core::policy::{MOVES, Policy, Values};
 use evoteam_core::stepper::Stepper;
 use evoteam_core::{Episode, Metrics, Result, World, settings};
 use rand::RngExt;

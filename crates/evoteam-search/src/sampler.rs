@@ -1,7 +1,7 @@
 //! Chooses the episodes that a generation runs: new ones, and hard ones, mined where the last champion did worst.
 
+use evoteam_core::Stage;
 use evoteam_core::settings::Document;
-use evoteam_core::world::Stage;
 use evoteam_core::{Costs, Design, Episode, Job, Result, settings};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use evoteam_core::program::Tree;
-use evoteam_core::{Design, Result, sealed};
+use evoteam_core::{Behaviour, Design, Result, binary};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -18,10 +18,16 @@ pub trait HoldsTrees {
 
 impl HoldsTrees for Design {
     fn translate(&mut self, translate: Translate) -> Result<()> {
-        for tree in self.team.iter_mut().flat_map(|team| &mut team.programs).flatten() {
-            *tree = translate(tree)?;
+        match &mut self.behaviour {
+            Behaviour::Given => {}
+            Behaviour::Team(team) => {
+                for tree in team.programs.iter_mut().flatten() {
+                    *tree = translate(tree)?;
+                }
+            }
+            Behaviour::Policy(policy) => Arc::make_mut(policy).translate(translate)?,
         }
-        self.policy.iter_mut().try_for_each(|policy| Arc::make_mut(policy).translate(translate))
+        Ok(())
     }
 }
 
@@ -44,11 +50,11 @@ pub trait State {
 
 impl<T: Serialize + DeserializeOwned + HoldsTrees> State for T {
     fn save(&self) -> Result<Vec<u8>> {
-        sealed::encode_named(self)
+        binary::encode_named(self)
     }
 
     fn load(&mut self, bytes: &[u8], translate: Translate) -> Result<()> {
-        *self = sealed::decode_named(bytes)?;
+        *self = binary::decode_named(bytes)?;
         self.translate(translate)
     }
 }

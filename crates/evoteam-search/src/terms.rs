@@ -3,14 +3,14 @@
 use evoteam_core::Design;
 use evoteam_core::lanes::Vec2;
 use evoteam_core::luck::Rng;
-use evoteam_core::program::{Meaning, Node, Op, Program, Team, Tree, Type, Vocabulary, subtree_len};
+use evoteam_core::program::{Node, Op, Program, Semantics, Team, Tree, Type, Vocabulary, subtree_len};
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::Problem;
 use crate::trees::Grammar;
 use crate::tuning::Gaussian;
+use crate::{Problem, Start};
 
 /// A term whose weight is nearer to 0 than this many deviations is dropped even where there is room for it.
 const NEGLIGIBLE: f32 = 0.5;
@@ -43,7 +43,7 @@ pub struct WeightedSums {
     vocabulary: Vocabulary,
     grammars: Vec<Grammar>,
     evolving: Vec<usize>,
-    start: Design,
+    start: Start,
     fixed: Design,
     plus: Node,
     times: Node,
@@ -52,22 +52,19 @@ pub struct WeightedSums {
 
 impl WeightedSums {
     /// Says why the problem's programs cannot be sums, if they cannot.
-    pub fn new(problem: &Problem, max_nodes: usize) -> Result<Self, &'static str> {
+    pub fn new(problem: &Problem, vocabulary: Vocabulary, max_nodes: usize) -> Result<Self, &'static str> {
         const NEEDS: &str = "growth needs a world whose trees give numbers and can add and multiply them";
-        let vocabulary = problem.spec.vocabulary.clone().ok_or(NEEDS)?;
         let evolving = problem.scope.trees.clone();
         if evolving.iter().any(|&output| vocabulary.outputs()[output].gives != Type::Number) {
             return Err(NEEDS);
         } else if problem.goals > 1 {
             return Err(r#"growth follows one goal; "evolution" finds a front for several"#);
-        } else if [&problem.start, &problem.fixed]
-            .iter()
-            .any(|it| it.team.as_ref().is_some_and(|team| team.programs.len() > 1))
-        {
+        } else if problem.start.team.iter().chain([problem.fixed.team()]).any(|team| team.programs.len() > 1) {
             return Err("growth breeds one program for all agents, but search.team has one for each");
         }
         let function = |op| {
-            let symbol = vocabulary.primitives().iter().position(|primitive| primitive.meaning == Meaning::Apply(op));
+            let symbol =
+                vocabulary.primitives().iter().position(|primitive| primitive.semantics == Semantics::Apply(op));
             symbol.map(|symbol| vocabulary.node(symbol as u16)).ok_or(NEEDS)
         };
         let (plus, times) = (function(Op::Sum)?, function(Op::Product)?);
@@ -97,11 +94,11 @@ impl WeightedSums {
     }
 
     fn is_number(&self, node: Node) -> bool {
-        node.gives == Type::Number && self.vocabulary.of(node).meaning == Meaning::Literal
+        node.gives == Type::Number && self.vocabulary.of(node).semantics == Semantics::Literal
     }
 
     fn is_linear(&self, node: Node) -> bool {
-        matches!(self.vocabulary.of(node).meaning, Meaning::Apply(Op::Sum | Op::Difference))
+        matches!(self.vocabulary.of(node).semantics, Semantics::Apply(Op::Sum | Op::Difference))
     }
 
     fn term(&self, output: usize, body: &[Node], weight: Gaussian) -> Term {
@@ -123,7 +120,7 @@ impl WeightedSums {
             sums[term.output].push(nodes);
         }
         let tree = |(output, sum): (usize, &Vec<Vec<Node>>)| {
-            let kept = self.fixed.team.as_ref().map(|team| &team.programs[0][output]);
+            let kept = self.fixed.team().programs.first().map(|program| &program[output]);
             match (kept.filter(|_| !self.evolving.contains(&output)), self.own_plus(output)) {
                 (Some(kept), _) => kept.clone(),
                 (None, Some(plus)) => Tree::new(&self.add_halves(plus, sum)),
@@ -131,7 +128,7 @@ impl WeightedSums {
             }
         };
         let program: Program = sums.iter().enumerate().map(tree).collect();
-        Design { team: Some(Team { programs: vec![program] }), ..self.fixed.clone() }
+        Design::new(Team { programs: vec![program] }, self.fixed.strategy.clone())
     }
 
     /// A balanced sum, which prints in few lines.
@@ -151,7 +148,7 @@ impl WeightedSums {
     /// The root of a given tree, if that is a world's own word for a sum. It means more to the world, and so must stay.
     fn own_plus(&self, output: usize) -> Option<Node> {
         let root = self.start.team.as_ref()?.programs[0][output][0];
-        (root != self.plus && self.vocabulary.of(root).meaning == Meaning::Apply(Op::Sum)).then_some(root)
+        (root != self.plus && self.vocabulary.of(root).semantics == Semantics::Apply(Op::Sum)).then_some(root)
     }
 
     fn nodes(&self, terms: &[Term]) -> usize {

@@ -5,10 +5,11 @@
 
 use std::collections::BTreeMap;
 
+use evoteam_core::binary::{decode, encode_named};
 use evoteam_core::program::{self, PackedNode};
-use evoteam_core::sealed::{decode, encode_named};
 use evoteam_core::{Episode, Result};
 use serde::de::DeserializeOwned;
+use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
 /// Takes the bytes of a state of version 1, and gives those that [`State::load`](crate::State::load) reads.
@@ -57,6 +58,29 @@ struct Row {
     timing: Timing,
 }
 
+#[derive(Deserialize)]
+struct Design {
+    team: Option<Team>,
+    strategy: Option<Strategy>,
+    policy: Option<Policy>,
+}
+
+impl Serialize for Design {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        enum Behaviour<'a> {
+            Given,
+            Team(&'a Team),
+            Policy(&'a Policy),
+        }
+        let behaviour = self.policy.as_ref().map(Behaviour::Policy).or(self.team.as_ref().map(Behaviour::Team));
+        let mut design = serializer.serialize_struct("Design", 2)?;
+        design.serialize_field("behaviour", &behaviour.unwrap_or(Behaviour::Given))?;
+        design.serialize_field("strategy", self.strategy.as_ref().unwrap_or(&Strategy { rows: Vec::new() }))?;
+        design.end()
+    }
+}
+
 type Edit = ((usize, usize), Option<Row>);
 
 layouts! {
@@ -66,7 +90,6 @@ layouts! {
     Table { keys: Vec<i16>, values: Vec<[f32; 5]> }
     Module { trees: Vec<Tree>, table: Table }
     Policy { keying: Keying, modules: Vec<Module> }
-    Design { team: Option<Team>, strategy: Option<Strategy>, policy: Option<Policy> }
 
     Costs { episodes: usize, costs: Vec<Cost> }
     Sampler { hard: Vec<Episode> }

@@ -37,7 +37,7 @@ fn main() {
         let teams: Vec<_> = (0..300).map(team).collect();
 
         let jobs = Job::for_each(teams.iter().cloned().map(Design::from), episodes.clone());
-        let tables = || world.run(&jobs, trial::options()).unwrap();
+        let tables = || world.run(&jobs, trial::options(), &Default::default()).unwrap();
         let (engine, fitness) = time(|| tables().iter().flat_map(|table| table.column(0)).sum());
 
         let rules = Rules { solo_costs: vec![16, 17, 4], ..Rules::of(name) };

@@ -4,33 +4,12 @@ pub mod fleet;
 pub mod grid;
 pub mod navigation;
 pub mod negotiation;
-pub mod process;
 pub mod pursuit;
 pub mod tiles;
 pub mod wumpus;
 
-use evoteam_core::settings::Document;
-use evoteam_core::{Result, World};
-
-/// A world that experiments can name.
-#[derive(Clone, Copy)]
-pub struct WorldKind {
-    /// The value of `world.name`.
-    pub name: &'static str,
-    /// What it is, in a line.
-    pub about: &'static str,
-    /// Makes it from the `[world]` table of an experiment.
-    pub build: fn(&mut Document) -> Result<Box<dyn World>>,
-}
+use evoteam_core::WorldKind;
 
 /// Every built-in world.
-pub const WORLDS: &[WorldKind] = &[
-    navigation::KIND,
-    tiles::KIND,
-    negotiation::KIND,
-    pursuit::KIND,
-    wumpus::KIND,
-    fleet::KIND,
-    process::KIND,
-    process::STAND_IN,
-];
+pub const WORLDS: &[WorldKind] =
+    &[navigation::KIND, tiles::KIND, negotiation::KIND, pursuit::KIND, wumpus::KIND, fleet::KIND];

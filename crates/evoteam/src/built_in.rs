@@ -1,4 +1,12 @@
-//! The experiments that go by a name.
+//! The experiments and the worlds that go by a name.
+
+use evoteam_core::WorldKind;
+use evoteam_sim::process;
+
+/// Every value of `world.name`. The first is the default.
+pub(crate) fn worlds() -> impl Iterator<Item = &'static WorldKind> {
+    evoteam_worlds::WORLDS.iter().chain(&[process::KIND, process::STAND_IN])
+}
 
 /// An experiment that comes with evoteam.
 #[derive(Clone, Copy, Debug)]

@@ -1,9 +1,8 @@
 //! How work is run: on how many threads, and until when. None of it changes a result.
 
+use evoteam_core::RunOptions;
 use evoteam_core::lanes::SimdLevel;
-use evoteam_core::trace::Trace;
-use evoteam_core::world::RunOptions;
-use evoteam_core::{Design, Episode, Error, Interrupt, Job, Metrics, Result, Spec, World, evaluator};
+use evoteam_core::{Error, Interrupt, Job, Metrics, Result, World, evaluator};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// The most threads.
@@ -37,7 +36,7 @@ impl Control {
         self.pool.current_num_threads()
     }
 
-    /// Its switch.
+    /// What stops its work.
     pub fn interrupt(&self) -> &Interrupt {
         &self.interrupt
     }
@@ -50,35 +49,6 @@ impl Control {
     /// Runs jobs, and gives a table of metrics for each.
     pub fn run(&self, world: &dyn World, jobs: &[Job], costly_metrics: bool) -> Result<Vec<Metrics>> {
         let options = RunOptions { level: self.level, costly_metrics, record: false };
-        self.install(|| evaluator::evaluate(&Watched { world, interrupt: &self.interrupt }, jobs, options))
-    }
-}
-
-/// A world that looks at the switch before each task.
-struct Watched<'a> {
-    world: &'a dyn World,
-    interrupt: &'a Interrupt,
-}
-
-impl World for Watched<'_> {
-    fn spec(&self) -> &Spec {
-        self.world.spec()
-    }
-
-    fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
-        self.interrupt.check()?;
-        self.world.run_until(jobs, options, self.interrupt)
-    }
-
-    fn spreads_itself(&self) -> bool {
-        self.world.spreads_itself()
-    }
-
-    fn episodes_per_task(&self) -> usize {
-        self.world.episodes_per_task()
-    }
-
-    fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
-        self.world.trace(design, episode)
+        self.install(|| evaluator::evaluate(world, jobs, options, &self.interrupt))
     }
 }

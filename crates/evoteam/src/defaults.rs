@@ -27,9 +27,9 @@ impl Defaults {
 
     /// Adds those for what a world declares.
     pub fn add_for(&mut self, spec: &Spec, document: &mut Document) {
-        if spec.is_simulator {
+        if spec.is_simulator() {
             self.add("simulator", document);
-            if spec.vocabulary.is_some() {
+            if spec.has_programs() {
                 self.add("simulator-with-programs", document);
             }
         }

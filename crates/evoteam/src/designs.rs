@@ -1,6 +1,7 @@
 //! Finds the design that a user names: a baseline, a file or a run folder.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use evoteam_core::error::{quoted, unknown};
 use evoteam_core::policy::Policy;
@@ -49,7 +50,7 @@ fn winner_in(folder: &Path) -> Option<PathBuf> {
 /// Where a design has two parts, each may lie in a file of its own: `NAME.team` and `NAME.strategy`.
 fn with_sibling(path: &Path, spec: &Spec) -> Vec<PathBuf> {
     let parts = vec![path.with_extension("team"), path.with_extension("strategy")];
-    let is_joint = spec.vocabulary.is_some() && spec.facts.is_some();
+    let is_joint = spec.has_programs() && spec.has_facts();
     let is_split = is_joint && parts.iter().any(|part| part == path) && parts.iter().all(|part| part.exists());
     if is_split { parts } else { vec![path.to_owned()] }
 }
@@ -72,20 +73,22 @@ pub(crate) fn open(name: &str, spec: &Spec) -> Result<Design> {
 
 pub(crate) fn read_policy(path: &Path, spec: &Spec) -> Result<Design> {
     let name = path.display().to_string();
-    let no_programs = || Error::Input(format!("{name} holds Q-values, and this world needs a strategy"));
-    let vocabulary = spec.vocabulary.as_ref().ok_or_else(no_programs)?;
+    if !spec.has_programs() {
+        return Err(Error::Input(format!("{name} holds Q-values, and this world needs a strategy")));
+    }
     let bytes = std::fs::read(path).map_err(|cause| Error::Input(format!("cannot read {name}: {cause}")))?;
-    Ok(Design { policy: Some(Policy::from_bytes(&name, &bytes, vocabulary)?.into()), ..Design::default() })
+    Ok(Arc::new(Policy::from_bytes(&name, &bytes, &spec.vocabulary)?).into())
 }
 
 /// Reads a whole design. A team that listens to facts is refused without a strategy, since it would hear nothing.
 pub(crate) fn parse(sources: &[Source], spec: &Spec) -> Result<Design> {
     let parts = parts(sources, spec);
     let design = Design::parse_parts(&parts, spec)?;
+    let vocabulary = &spec.vocabulary;
     if parts[1].is_none()
-        && spec.facts.as_ref().is_some_and(|facts| facts.defaults.is_empty())
-        && let Some((team, vocabulary)) = design.team.as_ref().zip(spec.vocabulary.as_ref())
-        && let Some(&node) = team.trees().flat_map(|tree| tree.iter()).find(|&&node| vocabulary.of(node).hears_facts())
+        && spec.has_facts()
+        && spec.facts.defaults.is_empty()
+        && let Some(&node) = design.team().trees().flat_map(|it| it.iter()).find(|&&it| vocabulary.of(it).hears_facts())
     {
         let fault = format!("this team reads `{}`, but has no strategy to deliver it", vocabulary.of(node).name);
         let way_out = "put its .strategy file beside it, or end it with a line `strategy:` and the rows, if any";

@@ -1,6 +1,6 @@
 //! Scores given designs, with intervals.
 
-use evoteam_core::world::Stage;
+use evoteam_core::Stage;
 use evoteam_core::{Design, Episode, Error, Job, Metrics, Result, Spec};
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};

@@ -3,14 +3,13 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use evoteam_core::comm::Link;
+use evoteam_core::comm::Channel;
 use evoteam_core::error::unknown;
 use evoteam_core::settings::{Document, Stored, VERSION, outside};
 use evoteam_core::{Design, Error, Goal, Result, Source, Spec, World, settings};
 use evoteam_search::{Engine, METHODS, Method, Problem};
-use evoteam_worlds::WORLDS;
 
-use crate::built_in::EXPERIMENTS;
+use crate::built_in::{EXPERIMENTS, worlds};
 use crate::defaults::{Defaults, ONE_GOAL};
 use crate::goals::{self, Calibration};
 use crate::run::{COMPARISON, EXPERIMENT_FILE, Folder, Limits};
@@ -158,10 +157,10 @@ impl Recipe {
         if let Some(make) = &self.world {
             return make(document);
         }
-        let find = |name: &str| WORLDS.iter().find(|world| world.name.eq_ignore_ascii_case(name));
-        let check = |name: &String| find(name).is_none().then(|| unknown("world", name, WORLDS.iter().map(|w| w.name)));
+        let find = |name: &str| worlds().find(|world| world.name.eq_ignore_ascii_case(name));
+        let check = |name: &String| find(name).is_none().then(|| unknown("world", name, worlds().map(|w| w.name)));
         let note = &[" Which world. `evoteam list` shows them."];
-        let name = document.take("world", "name", note, WORLDS[0].name.to_owned(), check)?;
+        let name = document.take("world", "name", note, evoteam_worlds::WORLDS[0].name.to_owned(), check)?;
         let kind = find(&name).expect("it was checked");
         defaults.add(kind.name, document);
         (kind.build)(document)
@@ -171,7 +170,7 @@ impl Recipe {
 fn read_method(document: &mut Document, spec: &Spec, goals: usize) -> Result<Method> {
     let find = |name: &str| METHODS.iter().find(|method| method.name.eq_ignore_ascii_case(name));
     let check = |name: &String| find(name).is_none().then(|| unknown("search", name, METHODS.iter().map(|m| m.name)));
-    let usual = if spec.vocabulary.is_none() && goals == 1 { "racing" } else { "evolution" };
+    let usual = if !spec.has_programs() && goals == 1 { "racing" } else { "evolution" };
     let name =
         document.take("search", "method", &[" Which search. `evoteam list` shows them."], usual.to_owned(), check)?;
     Ok(*find(&name).expect("it was checked"))
@@ -261,13 +260,8 @@ impl Experiment {
         self.document.stored()
     }
 
-    /// The value of a setting that is a number, if its world or search has it.
-    pub(crate) fn number(&self, key: &str) -> Option<f64> {
-        self.document.setting(key)?.value.to_string().parse().ok()
-    }
-
-    /// The link, if its world has one.
-    pub(crate) fn link(&self) -> Option<Link> {
+    /// The channel, if its world has one.
+    pub(crate) fn channel(&self) -> Option<Channel> {
         self.document.setting("channel.loss").and_then(|_| self.document.clone().read("channel").ok())
     }
 

@@ -6,7 +6,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use evoteam_core::{Design, Error, Result, Source, sim};
+use evoteam_core::{Design, Error, Result, Source};
+use evoteam_sim as sim;
 use serde::{Deserialize, Serialize};
 
 use crate::compare::{Comparison, Study};
@@ -134,7 +135,7 @@ impl File {
 
     /// Checks a simulator against its fingerprint, or takes that if there is none.
     fn admit(&mut self, name: &str, experiment: &Experiment, control: &Control) -> Result<()> {
-        if self.simulators.contains_key(name) || !experiment.world().is_user_defined() {
+        if self.simulators.contains_key(name) || !experiment.spec().is_simulator() {
             return self.verify(name, experiment, control);
         }
         let probes = sim::probes(experiment.spec());

@@ -1,8 +1,8 @@
 //! Reads an experiment's goals, and calibrates those that depend on the world's baselines.
 
+use evoteam_core::Stage;
 use evoteam_core::goal::{Ambiguity, Unfinished};
 use evoteam_core::settings::Document;
-use evoteam_core::world::Stage;
 use evoteam_core::{Goal, Job, Result, Source, Spec};
 
 use crate::run::Effort;

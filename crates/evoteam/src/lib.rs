@@ -31,10 +31,15 @@ pub mod snapshot;
 pub mod statistics;
 pub mod text;
 
+/// The language, the engine and the contracts, and in [`sim`](core::sim) what makes a simulator a world.
+pub mod core {
+    pub use evoteam_core::*;
+    pub use evoteam_sim as sim;
+}
+
 pub use built_in::{BuiltIn, EXPERIMENTS};
 pub use control::Control;
 pub use evaluation::{Evaluation, Scores};
-pub use evoteam_core as core;
 pub use evoteam_core::{Design, Error, Interrupt, Result};
 pub use evoteam_search as search;
 pub use evoteam_worlds as worlds;

@@ -8,7 +8,7 @@ use evoteam_core::program::{Team, Tree, Vocabulary};
 use evoteam_core::settings::Document;
 use evoteam_core::strategy::Strategy;
 use evoteam_core::{Design, Error, Result, Scope, Source, Spec};
-use evoteam_search::{Method, Parts, Problem};
+use evoteam_search::{Method, Parts, Problem, Start};
 
 use crate::designs::{self, Origin};
 
@@ -25,19 +25,20 @@ pub(crate) fn read(
         false => Ok(String::new()),
     };
     let team_note = &[" A team to start from, and whose fixed trees stay: a file, a run folder or a baseline."];
-    let team_name = take(spec.vocabulary.is_some(), "team", team_note)?;
+    let team_name = take(spec.has_programs(), "team", team_note)?;
     let strategy_note = &[" A strategy to start from, and whose fixed rows stay: a file, a run folder or a baseline."];
-    let strategy_name = take(spec.facts.is_some(), "strategy", strategy_note)?;
+    let strategy_name = take(spec.has_facts(), "strategy", strategy_note)?;
     let scope = read_scope(document, &spec, method)?;
 
-    let mut start = Design::default();
+    let mut start = Start::default();
     if method.varies == Parts::Tables {
         for key in ["search.team", "search.strategy", "search.roles"] {
             document.rule_out(key, &format!("{} learns tables from nothing", method.name))?;
         }
         return Ok(Problem { spec, goals, seed, start, scope, fixed: Design::default() });
     }
-    if let Some(vocabulary) = spec.vocabulary.as_ref().filter(|_| !team_name.is_empty()) {
+    let vocabulary = &spec.vocabulary;
+    if !team_name.is_empty() {
         start = read_team(document, &team_name, &spec, &with_blanks(vocabulary, &scope))?;
     }
     if !strategy_name.is_empty() {
@@ -45,7 +46,7 @@ pub(crate) fn read(
     }
     let fixed = fixed_parts(document, &start, &scope, &spec)?;
     // A team that gives only the fixed trees is nothing to start from.
-    if let Some((team, vocabulary)) = start.team.as_ref().zip(spec.vocabulary.as_ref()) {
+    if let Some(team) = &start.team {
         let is_blank = |&output: &usize| team.programs.iter().all(|trees| trees[output] == blank(vocabulary, output));
         if !scope.trees.is_empty() && scope.trees.iter().all(is_blank) && has_fixed_trees(&scope, vocabulary) {
             start.team = None;
@@ -55,7 +56,7 @@ pub(crate) fn read(
 }
 
 fn read_scope(document: &mut Document, spec: &Spec, method: &Method) -> Result<Scope> {
-    let parts = if method.varies == Parts::Both && spec.vocabulary.is_some() && spec.facts.is_some() {
+    let parts = if method.varies == Parts::Both && spec.has_programs() && spec.has_facts() {
         let note = &[r#" What evolves: "both", only the "team" or only the "strategy"."#];
         document.take("search", "evolve", note, Parts::Both, |_| None)?
     } else {
@@ -65,11 +66,12 @@ fn read_scope(document: &mut Document, spec: &Spec, method: &Method) -> Result<S
     let evolves = |role: &str| roles.is_empty() || roles.iter().any(|named| named.eq_ignore_ascii_case(role));
 
     let mut scope = Scope { trees: Vec::new(), facts: Vec::new() };
-    if let Some(vocabulary) = spec.vocabulary.as_ref().filter(|_| matches!(parts, Parts::Both | Parts::Team)) {
+    let Spec { vocabulary, facts, .. } = spec;
+    if matches!(parts, Parts::Both | Parts::Team) {
         scope.trees = vocabulary.evolving();
         scope.trees.retain(|&output| evolves(&vocabulary.outputs()[output].role));
     }
-    if let Some(facts) = spec.facts.as_ref().filter(|_| matches!(parts, Parts::Both | Parts::Strategy)) {
+    if matches!(parts, Parts::Both | Parts::Strategy) {
         scope.facts.extend((0..facts.facts.len()).filter(|&fact| evolves(&facts.producer(fact).name)));
     }
     if !roles.is_empty() && scope.trees.is_empty() && scope.facts.is_empty() && parts != Parts::Tables {
@@ -79,8 +81,8 @@ fn read_scope(document: &mut Document, spec: &Spec, method: &Method) -> Result<S
 }
 
 fn read_roles(document: &mut Document, spec: &Spec) -> Result<Vec<String>> {
-    let acting = spec.vocabulary.iter().flat_map(Vocabulary::outputs).map(|output| output.role.as_str());
-    let speaking = spec.facts.iter().flat_map(|facts| &facts.roles).map(|role| role.name.as_str());
+    let acting = spec.vocabulary.outputs().iter().map(|output| output.role.as_str());
+    let speaking = spec.facts.roles.iter().map(|role| role.name.as_str());
     let known: indexmap::IndexSet<&str> = acting.chain(speaking).collect();
     if known.contains("") {
         return Ok(Vec::new());
@@ -131,36 +133,37 @@ fn open(document: &mut Document, key: &str, name: &str, spec: &Spec) -> Result<(
 }
 
 /// The team that `search.team` names, with its strategy if it comes with one.
-fn read_team(document: &mut Document, name: &str, spec: &Spec, vocabulary: &Vocabulary) -> Result<Design> {
-    let (mut design, sources) = open(document, "search.team", name, spec)?;
+fn read_team(document: &mut Document, name: &str, spec: &Spec, vocabulary: &Vocabulary) -> Result<Start> {
+    let (baseline, sources) = open(document, "search.team", name, spec)?;
     if !sources.is_empty() {
         let [team, strategy] = designs::parts(&sources, spec);
-        design.team = team.map(|text| Team::parse(&text, vocabulary, spec.agents)).transpose()?;
-        design.strategy =
-            strategy.zip(spec.facts.as_ref()).map(|(text, facts)| Strategy::parse(&text, facts)).transpose()?;
-    } else if !document.is_current("search.team") {
-        // Version 1 took only the team of a baseline.
-        design.strategy = None;
-    } else if design.team.is_none() {
-        return Err(document.error("search.team", "that baseline is a strategy alone"));
+        return Ok(Start {
+            team: team.map(|text| Team::parse(&text, vocabulary, spec.agents)).transpose()?,
+            strategy: strategy.map(|text| Strategy::parse(&text, &spec.facts)).transpose()?,
+        });
     }
-    Ok(design)
+    let team = baseline.required_team().ok().cloned();
+    match document.is_current("search.team") {
+        // Version 1 took only the team of a baseline.
+        false => Ok(Start { team, strategy: None }),
+        true if team.is_none() => Err(document.error("search.team", "that baseline is a strategy alone")),
+        true => Ok(Start { team, strategy: spec.has_facts().then_some(baseline.strategy) }),
+    }
 }
 
 fn read_strategy(document: &mut Document, name: &str, spec: &Spec) -> Result<Strategy> {
     let (baseline, sources) = open(document, "search.strategy", name, spec)?;
-    match (sources.first(), &spec.facts) {
-        (Some(first), Some(facts)) => {
-            Strategy::parse(designs::parts(&sources, spec)[1].as_ref().unwrap_or(first), facts)
-        }
-        _ => Ok(baseline.strategy.unwrap_or_default()),
+    match sources.first() {
+        Some(first) => Strategy::parse(designs::parts(&sources, spec)[1].as_ref().unwrap_or(first), &spec.facts),
+        None => Ok(baseline.strategy),
     }
 }
 
 /// The design from which all that lies outside the scope is taken. What cannot come from anywhere is refused.
-fn fixed_parts(document: &Document, start: &Design, scope: &Scope, spec: &Spec) -> Result<Design> {
+fn fixed_parts(document: &Document, start: &Start, scope: &Scope, spec: &Spec) -> Result<Design> {
+    let Spec { vocabulary, facts, .. } = spec;
     let mut fixed = Design::default();
-    if let Some(vocabulary) = spec.vocabulary.as_ref().filter(|vocabulary| has_fixed_trees(scope, vocabulary)) {
+    if has_fixed_trees(scope, vocabulary) {
         let fallback = |output: usize| match vocabulary.fallback(output) {
             _ if scope.trees.contains(&output) => Ok(blank(vocabulary, output)),
             Some(tree) => Ok(tree.clone()),
@@ -172,17 +175,17 @@ fn fixed_parts(document: &Document, start: &Design, scope: &Scope, spec: &Spec) 
                 Err(document.error("search.team", format!("{fault}, since that does not evolve")))
             }
         };
-        fixed.team = Some(match &start.team {
+        fixed = Design::from(match &start.team {
             Some(team) => team.clone(),
             None => Team { programs: vec![(0..vocabulary.outputs().len()).map(fallback).collect::<Result<_>>()?] },
         });
     }
-    if let Some(facts) = spec.facts.as_ref().filter(|facts| scope.facts.len() < facts.facts.len()) {
+    if scope.facts.len() < facts.facts.len() {
         let is_asked_for = document.setting("search.evolve").is_some_and(|setting| setting.is_changed());
         if start.strategy.is_none() && is_asked_for && scope.facts.is_empty() {
             return Err(document.error("search.strategy", "only the team evolves: name a strategy"));
         }
-        fixed.strategy = Some(start.strategy.clone().unwrap_or_else(|| facts.silence()));
+        fixed.strategy = start.strategy.clone().unwrap_or_else(|| facts.silence());
     }
     Ok(fixed)
 }
@@ -191,10 +194,7 @@ fn fixed_parts(document: &Document, start: &Design, scope: &Scope, spec: &Spec) 
 pub(crate) fn start_design(Problem { spec, start, fixed, scope, .. }: &Problem) -> Option<Design> {
     let is_given =
         start.team.is_some() && !scope.trees.is_empty() || start.strategy.is_some() && !scope.facts.is_empty();
-    let design = Design {
-        team: start.team.clone().or_else(|| fixed.team.clone()),
-        strategy: spec.facts.as_ref().map(|_| start.strategy.clone().unwrap_or_default()),
-        policy: None,
-    };
-    (is_given && design.team.is_some() == spec.vocabulary.is_some()).then_some(design)
+    let team = start.team.clone().unwrap_or_else(|| fixed.team().clone());
+    let is_whole = team.is_empty() != spec.has_programs();
+    (is_given && is_whole).then(|| Design::new(team, start.strategy.clone().unwrap_or_default()))
 }

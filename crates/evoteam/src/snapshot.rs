@@ -1,4 +1,4 @@
-//! An experiment in a form that can be sent to another machine.
+//! An experiment in a form that can be sent to another interpreter.
 
 use crate::Experiment;
 use crate::run::EXPERIMENT_FILE;

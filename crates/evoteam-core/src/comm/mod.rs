@@ -1,7 +1,11 @@
 //! The ways in which agents tell each other things.
 
-mod link;
+mod channel;
+mod delay;
+mod last_heard;
 mod mailbox;
 
-pub use link::{Fate, Hop, Link, Radio};
+pub use channel::{Channel, Fate, Hop, Radio};
+pub use delay::DelayQueue;
+pub use last_heard::LastHeard;
 pub use mailbox::{Letter, MAILBOX_SLOTS, Mail, Mailboxes};

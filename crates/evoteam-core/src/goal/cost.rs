@@ -61,12 +61,15 @@ pub struct Costs {
     episodes: usize,
     /// Goal after goal.
     costs: Vec<Cost>,
+    /// The mean of each metric that was asked for besides.
+    #[serde(skip)]
+    pub metrics: Vec<f64>,
 }
 
 impl Costs {
     /// Takes the costs of this many episodes, goal after goal.
     pub fn new(episodes: usize, costs: impl IntoIterator<Item = impl Into<Cost>>) -> Self {
-        Self { episodes, costs: costs.into_iter().map(Into::into).collect() }
+        Self { episodes, costs: costs.into_iter().map(Into::into).collect(), metrics: Vec::new() }
     }
 
     /// The cost of each episode under one goal.

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::design::Design;
 use crate::error::{Result, Source};
-use crate::world::{Metrics, Spec};
+use crate::metrics::Metrics;
+use crate::spec::Spec;
 pub use cost::{Cost, Costs};
 use direction::Trend;
 use expression::{Expression, Operator};
@@ -124,7 +125,7 @@ impl Goal {
     /// Decides what unfinished episodes cost under the goals of an experiment. Where one of several goals rewards
     /// finishing, they cost nothing extra, since the front shows what each saving loses.
     pub fn set_unfinished(goals: &mut [Self], unfinished: Unfinished, spec: &Spec) {
-        let has_yardstick = spec.vocabulary.is_none() && spec.baselines.iter().any(|baseline| baseline.shown);
+        let has_yardstick = !spec.has_programs() && spec.baselines.iter().any(|baseline| baseline.shown);
         let penalty = match unfinished {
             Unfinished::Last => Penalty::Violation,
             Unfinished::Penalty if has_yardstick => Penalty::Floor(f64::INFINITY),

@@ -92,6 +92,13 @@ macro_rules! numbers {
             /// Lane `i` takes `values[i]`.
             #[inline(always)]
             pub fn load(lanes: L, values: &[$scalar; MAX_LANES]) -> Self {
+                Self::from_slice(lanes, values)
+            }
+
+            /// Lane `i` takes `values[i]`. There must be one for each lane.
+            #[inline(always)]
+            pub fn from_slice(lanes: L, values: &[$scalar]) -> Self {
+                let values = &values[..L::COUNT];
                 each!(Self, i => <SimdOf<L> as Simd>::$vector::from_slice(
                     lanes.simd(),
                     &values[i * L::PER_VECTOR..][..L::PER_VECTOR],

@@ -1,7 +1,7 @@
 //! Register code: the compiled form of a tree.
 
-use super::Port;
-use super::interpret::Opcode;
+use super::op::with_ops;
+use super::{Op, Port};
 use crate::lanes::Vec2;
 
 /// A register. It names a value, a truth and a mask; which of them are in use depends on what writes it.
@@ -10,7 +10,37 @@ pub(super) type Register = u32;
 /// The register whose mask is the lanes that take the turn.
 pub(super) const TURN: Register = 0;
 
-/// What the operands mean is up to the opcode: see the interpreter.
+/// Puts the pure operations and the control instructions in one flat enum.
+macro_rules! opcodes {
+    ($($op:ident)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(super) enum Opcode {
+            $($op,)*
+            /// `a` where the test `c` holds, and `b` elsewhere.
+            Select,
+            /// The lanes of `a` in which the test `b` holds. If there are none, the branch is skipped.
+            Where,
+            /// The lanes of `a` in which the test `b` fails. If there are none, the branch is skipped.
+            Unless,
+            /// A sensor that an effect may have changed.
+            Sense,
+            /// An effect, in the lanes of `a`.
+            Effect,
+        }
+
+        impl From<Op> for Opcode {
+            fn from(op: Op) -> Self {
+                match op {
+                    $(Op::$op => Self::$op,)*
+                }
+            }
+        }
+    };
+}
+
+with_ops!(opcodes);
+
+/// What the operands mean is up to the opcode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Instruction {
     pub opcode: Opcode,

@@ -1,7 +1,8 @@
 //! Runs register code over lanes, under a mask.
 
-use super::code::{Code, Instruction, Post, TURN};
-use super::{Op, Outcome, Port};
+use super::code::{Code, Instruction, Opcode, Post, TURN};
+use super::op::with_ops;
+use super::{Computed, Op, Port};
 use crate::lanes::{Bools, Floats, Lanes, Mask, Vec2};
 
 /// A value in each lane. A number is its `x`.
@@ -11,17 +12,19 @@ pub type Value<L> = Vec2<Floats<L>>;
 const FEW: usize = 256;
 
 /// What a running program reaches of its world. Its methods run inside kernels, so mark them `#[inline(always)]`.
-pub trait Surroundings<L: Lanes> {
-    /// Reads a sensor again, after an effect.
+pub trait Host<L: Lanes> {
+    /// Reads a sensor: at the start of a turn, or again after an effect.
     fn sense(&mut self, sensor: Port, out: &mut Value<L>);
     /// Performs an effect in these lanes, and returns the lanes for which `out` holds an answer.
-    fn effect(&mut self, effect: Port, lanes: Mask, out: &mut Value<L>) -> Mask;
+    fn effect(&mut self, _effect: Port, _lanes: Mask, _out: &mut Value<L>) -> Mask {
+        Mask::NONE
+    }
 }
 
-/// Surroundings with kernels of their own, for calls that are too rare to be worth inlining.
-struct Apart<'a, L, S: ?Sized>(L, &'a mut S);
+/// A host whose calls are kernels of their own, for calls that are too rare to be worth inlining.
+struct OutOfLine<'a, L, S: ?Sized>(L, &'a mut S);
 
-impl<L: Lanes, S: Surroundings<L> + ?Sized> Surroundings<L> for Apart<'_, L, S> {
+impl<L: Lanes, S: Host<L> + ?Sized> Host<L> for OutOfLine<'_, L, S> {
     #[inline(never)]
     fn sense(&mut self, sensor: Port, out: &mut Value<L>) {
         self.0.kernel(
@@ -39,37 +42,34 @@ impl<L: Lanes, S: Surroundings<L> + ?Sized> Surroundings<L> for Apart<'_, L, S> 
 }
 
 /// The registers, and the loop that runs code on them.
-pub struct Machine<L: Lanes> {
+pub struct Interpreter<L: Lanes> {
     lanes: L,
     values: Vec<Value<L>>,
     truths: Vec<Bools<L>>,
     masks: Vec<Mask>,
 }
 
-impl<L: Lanes> Machine<L> {
-    /// A machine whose registers grow as code needs them.
+impl<L: Lanes> Interpreter<L> {
+    /// An interpreter whose registers grow as code needs them.
     pub fn new(lanes: L) -> Self {
         Self { lanes, values: Vec::new(), truths: Vec::new(), masks: Vec::new() }
     }
 
-    /// Where the values of the code's [sensors](Code::sensors) go before it runs.
+    /// Runs one turn in the lanes of `turn`. The other lanes get values without meaning, and cause no effect.
     #[inline(always)]
-    pub fn inputs(&mut self, code: &Code) -> &mut [Value<L>] {
+    pub fn run(&mut self, code: &Code, turn: Mask, world: &mut impl Host<L>) {
         if self.values.len() < code.registers {
             self.grow(code.registers);
         }
-        &mut self.values[1..]
-    }
-
-    /// Runs one turn in the lanes of `turn`. The other lanes get values without meaning, and cause no effect.
-    #[inline(always)]
-    pub fn run(&mut self, code: &Code, turn: Mask, world: &mut impl Surroundings<L>) {
+        for (&sensor, input) in code.sensors.iter().zip(&mut self.values[1..]) {
+            world.sense(sensor, input);
+        }
         self.masks[TURN as usize] = turn;
         for &(to, value) in &code.constants {
             self.values[to as usize] = Value::splat(self.lanes, value);
         }
         if code.registers > FEW {
-            self.run_large(code, &mut Apart(self.lanes, world));
+            self.run_large(code, &mut OutOfLine(self.lanes, world));
         } else {
             self.registers::<true>(FEW).run(code, world);
         }
@@ -77,7 +77,7 @@ impl<L: Lanes> Machine<L> {
 
     /// Behind `dyn`, one copy of this serves all worlds.
     #[inline(never)]
-    fn run_large(&mut self, code: &Code, world: &mut dyn Surroundings<L>) {
+    fn run_large(&mut self, code: &Code, world: &mut dyn Host<L>) {
         self.lanes.kernel(
             #[inline(always)]
             || self.registers::<false>(code.registers).run(code, world),
@@ -98,7 +98,7 @@ impl<L: Lanes> Machine<L> {
         self.masks.resize(count, Mask::NONE);
     }
 
-    /// The [inputs](Self::inputs) of the code that has just run.
+    /// The values of the [sensors](Code::sensors) of the code that has just run.
     pub(super) fn sensed(&self) -> &[Value<L>] {
         &self.values[1..]
     }
@@ -152,36 +152,13 @@ struct Registers<'a, L: Lanes, const SMALL: bool> {
     masks: &'a mut [Mask],
 }
 
-/// Puts the pure operations and the control instructions in one flat enum, so that dispatch is a single jump.
-macro_rules! opcodes {
+/// Dispatches on the opcode in a single jump, with a copy of [`Registers::apply`] for each pure operation.
+macro_rules! execute {
     ($($op:ident)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(super) enum Opcode {
-            $($op,)*
-            /// `a` where the test `c` holds, and `b` elsewhere.
-            Select,
-            /// The lanes of `a` in which the test `b` holds. If there are none, the branch is skipped.
-            Where,
-            /// The same for the lanes in which it fails.
-            Unless,
-            /// A sensor that an effect may have changed.
-            Sense,
-            /// An effect, in the lanes of `a`.
-            Effect,
-        }
-
-        impl From<Op> for Opcode {
-            fn from(op: Op) -> Self {
-                match op {
-                    $(Op::$op => Self::$op,)*
-                }
-            }
-        }
-
         impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
             /// Executes an instruction, and says whether to jump.
             #[inline(always)]
-            fn execute(&mut self, instruction: &Instruction, world: &mut (impl Surroundings<L> + ?Sized)) -> bool {
+            fn execute(&mut self, instruction: &Instruction, world: &mut (impl Host<L> + ?Sized)) -> bool {
                 match instruction.opcode {
                     $(Opcode::$op => self.apply(Op::$op, instruction),)*
                     Opcode::Select => self.select(instruction),
@@ -196,7 +173,7 @@ macro_rules! opcodes {
     };
 }
 
-opcodes!(Add Subtract Double Halve Turn Invert Scale Join Sum Difference Product Min Max Dot Length2 X Y Aligned NoShorter Less);
+with_ops!(execute);
 
 impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
     #[inline(always)]
@@ -205,7 +182,7 @@ impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
     }
 
     #[inline(always)]
-    fn run(mut self, code: &Code, world: &mut (impl Surroundings<L> + ?Sized)) {
+    fn run(mut self, code: &Code, world: &mut (impl Host<L> + ?Sized)) {
         let mut rest = code.instructions.iter();
         while let Some(instruction) = rest.next() {
             if self.execute(instruction, world) {
@@ -222,9 +199,9 @@ impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
     fn apply(&mut self, op: Op, &Instruction { to, a, b, .. }: &Instruction) {
         let to = Self::at(to);
         match op.apply(self.values[Self::at(a)], self.values[Self::at(b)]) {
-            Outcome::Vector(value) => self.values[to] = value,
-            Outcome::Number(x) => self.values[to].x = x,
-            Outcome::Truth(truth) => (self.truths[to], self.masks[to]) = (truth, truth.mask()),
+            Computed::Vector(value) => self.values[to] = value,
+            Computed::Number(x) => self.values[to].x = x,
+            Computed::Truth(truth) => (self.truths[to], self.masks[to]) = (truth, truth.mask()),
         }
     }
 
@@ -242,12 +219,12 @@ impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
     }
 
     #[inline(always)]
-    fn sense(&mut self, &Instruction { to, extra, .. }: &Instruction, world: &mut (impl Surroundings<L> + ?Sized)) {
-        Apart(self.lanes, world).sense(Port::unpacked(extra), &mut self.values[Self::at(to)]);
+    fn sense(&mut self, &Instruction { to, extra, .. }: &Instruction, world: &mut (impl Host<L> + ?Sized)) {
+        OutOfLine(self.lanes, world).sense(Port::unpacked(extra), &mut self.values[Self::at(to)]);
     }
 
     #[inline(always)]
-    fn effect(&mut self, instruction: &Instruction, world: &mut (impl Surroundings<L> + ?Sized)) {
+    fn effect(&mut self, instruction: &Instruction, world: &mut (impl Host<L> + ?Sized)) {
         let to = Self::at(instruction.to);
         let answered =
             world.effect(Port::unpacked(instruction.extra), self.masks[Self::at(instruction.a)], &mut self.values[to]);

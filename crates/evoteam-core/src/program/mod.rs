@@ -13,8 +13,8 @@ mod vocabulary;
 
 pub use code::{Code, Post};
 pub use compile::{Compiler, Insight, TeamCode};
-pub use interpret::{Machine, Sent, Surroundings, Value};
-pub use op::{Op, Outcome, Real};
+pub use interpret::{Host, Interpreter, Sent, Value};
+pub use op::{Computed, Op, Real};
 pub use stored::{PackedNode, SymbolTable};
 pub use tree::{MAX_DEPTH, MAX_NODES, Node, Program, Team, Tree, depths, subtree_len};
-pub use vocabulary::{Meaning, Output, Port, Primitive, Sensor, Subject, Type, Vocabulary};
+pub use vocabulary::{Output, Port, Primitive, Semantics, Sensor, Subject, Type, Vocabulary};

@@ -152,9 +152,20 @@ pub enum Op {
     Less,
 }
 
+/// Calls a macro with the name of every [`Op`].
+macro_rules! with_ops {
+    ($callback:ident) => {
+        $callback!(
+            Add Subtract Double Halve Turn Invert Scale Join Sum Difference Product Min Max Dot Length2 X Y
+            Aligned NoShorter Less
+        );
+    };
+}
+pub(super) use with_ops;
+
 /// What an operation gives.
 #[expect(missing_docs, reason = "the names say it")]
-pub enum Outcome<R: Real> {
+pub enum Computed<R: Real> {
     Vector(Vec2<R>),
     Number(R),
     Truth(R::Truth),
@@ -163,8 +174,8 @@ pub enum Outcome<R: Real> {
 impl Op {
     /// Computes it. An operation on one value ignores `b`.
     #[inline(always)]
-    pub fn apply<R: Real>(self, a: Vec2<R>, b: Vec2<R>) -> Outcome<R> {
-        use Outcome::{Number, Truth, Vector};
+    pub fn apply<R: Real>(self, a: Vec2<R>, b: Vec2<R>) -> Computed<R> {
+        use Computed::{Number, Truth, Vector};
         match self {
             Self::Add => Vector(Vec2 { x: a.x + b.x, y: a.y + b.y }),
             Self::Subtract => Vector(Vec2 { x: a.x - b.x, y: a.y - b.y }),

@@ -1,7 +1,7 @@
 //! Writes teams as text that parses back to the same trees.
 
 use super::parse::label;
-use super::{Meaning, Node, Team, Tree, Type, Vocabulary};
+use super::{Node, Semantics, Team, Tree, Type, Vocabulary};
 
 /// A subtree that would reach past this column is broken into lines.
 const WIDTH: usize = 100;
@@ -89,9 +89,9 @@ fn head(node: Node, vocabulary: &Vocabulary) -> String {
     let primitive = vocabulary.of(node);
     let (name, x, y) = (&primitive.name, node.literal.x, node.literal.y);
     let close = if node.arity == 0 { ")" } else { "" };
-    match primitive.meaning {
-        Meaning::Literal if node.gives == Type::Vector => format!("[{},{}]", number(x), number(y)),
-        Meaning::Literal => number(x),
+    match primitive.semantics {
+        Semantics::Literal if node.gives == Type::Vector => format!("[{},{}]", number(x), number(y)),
+        Semantics::Literal => number(x),
         _ if primitive.parameter.is_some() => format!("({name} {}{close}", number(x)),
         _ if node.arity > 0 || primitive.communicates() => format!("({name}{close}"),
         _ => name.clone(),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::compile::Insight;
-use super::{MAX_DEPTH, Meaning, Node, Op, Team, Tree, Type, Vocabulary, subtree_len};
+use super::{MAX_DEPTH, Node, Op, Semantics, Team, Tree, Type, Vocabulary, subtree_len};
 use crate::lanes::Vec2;
 
 /// One round can open the way for the next. This many are ample, and bound the time.
@@ -115,24 +115,25 @@ impl<'a> Rewriter<'a> {
     fn constant(&self, gives: Type, value: Vec2<f32>) -> Node {
         let value = Vec2 { x: value.x + 0.0, y: if gives == Type::Vector { value.y + 0.0 } else { 0.0 } };
         let mut primitives = self.vocabulary.primitives().iter();
-        let named = primitives.position(|it| it.gives == gives && it.meaning == Meaning::Constant(value));
+        let named = primitives.position(|it| it.gives == gives && it.semantics == Semantics::Constant(value));
         named.map_or(self.vocabulary.literal(gives, value), |symbol| self.vocabulary.node(symbol as u16))
     }
 
     /// A node with its arguments. Posts that they start with move in front of it, which leaves more of them pure.
     fn join(&self, node: Node, mut arguments: Vec<Vec<Node>>) -> Vec<Node> {
-        let meaning = |node: Node| self.vocabulary.of(node).meaning;
+        let semantics = |node: Node| self.vocabulary.of(node).semantics;
         let is_pure = |nodes: &[Node]| !nodes.iter().any(|&node| self.vocabulary.of(node).communicates());
-        let eager = match meaning(node) {
-            Meaning::Apply(_) => arguments.len(),
-            Meaning::If(_) => 2,
-            Meaning::Post(..) => arguments.len().saturating_sub(1),
+        let eager = match semantics(node) {
+            Semantics::Apply(_) => arguments.len(),
+            Semantics::If(_) => 2,
+            Semantics::Post(..) => arguments.len().saturating_sub(1),
             _ => 0,
         };
         let mut nodes = Vec::new();
         for argument in &mut arguments[..eager] {
             let mut start = 0;
-            while matches!(meaning(argument[start]), Meaning::Post(_, None)) && argument[start].gives == node.gives {
+            while matches!(semantics(argument[start]), Semantics::Post(_, None)) && argument[start].gives == node.gives
+            {
                 start += 1 + if argument[start].arity == 2 { subtree_len(&argument[start + 1..]) } else { 0 };
             }
             nodes.extend(argument.drain(..start));
@@ -140,10 +141,10 @@ impl<'a> Rewriter<'a> {
                 break;
             }
         }
-        if meaning(node) == Meaning::If(Op::NoShorter) {
+        if semantics(node) == Semantics::If(Op::NoShorter) {
             for argument in &mut arguments[..2] {
                 let turns =
-                    argument.iter().take_while(|&&it| matches!(meaning(it), Meaning::Apply(Op::Turn | Op::Invert)));
+                    argument.iter().take_while(|&&it| matches!(semantics(it), Semantics::Apply(Op::Turn | Op::Invert)));
                 argument.drain(..turns.count());
             }
         }

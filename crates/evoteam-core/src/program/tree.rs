@@ -122,13 +122,18 @@ pub fn depths(nodes: &[Node]) -> impl Iterator<Item = usize> {
 pub type Program = Vec<Tree>;
 
 /// The programs of all agents.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Team {
     /// One program that all agents share, or one for each agent.
     pub programs: Vec<Program>,
 }
 
 impl Team {
+    /// Whether it has no programs.
+    pub fn is_empty(&self) -> bool {
+        self.programs.is_empty()
+    }
+
     /// Which of the programs an agent runs.
     #[inline]
     pub fn index_of(&self, agent: usize) -> usize {
@@ -140,7 +145,7 @@ impl Team {
         &self.programs[self.index_of(agent)]
     }
 
-    /// The same team with a program for each of this many agents, if they shared one.
+    /// The team with a program for each of this many agents, if they shared one.
     pub fn spread(self, agents: usize) -> Self {
         if self.programs.len() == 1 { Self { programs: vec![self.programs[0].clone(); agents] } } else { self }
     }

@@ -71,7 +71,7 @@ impl Sensor {
 
 /// What a primitive is in the closed instruction set.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Meaning {
+pub enum Semantics {
     /// Always this value.
     Constant(Vec2<f32>),
     /// The node's own literal.
@@ -104,7 +104,7 @@ pub struct Primitive {
     /// The type of its value.
     pub gives: Type,
     /// What it does.
-    pub meaning: Meaning,
+    pub semantics: Semantics,
     /// The range of the number that each of its nodes carries, as in `(Propose_1 0.6)`.
     pub parameter: Option<RangeInclusive<f32>>,
     /// How often evolution draws it, relative to the others. At 0 it is only read from files.
@@ -138,12 +138,12 @@ pub enum Subject {
 
 impl Primitive {
     /// A primitive that evolution may use.
-    pub fn new(name: impl Into<String>, takes: &[Type], gives: Type, meaning: Meaning) -> Self {
+    pub fn new(name: impl Into<String>, takes: &[Type], gives: Type, semantics: Semantics) -> Self {
         Self {
             name: name.into(),
             takes: takes.to_vec(),
             gives,
-            meaning,
+            semantics,
             parameter: None,
             weight: 1.0,
             marks_root: false,
@@ -155,8 +155,8 @@ impl Primitive {
     }
 
     /// A primitive that takes `arity` vectors and gives one.
-    pub fn on_vectors(name: impl Into<String>, arity: usize, meaning: Meaning) -> Self {
-        Self::new(name, &[Type::Vector; 4][..arity], Type::Vector, meaning)
+    pub fn on_vectors(name: impl Into<String>, arity: usize, semantics: Semantics) -> Self {
+        Self::new(name, &[Type::Vector; 4][..arity], Type::Vector, semantics)
     }
 
     /// The same, drawn this often relative to the others.
@@ -175,6 +175,20 @@ impl Primitive {
         self
     }
 
+    /// Whether it belongs to the function set, as all but literals and the world's own sensors do.
+    pub fn is_function(&self) -> bool {
+        match self.semantics {
+            Semantics::Literal => false,
+            Semantics::Sense(_) => self.subject == Subject::Nothing,
+            _ => true,
+        }
+    }
+
+    /// What `trees.functions` calls it.
+    pub fn family(&self) -> &str {
+        &self.name
+    }
+
     /// Whether it reads what a strategy delivers.
     pub fn hears_facts(&self) -> bool {
         self.subject == Subject::Heard
@@ -182,7 +196,7 @@ impl Primitive {
 
     /// Whether it is a message or another effect.
     pub fn communicates(&self) -> bool {
-        matches!(self.meaning, Meaning::Post(..) | Meaning::Ask(_) | Meaning::Do(..))
+        matches!(self.semantics, Semantics::Post(..) | Semantics::Ask(_) | Semantics::Do(..))
     }
 }
 
@@ -219,10 +233,17 @@ pub struct Vocabulary {
     pub(super) keeps_posts: bool,
 }
 
+impl Default for Vocabulary {
+    /// The vocabulary of agents that run no programs.
+    fn default() -> Self {
+        Self::new(Vec::new())
+    }
+}
+
 impl Vocabulary {
     /// Literals and nothing else, for agents with these trees.
     pub fn new(outputs: Vec<Output>) -> Self {
-        let literal = |gives| Primitive::new("", &[], gives, Meaning::Literal).weighted(0.0);
+        let literal = |gives| Primitive::new("", &[], gives, Semantics::Literal).weighted(0.0);
         let primitives = vec![literal(Type::Vector), literal(Type::Number)];
         Self {
             primitives,
@@ -245,8 +266,8 @@ impl Vocabulary {
 
     /// Adds `V1` and the functions on vectors.
     pub fn add_vectors(&mut self) {
-        use Meaning::{Apply, Constant, If};
-        for (name, arity, meaning) in [
+        use Semantics::{Apply, Constant, If};
+        for (name, arity, semantics) in [
             ("V1", 0, Constant(Vec2 { x: 1.0, y: 0.0 })),
             ("+", 2, Apply(Op::Add)),
             ("-", 2, Apply(Op::Subtract)),
@@ -257,7 +278,7 @@ impl Vocabulary {
             ("if_dot", 4, If(Op::Aligned)),
             ("if>=", 4, If(Op::NoShorter)),
         ] {
-            self.add(Primitive::on_vectors(name, arity, meaning));
+            self.add(Primitive::on_vectors(name, arity, semantics));
         }
     }
 
@@ -267,14 +288,14 @@ impl Vocabulary {
         for (name, op) in
             [("+", Op::Sum), ("-", Op::Difference), ("*", Op::Product), ("min", Op::Min), ("max", Op::Max)]
         {
-            self.add(Primitive::new(name, &[Number; 2], Number, Meaning::Apply(op)));
+            self.add(Primitive::new(name, &[Number; 2], Number, Semantics::Apply(op)));
         }
-        self.add(Primitive::new("if<", &[Number; 4], Number, Meaning::If(Op::Less)));
+        self.add(Primitive::new("if<", &[Number; 4], Number, Semantics::If(Op::Less)));
     }
 
     /// Adds the functions that join numbers and vectors.
     pub fn add_conversions(&mut self) {
-        use Meaning::{Apply, If};
+        use Semantics::{Apply, If};
         use Type::{Number, Vector};
         self.add(Primitive::new("dot", &[Vector, Vector], Number, Apply(Op::Dot)));
         self.add(Primitive::new("length2", &[Vector], Number, Apply(Op::Length2)));
@@ -331,18 +352,14 @@ impl Vocabulary {
         self.numbering = Some(reason);
     }
 
-    /// The same language, of which evolution draws no message.
-    pub fn without_messages(&self) -> Self {
-        let mut quiet = self.clone();
-        quiet
-            .primitives
-            .iter_mut()
-            .filter(|primitive| primitive.communicates())
-            .for_each(|message| message.weight = 0.0);
-        quiet
+    /// A copy in which evolution draws each primitive with another weight.
+    pub fn reweighted(&self, weight: impl Fn(&Primitive) -> f32) -> Self {
+        let mut copy = self.clone();
+        copy.primitives.iter_mut().for_each(|primitive| primitive.weight = weight(primitive));
+        copy
     }
 
-    /// Forbids the compiler to drop posts. On an imperfect link, one that nobody reads still spends budget and luck.
+    /// Forbids the compiler to drop posts. On an imperfect channel, one that nobody reads still spends budget and luck.
     pub fn keep_every_post(&mut self) {
         self.keeps_posts = true;
     }

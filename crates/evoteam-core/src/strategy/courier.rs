@@ -1,10 +1,9 @@
 //! The one piece of code that applies a strategy.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::{Facts, Kind, Row, States, Strategy, Timing};
-use crate::comm::{Fate, Hop, Radio};
+use crate::comm::{DelayQueue, Fate, Hop, Radio};
 
 /// The step of something that will not happen.
 const NEVER: u32 = u32::MAX;
@@ -52,8 +51,7 @@ pub struct Courier<V> {
     /// For each agent, the first step in which it may have something to send.
     due: Vec<u32>,
     absent: Vec<bool>,
-    /// With their steps of arrival. All messages take equally long, so these are in order.
-    under_way: VecDeque<(u32, Delivery<V>)>,
+    under_way: DelayQueue<Delivery<V>>,
     /// The recipients of the row at hand, each after its squared distance.
     recipients: Vec<(f64, usize)>,
 }
@@ -70,7 +68,7 @@ impl<V: Clone + PartialEq> Courier<V> {
             outboxes: vec![Outbox { news: Vec::new(), settled: None }; facts.agents.len() * rows.len()],
             due: vec![NEVER; facts.agents.len()],
             absent: vec![false; facts.agents.len()],
-            under_way: VecDeque::new(),
+            under_way: DelayQueue::default(),
             recipients: Vec::new(),
             rows,
         }
@@ -196,7 +194,7 @@ impl<V: Clone + PartialEq> Courier<V> {
             paid += u32::from(fate != Fate::Unsent);
             if let Fate::Arrives(arrival) = fate {
                 for value in &self.outboxes[outbox].news {
-                    self.under_way.push_back((arrival, Delivery { sent: step, from, to, fact, value: value.clone() }));
+                    self.under_way.push(arrival, Delivery { sent: step, from, to, fact, value: value.clone() });
                 }
             }
         }
@@ -206,7 +204,7 @@ impl<V: Clone + PartialEq> Courier<V> {
     /// The next value that has arrived by this step, in the order of sending.
     #[inline]
     pub fn receive(&mut self, step: u32) -> Option<Delivery<V>> {
-        self.under_way.pop_front_if(|(arrival, _)| *arrival <= step).map(|(_, delivery)| delivery)
+        self.under_way.pop(step)
     }
 
     /// After an agent has [sent](Self::send), the next step in which it may send what it has kept back.
@@ -218,7 +216,7 @@ impl<V: Clone + PartialEq> Courier<V> {
     /// The step in which the next message arrives.
     #[inline]
     pub fn next_arrival(&self) -> Option<u32> {
-        self.under_way.front().map(|&(arrival, _)| arrival)
+        self.under_way.next_arrival()
     }
 }
 

@@ -55,7 +55,7 @@ impl Fact {
 }
 
 /// All that a world's strategies can speak of.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Facts {
     /// The kinds of agent.
     pub roles: Vec<Role>,

@@ -1,7 +1,7 @@
 //! Strategy files and the courier, in a world that is not the Wumpus World.
 
 use evoteam_core::Source;
-use evoteam_core::comm::{Link, Radio};
+use evoteam_core::comm::{Channel, Radio};
 use evoteam_core::strategy::{Courier, Fact, Facts, Kind, Role, Row, Strategy, Timing};
 
 const POSITION: usize = 0;
@@ -22,8 +22,8 @@ fn parse(text: &str) -> Result<Strategy, String> {
     Strategy::parse(&Source::new("plan.strategy", text), &facts()).map_err(|error| error.to_string())
 }
 
-fn courier(text: &str, link: Link) -> Courier<char> {
-    let mut courier = Courier::new(&facts(), &parse(text).unwrap(), Radio::new(link, 5, false));
+fn courier(text: &str, channel: Channel) -> Courier<char> {
+    let mut courier = Courier::new(&facts(), &parse(text).unwrap(), Radio::new(channel, 5, false));
     courier.reset(7);
     courier
 }
@@ -111,7 +111,7 @@ fn a_declaration_that_does_not_hold_together_is_refused() {
 
 #[test]
 fn the_nearest_who_are_present_hear_and_ties_go_to_the_lowest_number() {
-    let mut courier = courier("send sighting to the 2 nearest scouts", Link::default());
+    let mut courier = courier("send sighting to the 2 nearest scouts", Channel::default());
     courier.update(1, SIGHTING, 'a');
     assert_eq!(courier.send(1, 1, 0, |other| [9.0, 0.0, 9.0, 4.0][other]), 2);
     assert_eq!(heard(&mut courier, 1), [(3, 'a'), (0, 'a')]);
@@ -124,7 +124,7 @@ fn the_nearest_who_are_present_hear_and_ties_go_to_the_lowest_number() {
 #[test]
 fn an_interval_sends_the_latest_change_or_all_new_values_in_one_message() {
     let rows = "send position to all bases every 3 steps\nsend sighting to all bases every 3 steps";
-    let mut courier = courier(rows, Link { delay: 2, ..Link::default() });
+    let mut courier = courier(rows, Channel { delay: 2, ..Channel::default() });
     let mut turn = |step, fact, value| {
         courier.update(0, fact, value);
         (courier.send(0, step, 0, |_| 0.0), courier.next_send(0))
@@ -141,7 +141,7 @@ fn an_interval_sends_the_latest_change_or_all_new_values_in_one_message() {
 
 #[test]
 fn a_state_sends_only_what_is_produced_in_it() {
-    let mut courier = courier("send position to all bases while low_battery", Link::default());
+    let mut courier = courier("send position to all bases while low_battery", Channel::default());
     for (step, (value, states)) in (1..).zip([('a', 0b01), ('a', 0b10), ('b', 0b11), ('b', 0b10)]) {
         courier.update(0, POSITION, value);
         courier.send(0, step, states, |_| 0.0);

@@ -2,13 +2,13 @@
 
 use evoteam::Result;
 use evoteam::core::lanes::Vec2;
-use evoteam::core::sim::{Content, Context, Crew, Rows, Sim};
+use evoteam::core::sim::{AgentBatch, Content, Context, Rows, Sim};
 use evoteam::core::trace::Shape;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 
-use crate::host::in_python;
+use crate::caller::in_python;
 
 struct Batch {
     /// A `Tables` of `_batch.py`.
@@ -46,9 +46,9 @@ impl Sim for Batch {
         Ok(())
     }
 
-    fn step(&mut self, crew: &Crew, running: &mut [bool]) -> Result<()> {
-        let actions: Vec<_> = crew.actions().values().iter().map(|it| [it.x, it.y].map(f32::to_ne_bytes)).collect();
-        let heard = (0..running.len()).flat_map(|episode| crew.heard(episode).iter().map(move |it| (episode, it)));
+    fn step(&mut self, agents: &AgentBatch, running: &mut [bool]) -> Result<()> {
+        let actions: Vec<_> = agents.actions().values().iter().map(|it| [it.x, it.y].map(f32::to_ne_bytes)).collect();
+        let heard = (0..running.len()).flat_map(|episode| agents.heard(episode).iter().map(move |it| (episode, it)));
         let heard = heard.map(|(episode, it)| {
             let [episode, from, to, fact] = [episode, it.from, it.to, it.fact].map(|number| number as f32);
             [episode, from, to, fact, it.value.x, it.value.y].map(f32::to_ne_bytes)

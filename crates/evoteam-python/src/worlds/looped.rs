@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
+use evoteam::core::RunOptions;
 use evoteam::core::sim::{Layout, size_dots};
 use evoteam::core::trace::Trace;
-use evoteam::core::world::RunOptions;
 use evoteam::core::{Episode, Job, Metrics, Spec, World};
-use evoteam::{Design, Error, Result};
+use evoteam::{Design, Error, Interrupt, Result};
 use pyo3::prelude::*;
 
 use super::plain::{metrics, note_seed};
+use crate::caller::in_python;
 use crate::courier::PyCourier;
-use crate::host::in_python;
 
 pub struct Looped {
     layout: Layout,
@@ -21,18 +21,16 @@ pub struct Looped {
 
 impl Looped {
     pub fn new(layout: Layout, run: Arc<Py<PyAny>>) -> Result<Self> {
-        match layout.spec.vocabulary {
-            Some(_) => {
-                Err(Error::Input("the agents of a StrategyWorld have no actions; those of a World can".to_owned()))
-            }
-            None => Ok(Self { layout, run }),
+        if layout.spec.has_programs() {
+            return Err(Error::Input("the agents of a StrategyWorld have no actions; those of a World can".to_owned()));
         }
+        Ok(Self { layout, run })
     }
 
     fn play(&self, design: &Design, episode: Episode, record: bool) -> Result<Trace> {
-        let Layout { facts, link, .. } = &self.layout;
+        let Layout { facts, channel, .. } = &self.layout;
         let played = in_python(|py| {
-            let courier = Bound::new(py, PyCourier::new(facts, *link, design, episode.seed, record))?;
+            let courier = Bound::new(py, PyCourier::new(facts, *channel, design, episode.seed, record))?;
             let metrics = metrics(&self.run.bind(py).call1((episode.layout, &courier))?);
             let mut courier = courier.borrow_mut();
             Ok((metrics, [courier.messages, courier.steps.into(), 0], courier.frames.take().unwrap_or_default()))
@@ -51,18 +49,14 @@ impl World for Looped {
         &self.layout.spec
     }
 
-    fn run(&self, jobs: &[Job], _: RunOptions) -> Result<Vec<Metrics>> {
+    fn run(&self, jobs: &[Job], _: RunOptions, _: &Interrupt) -> Result<Vec<Metrics>> {
         let all =
             jobs.iter().flat_map(|job| job.episodes.iter().map(|&episode| self.play(&job.design, episode, false)));
         let rows = all.map(|trace| Ok(trace?.metrics)).collect::<Result<Vec<_>>>()?;
-        Ok(Metrics::of_jobs(jobs, self.spec().metrics.len(), rows))
+        Ok(Job::tables(jobs, self.spec().metrics.len(), &rows.concat()))
     }
 
-    fn is_user_defined(&self) -> bool {
-        true
-    }
-
-    fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
+    fn trace(&self, design: &Design, episode: Episode, _: &Interrupt) -> Result<Trace> {
         self.play(design, episode, true)
     }
 }

@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 
 pub use plain::{actions, fill_in};
 
-use crate::host::in_python;
+use crate::caller::in_python;
 
 /// A `Driver` of `_worlds.py`.
 #[derive(FromPyObject)]

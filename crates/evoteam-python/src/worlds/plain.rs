@@ -10,7 +10,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString, PyTuple};
 
-use crate::host::{add_note, in_python};
+use crate::caller::{add_note, in_python};
 
 pub struct Plain {
     world: Arc<Py<PyAny>>,

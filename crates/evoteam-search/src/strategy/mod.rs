@@ -15,7 +15,7 @@ use variation::StrategySpace;
 /// The strategies of a problem that a search for one strategy can take on.
 fn space_of(document: &Document, problem: &Problem, method: &str) -> Result<StrategySpace> {
     let refusal = |why: &str| document.error("search.method", format!("`{method}` {why}"));
-    if problem.spec.facts.is_none() {
+    if !problem.spec.has_facts() {
         return Err(refusal("searches for strategies, and this world declares no facts"));
     } else if problem.goals > 1 {
         return Err(refusal("takes one goal; several need a search that gives a Pareto front"));
@@ -25,5 +25,5 @@ fn space_of(document: &Document, problem: &Problem, method: &str) -> Result<Stra
 
 /// A strategy with the problem's team, if it has one.
 fn design(problem: &Problem, strategy: Strategy) -> Design {
-    Design { strategy: Some(strategy), ..problem.fixed.clone() }
+    problem.fixed.with_strategy(strategy)
 }

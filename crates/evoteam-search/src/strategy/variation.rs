@@ -22,9 +22,9 @@ impl StrategySpace {
     /// The space of a problem, unless none of its rows may vary.
     pub fn new(problem: &Problem) -> Option<Self> {
         let varied = problem.scope.facts.clone();
-        let rows = problem.fixed.strategy.iter().flat_map(|strategy| strategy.rows());
+        let rows = problem.fixed.strategy.rows().iter();
         let fixed = rows.filter(|row| !varied.contains(&row.fact)).copied().collect();
-        Some(Self { facts: problem.spec.facts.clone()?, varied, fixed }).filter(|space| space.pairs().next().is_some())
+        Some(Self { facts: problem.spec.facts.clone(), varied, fixed }).filter(|space| space.pairs().next().is_some())
     }
 
     /// Every fact that varies, with every role that can hear it.

@@ -7,8 +7,8 @@ use evoteam_core::{Result, settings};
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 
-use super::Grammar;
 use super::operators::{Operator, shift_parameters};
+use super::{Grammar, function_set};
 
 settings! {
     /// The `[trees]` table. Each child is made by one operator, drawn in proportion to these weights.
@@ -84,6 +84,7 @@ impl Breeder {
             // Version 1 counted the fixed trees against the limit, which could leave the others no room.
             settings.max_nodes += fixed_nodes;
         }
+        let vocabulary = &function_set(document, vocabulary)?;
         let weighted = [
             (Operator::Crossover, settings.crossover),
             (Operator::FunctionCrossover, settings.function_crossover),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use evoteam_core::luck::Rng;
-use evoteam_core::program::{Meaning, Node, Tree, Type, depths};
+use evoteam_core::program::{Node, Semantics, Tree, Type, depths};
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
@@ -56,7 +56,7 @@ impl Operator {
         let vocabulary = grammar.vocabulary();
         let is_tunable = |node: &Node| {
             let primitive = vocabulary.of(*node);
-            primitive.meaning == Meaning::Literal || primitive.parameter.is_some()
+            primitive.semantics == Semantics::Literal || primitive.parameter.is_some()
         };
         let root = match self {
             Self::Copy => return None,

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use evoteam_core::program::{Meaning, Node, Op, Output, Primitive, Team, Type, Vocabulary};
+use evoteam_core::program::{Node, Op, Output, Primitive, Semantics, Team, Type, Vocabulary};
 use evoteam_core::settings::Document;
 use evoteam_core::{Cost, Costs, Design, Job, Source, Spec, luck};
 use evoteam_search::trees::Breeder;
@@ -56,17 +56,18 @@ fn every_operator_keeps_trees_well_typed_and_within_the_limits() {
 fn growth_keeps_a_worlds_own_sum_at_the_root() {
     let mut vocabulary = Vocabulary::new(vec![Output::new("priority", Type::Number)]);
     vocabulary.add_numbers();
-    let own = Primitive::new("own", &[Type::Number; 2], Type::Number, Meaning::Apply(Op::Sum));
+    let own = Primitive::new("own", &[Type::Number; 2], Type::Number, Semantics::Apply(Op::Sum));
     vocabulary.add_for(own.weighted(0.0), |_| true);
     let start = Team::parse(&Source::new("", "all.priority: (own 2 (+ 3 4))"), &vocabulary, 1).unwrap();
     let root = |team: &Team| team.programs[0][0][0];
-    let spec = Arc::new(Spec { vocabulary: Some(vocabulary), facts: None, ..spec() });
-    let problem = Problem { start: start.clone().into(), ..Problem::new(spec, 1) };
+    let spec = Arc::new(Spec { vocabulary, facts: Default::default(), ..spec() });
+    let problem =
+        Problem { start: evoteam_search::Start { team: Some(start.clone()), strategy: None }, ..Problem::new(spec, 1) };
     let mut search = build(method("growth"), "search.season = 2", problem).unwrap();
     for _ in 0..6 {
         let jobs = search.ask();
         let designs = jobs.iter().map(|job| job.design.clone()).chain(search.finalists());
-        assert!(designs.flat_map(|design| design.team).all(|team| root(&team) == root(&start)));
+        assert!(designs.map(|design| design.team().clone()).all(|team| root(&team) == root(&start)));
         let costs = (0..jobs.len()).map(|job| Costs::new(1, vec![job as f64])).collect();
         search.tell(jobs, costs);
     }
@@ -103,7 +104,7 @@ fn a_weak_design_that_leads_the_finalists_does_not_win() {
         let node: Node = vocabulary().literal(Type::Number, evoteam_core::lanes::Vec2 { x: cost, y: 0.0 });
         Design::from(Team { programs: vec![vec![evoteam_core::program::Tree::new(&[node])]] })
     };
-    let truth = |design: &Design| design.team.as_ref().unwrap().programs[0][0][0].literal.x;
+    let truth = |design: &Design| design.team().programs[0][0][0].literal.x;
     let spec = Arc::new(spec());
     for seed in 0..20 {
         let (problem, mut spent) = (Problem::new(spec.clone(), seed), 0);

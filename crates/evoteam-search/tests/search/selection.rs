@@ -45,7 +45,10 @@ fn a_front_is_ordered_by_crowding_distance_with_its_ends_first() {
 }
 
 fn steering_problem() -> Problem {
-    Problem::new(Arc::new(Spec { vocabulary: Some(Vocabulary::steering()), facts: None, agents: 2, ..spec() }), 1)
+    Problem::new(
+        Arc::new(Spec { vocabulary: Vocabulary::steering(), facts: Default::default(), agents: 2, ..spec() }),
+        1,
+    )
 }
 
 #[test]
@@ -75,7 +78,7 @@ fn the_best_shared_program_migrates_into_each_agents_subpopulation() {
     // Slots 20 to 29 hold shared programs. Slot 25 is the best of those, and slot 3 the best of all.
     let cost = |slot| Costs::new(1, [[(3, 0.0), (25, 1.0)].iter().find(|it| it.0 == slot).map_or(2.0, |it| it.1)]);
     search.tell(jobs.clone(), (0..30).map(cost).collect());
-    let program = |design: &Design, agent| design.team.as_ref().unwrap().program(agent).clone();
+    let program = |design: &Design, agent| design.team().program(agent).clone();
     let (migrant, partners, next) = (&jobs[25].design, &jobs[3].design, search.ask());
     for (agent, slot) in [(0, 9), (1, 19)] {
         assert_eq!(program(&next[slot].design, agent), program(migrant, agent));

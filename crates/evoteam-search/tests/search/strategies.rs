@@ -30,15 +30,14 @@ fn facts() -> Facts {
 pub fn spec() -> Spec {
     Spec {
         agents: 6,
-        vocabulary: None,
-        facts: Some(facts()),
+        facts: facts(),
         topics: facts().topics(),
         metrics: Vec::new(),
         maps: vec!["only".into()],
         training_maps: 0..1,
         test_maps: 0..1,
         baselines: Vec::new(),
-        is_simulator: false,
+        ..Spec::default()
     }
 }
 
@@ -59,7 +58,7 @@ pub fn build(method: Method, toml: &str, problem: Problem) -> Result<Box<dyn Sea
 
 /// How far a design is from [`BEST`]. Other rows change nothing.
 fn faults(design: &Design) -> f64 {
-    let fault = |best: &Row| match design.strategy.as_ref().unwrap().row(best.pair()) {
+    let fault = |best: &Row| match design.strategy.row(best.pair()) {
         Some(row) => u8::from(row.count != best.count) + u8::from(row.timing != best.timing),
         None => 5,
     };
@@ -96,8 +95,12 @@ fn racing_finds_the_best_strategy_and_keeps_no_useless_row() {
 #[test]
 fn racing_keeps_to_its_population_and_starts_where_it_is_told() {
     let start = Design::from(Strategy::new(BEST));
-    let mut search =
-        build(racing::METHOD, "search.population = 3", Problem { start: start.clone(), ..problem(1) }).unwrap();
+    let mut search = build(
+        racing::METHOD,
+        "search.population = 3",
+        Problem { start: evoteam_search::Start { team: None, strategy: Some(start.strategy.clone()) }, ..problem(1) },
+    )
+    .unwrap();
     assert_eq!(search.ask()[0].design, start);
     for _ in 0..50 {
         assert!((2..=3).contains(&search.ask().len()));
@@ -129,7 +132,7 @@ fn a_search_goes_on_from_its_state_as_if_never_stopped() {
 
 #[test]
 fn several_goals_and_worlds_without_facts_are_refused() {
-    let mute = Arc::new(Spec { facts: None, ..(*problem(1).spec).clone() });
+    let mute = Arc::new(Spec { facts: Default::default(), ..(*problem(1).spec).clone() });
     for method in [racing::METHOD, ga::METHOD] {
         let error = |problem| build(method, "", problem).err().unwrap().to_string();
         assert!(error(Problem { goals: 2, ..problem(1) }).contains("one goal"));
@@ -181,16 +184,7 @@ fn a_mutation_changes_exactly_one_row_and_all_rows_stay_valid() {
     }
     let mut search = build(ga::METHOD, "search.mutation = 0.5", problem(1)).unwrap();
     for _ in 0..100 {
-        assert!(
-            search.ask().iter().all(|job| job
-                .design
-                .strategy
-                .as_ref()
-                .unwrap()
-                .rows()
-                .iter()
-                .all(|row| facts.allows(row)))
-        );
+        assert!(search.ask().iter().all(|job| job.design.strategy.rows().iter().all(|row| facts.allows(row))));
         run(search.as_mut(), 1);
     }
 }

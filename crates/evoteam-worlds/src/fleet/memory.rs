@@ -29,7 +29,7 @@ pub fn of_episode(area: usize, agents: usize) -> u64 {
 
 /// The machine's memory, or the limit of a container or batch job.
 fn memory_limit() -> u64 {
-    let machine = System::new().ok().map(|mut system| {
+    let interpreter = System::new().ok().map(|mut system| {
         system.refresh_memory();
         let cgroup = sysinfo::get_current_pid().ok().and_then(|pid| {
             system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
@@ -37,7 +37,7 @@ fn memory_limit() -> u64 {
         });
         cgroup.map_or(system.total_memory(), |cgroup| cgroup.total_memory)
     });
-    machine.filter(|&bytes| bytes > 0).unwrap_or(u64::MAX)
+    interpreter.filter(|&bytes| bytes > 0).unwrap_or(u64::MAX)
 }
 
 /// The lesser of `ulimit -v` and `ulimit -d`.

@@ -15,17 +15,17 @@ mod simulator;
 mod site;
 mod survey;
 
-use evoteam_core::comm::Link;
+use evoteam_core::comm::Channel;
 use evoteam_core::error::unknown;
 use evoteam_core::lanes::SimdLevel;
 use evoteam_core::program::Team;
 use evoteam_core::settings::Document;
 use evoteam_core::trace::{Frame, Look, Trace};
-use evoteam_core::world::{Baseline, RunOptions};
+use evoteam_core::{Baseline, RunOptions};
 use evoteam_core::{Design, Episode, Interrupt, Job, Metric, Metrics, Result, Source, Spec, World, settings};
 
-use crate::WorldKind;
 use catalog::Catalog;
+use evoteam_core::WorldKind;
 use orders::Orders;
 pub use planner::{Planner, Policy};
 use sensors::{COST, MOVE, PRIORITY, TREES};
@@ -100,7 +100,7 @@ pub struct Fleet {
     spec: Spec,
     settings: FleetSettings,
     catalog: Catalog,
-    link: Link,
+    channel: Channel,
 }
 
 impl Fleet {
@@ -118,16 +118,15 @@ impl Fleet {
         let spec = Spec {
             agents: catalog.entries.iter().map(|entry| entry.agents).max().unwrap_or(0),
             baselines: BASELINES.iter().filter_map(baseline).collect(),
-            vocabulary: Some(vocabulary),
-            facts: None,
+            vocabulary,
             topics: vec!["wish".to_owned(), "claim".to_owned()],
             metrics: metrics(one_shot),
             maps: catalog.entries.iter().map(|entry| entry.name.clone()).collect(),
             training_maps: catalog.training.clone(),
             test_maps: catalog.test.clone(),
-            is_simulator: false,
+            ..Spec::default()
         };
-        Ok(Self { spec, settings, catalog, link: Link::read(document)? })
+        Ok(Self { spec, settings, catalog, channel: Channel::read(document)? })
     }
 
     /// An episode, before its first step.
@@ -142,10 +141,10 @@ impl Fleet {
         Simulator::new(site, mode, steps, orders, entry.trips().unwrap_or(&trips))
     }
 
-    /// A design, ready for a [`Planner`] with this world's rounds and link.
+    /// A design, ready for a [`Planner`] with this world's rounds and channel.
     pub fn policy(&self, design: &Design, options: RunOptions) -> Result<Policy> {
-        let vocabulary = self.spec.vocabulary.as_ref().expect("a fleet runs programs");
-        Policy::new(design, vocabulary, self.settings.rounds, self.link, options)
+        let vocabulary = &self.spec.vocabulary;
+        Policy::new(design, vocabulary, self.settings.rounds, self.channel, options)
     }
 
     /// The metrics of an episode in which there were this many broadcasts.
@@ -240,15 +239,11 @@ impl World for Fleet {
         &self.spec
     }
 
-    fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
-        self.run_until(jobs, options, &Interrupt::default())
-    }
-
-    fn run_until(&self, jobs: &[Job], options: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
+    fn run(&self, jobs: &[Job], options: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
         jobs.iter().map(|job| self.play(job, options, interrupt, |_, _| {})).collect()
     }
 
-    fn episodes_per_task(&self) -> usize {
+    fn episodes_per_task(&self) -> Option<usize> {
         let episodes = |entry: &catalog::Entry| match entry.area {
             // A goal takes some tens of steps to reach, and its field costs about as much as a step for every 30 cells.
             area @ ..=planner::MOST_KEPT => {
@@ -257,14 +252,10 @@ impl World for Fleet {
             // No field outlasts its episode, so a task of several would only leave threads idle.
             _ => 1,
         };
-        self.catalog.entries.iter().map(episodes).min().unwrap_or(1).max(1)
+        Some(self.catalog.entries.iter().map(episodes).min().unwrap_or(1))
     }
 
-    fn as_any(&self) -> Option<&dyn std::any::Any> {
-        Some(self)
-    }
-
-    fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
+    fn trace(&self, design: &Design, episode: Episode, interrupt: &Interrupt) -> Result<Trace> {
         let options = RunOptions { level: SimdLevel::from_env()?, costly_metrics: true, record: true };
         let mut frames = Vec::new();
         let record = |simulator: &Simulator, planner: &mut Planner| {
@@ -274,12 +265,8 @@ impl World for Fleet {
             let (messages, turns) = planner.take_log();
             frames.push(Frame { step: frames.len() as u32, shapes, messages, turns });
         };
-        let table = self.play(
-            &Job { design: design.clone(), episodes: [episode].into() },
-            options,
-            &Interrupt::default(),
-            record,
-        )?;
+        let table =
+            self.play(&Job { design: design.clone(), episodes: [episode].into() }, options, interrupt, record)?;
         let scenery = self.catalog.site(&episode).floor().scenery();
         Ok(Trace { scenery, frames, metrics: table.rows().flatten().copied().collect(), ..Trace::default() })
     }

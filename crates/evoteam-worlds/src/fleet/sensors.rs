@@ -1,7 +1,7 @@
 //! The four trees of a fleet's program, and their sensors. A reading is a few bits of a word, so a row is a few stores.
 
 use evoteam_core::lanes::Vec2;
-use evoteam_core::program::{Code, Meaning, Op, Output, Port, Primitive, Sensor, Tree, Type, Vocabulary};
+use evoteam_core::program::{Code, Op, Output, Port, Primitive, Semantics, Sensor, Tree, Type, Vocabulary};
 
 use super::fields::UNIT;
 
@@ -131,7 +131,7 @@ pub fn vocabulary(rounds: usize, evolving: &[usize], one_shot: bool) -> Vocabula
     use Type::Number;
     let mut vocabulary = Vocabulary::new(TREES.map(|name| Output::new(name, Number)).into());
     vocabulary.add_numbers();
-    let pibt = Primitive::new(PIBT, &[Number; 2], Number, Meaning::Apply(Op::Sum)).weighted(0.0);
+    let pibt = Primitive::new(PIBT, &[Number; 2], Number, Semantics::Apply(Op::Sum)).weighted(0.0);
     vocabulary.add_for(Primitive { marks_root: true, ..pibt }, |tree| tree == PRIORITY);
     let mut rise = 0;
     for (kind, reading) in (0..).zip(READINGS) {
@@ -144,7 +144,7 @@ pub fn vocabulary(rounds: usize, evolving: &[usize], one_shot: bool) -> Vocabula
         let is_rare = [LANE, LANE2, WALL_RIGHT, AGAINST].iter().any(|rare| rare.name == reading.name);
         let weight = if is_rare { 0.1 } else { f32::from(one_shot || reading.name != HOME.name) };
         rise = if reading.name == RISE.name { vocabulary.primitives().len() as u16 } else { rise };
-        let primitive = Primitive::new(reading.name, &[], Number, Meaning::Sense(sensor)).weighted(weight);
+        let primitive = Primitive::new(reading.name, &[], Number, Semantics::Sense(sensor)).weighted(weight);
         vocabulary.add_for(primitive, |tree| reading.trees.contains(&tree));
     }
     let constant = |x| vocabulary.literal(Number, Vec2 { x, y: 0.0 });

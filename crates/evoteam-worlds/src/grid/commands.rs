@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use evoteam_core::comm::{Letter, Mailboxes};
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask, Vec2};
-use evoteam_core::program::{Code, Meaning, Port, Primitive, Sent, Value};
+use evoteam_core::program::{Code, Port, Primitive, Semantics, Sent, Value};
 
 use super::{Cells, Crowd, Grid, first_direction};
 
@@ -22,11 +22,11 @@ const RECEIVE: &str = "Takes the oldest of at most four waiting messages. `vecto
 impl Grid {
     /// The primitives of Table 19.3.
     pub fn commands(&self) -> Vec<Primitive> {
-        let mut commands = vec![Primitive::on_vectors("Receive", 1, Meaning::Ask(Port::default())).about(RECEIVE)];
+        let mut commands = vec![Primitive::on_vectors("Receive", 1, Semantics::Ask(Port::default())).about(RECEIVE)];
         for address in self.addresses().iter().filter(|address| !address.is_self) {
             for (suffix, arity, letter) in [("", 2, VECTOR), ("_Y", 1, YIELD), ("_S", 1, STOP), ("_R", 1, RANDOM)] {
                 let name = format!("Send{}{suffix}", address.text);
-                let post = Meaning::Post(Port::new(letter, address.index), None);
+                let post = Semantics::Post(Port::new(letter, address.index), None);
                 let about = format!("Posts the message `{}` to {}.", COMMAND_TOPICS[usize::from(letter)], address.whom);
                 commands.push(Primitive::on_vectors(name, arity, post).weighted(address.weight).about(about));
             }
@@ -35,7 +35,7 @@ impl Grid {
     }
 }
 
-/// A letter that the link delays.
+/// A letter that the channel delays.
 struct UnderWay {
     arrives: usize,
     lane: usize,
@@ -110,7 +110,7 @@ impl<L: Lanes> Commands<L> {
         if sent.posts().is_empty() {
             return;
         }
-        if !crowd.link_is_plain() {
+        if !crowd.channel_is_plain() {
             return self.send_by_radio(crowd, sent);
         }
         if crowd.counts_messages {

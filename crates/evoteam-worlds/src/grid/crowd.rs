@@ -4,12 +4,12 @@
 use std::sync::Arc;
 
 use evoteam_core::Episode;
+use evoteam_core::RunOptions;
 use evoteam_core::arena::Turn;
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask, Vec2};
 use evoteam_core::luck::Luck;
 use evoteam_core::program::{Code, Port, TeamCode, Value};
 use evoteam_core::trace::{Frame, Look, Shape};
-use evoteam_core::world::RunOptions;
 
 use super::floor::{Floors, WINDOW_RADIUS, Window};
 use super::radio::Radios;
@@ -120,10 +120,10 @@ impl<L: Lanes, T> Crowd<L, T> {
             settings: settings.clone(),
             steps: grid.steps(&episodes[0]),
             latest_step: 0,
-            delay: grid.link.delay as usize,
+            delay: grid.channel.delay as usize,
             counts_messages: options.costly_metrics,
             messages: Ints::splat(lanes, 0),
-            radios: Radios::new(lanes, grid.link, count, episodes, options),
+            radios: Radios::new(lanes, grid.channel, count, episodes, options),
             radius2: settings.radius as f32 * settings.radius as f32,
             window_life: WINDOW_RADIUS + 1 - arm,
             window_expiry: 0,

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use evoteam_core::Episode;
-use evoteam_core::comm::{Link, Radio};
+use evoteam_core::comm::{Channel, Radio};
 use evoteam_core::lanes::{Ints, Lanes, Mask, Vec2};
-use evoteam_core::program::{Meaning, Port, Primitive, Sensor, Subject, Value, Vocabulary};
+use evoteam_core::program::{Port, Primitive, Semantics, Sensor, Subject, Value, Vocabulary};
 use evoteam_core::strategy::{Courier, Facts, States, Strategy};
 use evoteam_core::trace::Message;
 
@@ -23,8 +23,8 @@ pub fn add_news_sensors(vocabulary: &mut Vocabulary, facts: &Facts, grid: &Grid)
     let limit = grid.step_limits().next().unwrap_or_default() as f32;
     for (index, fact) in facts.facts.iter().enumerate() {
         let name = fact.name[..1].to_uppercase() + &fact.name[1..];
-        let heard = Meaning::Sense(offset_sensor(Port::new(HEARD, index), 0.0));
-        let age = Meaning::Sense(Sensor::new(Port::new(AGE, index), 0.0..=MAX_STEPS as f32));
+        let heard = Semantics::Sense(offset_sensor(Port::new(HEARD, index), 0.0));
+        let age = Semantics::Sense(Sensor::new(Port::new(AGE, index), 0.0..=MAX_STEPS as f32));
         let heard = Primitive::on_vectors(format!("Heard{name}"), 0, heard)
             .about("The way to the cell that was last heard of, or (0, 0).");
         let age = Primitive::on_vectors(format!("{name}Age"), 0, age).about(&about_age);
@@ -55,11 +55,11 @@ pub struct News<'a, L: Lanes> {
 
 impl<'a, L: Lanes> News<'a, L> {
     /// Nothing is sent until it is given a strategy.
-    pub fn new(lanes: L, facts: &'a Facts, link: Link, episodes: &[Episode], record: bool) -> Self {
+    pub fn new(lanes: L, facts: &'a Facts, channel: Channel, episodes: &[Episode], record: bool) -> Self {
         let nothing = Heard { cell: Cells::splat(lanes, Cell::default()), sent: Ints::splat(lanes, 0) };
         Self {
             facts,
-            radio: Radio::new(link, facts.agents.len(), record),
+            radio: Radio::new(channel, facts.agents.len(), record),
             seeds: episodes.iter().map(|episode| episode.seed).collect(),
             couriers: Vec::new(),
             heard: vec![nothing; facts.agents.len() * facts.facts.len()],

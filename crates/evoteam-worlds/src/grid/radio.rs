@@ -1,10 +1,10 @@
-//! The link in each lane of a batch.
+//! The channel in each lane of a batch.
 
 use evoteam_core::Episode;
-use evoteam_core::comm::{Fate, Hop, Link, Radio};
+use evoteam_core::RunOptions;
+use evoteam_core::comm::{Channel, Fate, Hop, Radio};
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask};
 use evoteam_core::trace::Message;
-use evoteam_core::world::RunOptions;
 
 use super::Crowd;
 
@@ -20,12 +20,12 @@ pub(super) struct Radios<L: Lanes> {
 
 impl<L: Lanes> Radios<L> {
     /// `None` if every message arrives at once and none is logged.
-    pub fn new(lanes: L, link: Link, agents: usize, episodes: &[Episode], options: RunOptions) -> Option<Self> {
-        let radio = Radio::new(link, agents, options.record);
+    pub fn new(lanes: L, channel: Channel, agents: usize, episodes: &[Episode], options: RunOptions) -> Option<Self> {
+        let radio = Radio::new(channel, agents, options.record);
         (!radio.is_plain()).then(|| Self {
             radios: episodes.iter().map(|episode| (radio.clone(), episode.seed)).collect(),
             tried: Ints::splat(lanes, 0),
-            all_matter: options.costly_metrics || options.record || link.budget.is_finite(),
+            all_matter: options.costly_metrics || options.record || channel.budget.is_finite(),
         })
     }
 
@@ -49,7 +49,7 @@ impl<L: Lanes> Radios<L> {
 impl<L: Lanes, T> Crowd<L, T> {
     /// Whether every message arrives at once and none is logged, so that it is enough to [`pay`](Self::pay).
     #[inline(always)]
-    pub fn link_is_plain(&self) -> bool {
+    pub fn channel_is_plain(&self) -> bool {
         self.radios.is_none()
     }
 
@@ -65,10 +65,10 @@ impl<L: Lanes, T> Crowd<L, T> {
         self.messages.get(lane).cast_unsigned().into()
     }
 
-    /// Sends a message in each of `lanes`, and gives those in which it will arrive, after the link's delay.
+    /// Sends a message in each of `lanes`, and gives those in which it will arrive, after the channel's delay.
     #[inline(always)]
     pub fn transmit(&mut self, lanes: Mask, from: &Ints<L>, to: &Ints<L>, topic: u16) -> Mask {
-        if !self.link_is_plain() {
+        if !self.channel_is_plain() {
             return self.transmit_by_radio(lanes, lanes, [from, to], topic);
         }
         if self.counts_messages {

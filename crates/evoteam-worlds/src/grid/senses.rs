@@ -1,6 +1,6 @@
 //! The settings and the primitives that all grid worlds have.
 
-use evoteam_core::program::{Meaning, Port, Primitive, Sensor, Subject, Vocabulary};
+use evoteam_core::program::{Port, Primitive, Semantics, Sensor, Subject, Vocabulary};
 use evoteam_core::settings;
 use serde::{Deserialize, Serialize};
 
@@ -113,7 +113,7 @@ impl Grid {
     pub fn vocabulary(&self, always_seen: bool) -> Vocabulary {
         let mut vocabulary = Vocabulary::steering();
         let mut sensor = |name: &str, sensor, weight, subject, about: &str| {
-            let primitive = Primitive::on_vectors(name, 0, Meaning::Sense(sensor)).weighted(weight).about(about);
+            let primitive = Primitive::on_vectors(name, 0, Semantics::Sense(sensor)).weighted(weight).about(about);
             vocabulary.add(Primitive { subject, ..primitive })
         };
         sensor(

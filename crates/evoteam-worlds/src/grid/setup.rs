@@ -1,10 +1,10 @@
 //! What every grid world reads from an experiment, and what follows from it.
 
-use evoteam_core::comm::Link;
+use evoteam_core::Baseline;
+use evoteam_core::comm::Channel;
 use evoteam_core::program::{Team, Vocabulary};
 use evoteam_core::settings::Document;
 use evoteam_core::trace::{Look, Shape};
-use evoteam_core::world::Baseline;
 use evoteam_core::{Episode, Metric, Result, Source, Spec};
 
 use super::senses::MAX_STEPS;
@@ -13,14 +13,14 @@ use super::{Atlas, Floor, GridSettings, MapFormat};
 /// The chapter's limit, and the most cells of a map that gets it whatever its walls.
 const CHAPTER: (usize, usize) = (51, 11 * 11);
 
-/// The maps, the shared settings and the link of a grid world.
+/// The maps, the shared settings and the channel of a grid world.
 pub struct Grid {
     /// The maps.
     pub atlas: Atlas,
     /// The settings.
     pub settings: GridSettings,
-    /// The link.
-    pub link: Link,
+    /// The channel.
+    pub channel: Channel,
     /// The agents and the step limit of each map.
     shapes: Vec<(usize, usize)>,
 }
@@ -32,7 +32,7 @@ impl Grid {
         let settings: GridSettings = document.read("world")?;
         let limit = |floor| if settings.steps == 0 { suitable_steps(floor) } else { settings.steps };
         let shapes = atlas.maps().map(|map| (map.starts.len(), limit(&map.floor))).collect();
-        Ok(Self { atlas, settings, link: Link::read(document)?, shapes })
+        Ok(Self { atlas, settings, channel: Channel::read(document)?, shapes })
     }
 
     /// The most steps in an episode.
@@ -64,7 +64,7 @@ impl Grid {
         metrics: Vec<Metric>,
         baselines: &[(&str, &str)],
     ) -> Spec {
-        if !self.link.is_perfect() {
+        if !self.channel.is_perfect() {
             vocabulary.keep_every_post();
         }
         let agents = self.most_agents();
@@ -76,14 +76,14 @@ impl Grid {
         Spec {
             agents,
             baselines: baselines.iter().filter_map(baseline).collect(),
-            vocabulary: Some(vocabulary),
-            facts: None,
+            vocabulary,
             topics: topics.iter().map(|&topic| topic.to_owned()).collect(),
             metrics,
             maps: self.atlas.maps().map(|map| map.name.clone()).collect(),
             training_maps,
             test_maps,
-            is_simulator: false,
+            steering_radius: Some(self.settings.radius as f32),
+            ..Spec::default()
         }
     }
 

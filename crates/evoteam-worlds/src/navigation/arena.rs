@@ -1,11 +1,11 @@
 //! The rules of navigation, in lanes.
 
 use evoteam_core::Episode;
+use evoteam_core::RunOptions;
 use evoteam_core::arena::{Arena, Credit, Results, Turn};
 use evoteam_core::lanes::{Ints, Lanes, MAX_LANES, Mask};
 use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::trace::Frame;
-use evoteam_core::world::RunOptions;
 
 use super::{GOAL, WAY, WAYS};
 use crate::grid::{Agent, Cells, Commands, Crowd, Grid, Map, first_direction};

@@ -2,21 +2,21 @@
 
 mod arena;
 
-use evoteam_core::arena::{ArenaWorld, InLanes};
+use evoteam_core::RunOptions;
 use evoteam_core::error::quoted;
 use evoteam_core::lanes::Lanes;
-use evoteam_core::program::{Meaning, Port, Primitive, Sensor, Vocabulary};
+use evoteam_core::program::{Port, Primitive, Semantics, Sensor, Vocabulary};
 use evoteam_core::settings::Document;
 use evoteam_core::trace::{Look, Shape};
-use evoteam_core::world::RunOptions;
+use evoteam_core::{ArenaWorld, InLanes};
 use evoteam_core::{Episode, Metric, Result, Spec, luck, settings};
 use rand::seq::IndexedRandom;
 
-use crate::WorldKind;
 use crate::grid::{
     COMMAND_TOPICS, FIRST_OWN_SENSOR, Generator, Grid, Legend, MAX_AGENTS, Map, MapFormat, Routes, add_messages,
     offset_sensor,
 };
+use evoteam_core::WorldKind;
 
 /// Its line in the registry.
 pub const KIND: WorldKind = WorldKind {
@@ -138,7 +138,7 @@ fn why_unsolvable(map: &Map, limit: usize) -> Option<String> {
 fn vocabulary(own: &NavigationSettings, grid: &Grid) -> Vocabulary {
     let mut vocabulary = grid.vocabulary(true);
     // An agent on its goal takes no turn, so the goal is at least a cell away.
-    let goal = Meaning::Sense(offset_sensor(Port::new(GOAL, 0), 1.0));
+    let goal = Semantics::Sense(offset_sensor(Port::new(GOAL, 0), 1.0));
     vocabulary.add(
         Primitive::on_vectors("Goal", 0, goal).about("The way to the goal, in cells. An agent on it takes no turn."),
     );
@@ -146,7 +146,7 @@ fn vocabulary(own: &NavigationSettings, grid: &Grid) -> Vocabulary {
     for (index, (name, about)) in WAYS.into_iter().enumerate() {
         if own.walls {
             let sensor = Sensor::new(Port::new(WAY, index), 0.0..=1.0);
-            vocabulary.add(Primitive::on_vectors(name, 0, Meaning::Sense(sensor)).about(about));
+            vocabulary.add(Primitive::on_vectors(name, 0, Semantics::Sense(sensor)).about(about));
         } else {
             vocabulary.withhold(name, "world.walls is false");
         }

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use evoteam_core::Episode;
+use evoteam_core::RunOptions;
 use evoteam_core::arena::{Arena, Results, Turn};
 use evoteam_core::lanes::{Bools, Floats, Ints, Lanes, Mask};
 use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::trace::Frame;
-use evoteam_core::world::RunOptions;
 
 use super::accounts::{self, Account};
 use super::{ACCEPTANCE, Negotiation, OFFER};

@@ -4,17 +4,17 @@ mod accounts;
 mod arena;
 mod solo;
 
-use evoteam_core::arena::{ArenaWorld, InLanes};
+use evoteam_core::RunOptions;
 use evoteam_core::lanes::Lanes;
-use evoteam_core::program::{Meaning, Port, Primitive};
+use evoteam_core::program::{Port, Primitive, Semantics};
 use evoteam_core::settings::Document;
 use evoteam_core::trace::Shape;
-use evoteam_core::world::RunOptions;
+use evoteam_core::{ArenaWorld, InLanes};
 use evoteam_core::{Episode, Metric, Result, Spec, settings};
 
-use crate::WorldKind;
 use crate::grid::{Grid, Legend, Map, MapFormat, add_messages};
 use crate::tiles::{self, Progress};
+use evoteam_core::WorldKind;
 
 /// Its line in the registry.
 pub const KIND: WorldKind = WorldKind {
@@ -100,17 +100,17 @@ fn commands(grid: &Grid) -> Vec<Primitive> {
         for (name, meaning, parameter, does) in [
             (
                 "Propose",
-                Meaning::Post(port(OFFER), Some(tiles::tile_sensor())),
+                Semantics::Post(port(OFFER), Some(tiles::tile_sensor())),
                 Some(0.0..=1.0),
                 "Offers a share, for filling this agent's hole, to",
             ),
             (
                 "Accept",
-                Meaning::Do(port(ACCEPTANCE), tiles::hole_sensor()),
+                Semantics::Do(port(ACCEPTANCE), tiles::hole_sensor()),
                 None,
                 "Takes over the hole of a standing offer from",
             ),
-            ("Reject", Meaning::Do(port(REJECTION), tiles::tile_sensor()), None, "Deletes a standing offer from"),
+            ("Reject", Semantics::Do(port(REJECTION), tiles::tile_sensor()), None, "Deletes a standing offer from"),
         ] {
             let command = Primitive::on_vectors(format!("{name}_{}", address.text), 0, meaning)
                 .about(format!("{does} {}.", address.whom));

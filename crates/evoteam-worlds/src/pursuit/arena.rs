@@ -1,12 +1,12 @@
 //! The rules of pursuit, in lanes.
 
 use evoteam_core::Episode;
+use evoteam_core::RunOptions;
 use evoteam_core::arena::{Arena, Results, Turn};
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask};
 use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::strategy::Strategy;
 use evoteam_core::trace::{Frame, Look};
-use evoteam_core::world::RunOptions;
 
 use super::{ANSWER, PREY, Pursuit, REQUEST, SIDES};
 use crate::grid::{AGE, Cells, Crowd, DIRECTIONS, HEARD, News, OTHER};
@@ -31,8 +31,10 @@ impl<'a, L: Lanes> Hunt<'a, L> {
         let crowd = Crowd::new(lanes, &world.grid, episodes, options, 1, |_, _| ());
         let prey = Cells::collect(lanes, crowd.maps.iter().map(|map| map.marks[0].cell));
         let sight2 = Ints::splat(lanes, (world.sight * world.sight) as i32);
-        let news =
-            world.spec.facts.as_ref().map(|facts| News::new(lanes, facts, world.grid.link, episodes, options.record));
+        let news = world
+            .spec
+            .has_facts()
+            .then(|| News::new(lanes, &world.spec.facts, world.grid.channel, episodes, options.record));
         let saw = vec![Mask::NONE; crowd.agents.len()];
         Self { crowd, prey, prey_start: prey, sight2, running: Mask::NONE, turns: Ints::splat(lanes, 0), news, saw }
     }

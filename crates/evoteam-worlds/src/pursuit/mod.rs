@@ -2,22 +2,22 @@
 
 mod arena;
 
-use evoteam_core::arena::{ArenaWorld, InLanes};
+use evoteam_core::RunOptions;
 use evoteam_core::lanes::Lanes;
-use evoteam_core::program::{Meaning, Port, Primitive};
+use evoteam_core::program::{Port, Primitive, Semantics};
 use evoteam_core::settings::Document;
 use evoteam_core::strategy::{Fact, Facts, Kind, Role};
 use evoteam_core::trace::Shape;
-use evoteam_core::world::RunOptions;
+use evoteam_core::{ArenaWorld, InLanes};
 use evoteam_core::{Episode, Metric, Result, Spec, luck, settings};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::WorldKind;
 use crate::grid::{
     Cell, DIRECTIONS, FIRST_OWN_SENSOR, Floor, Generator, Grid, Legend, MAX_AGENTS, Map, MapFormat, Mark, add_messages,
     add_news_sensors, offset_sensor,
 };
+use evoteam_core::WorldKind;
 
 /// Its line in the registry.
 pub const KIND: WorldKind = WorldKind {
@@ -103,13 +103,13 @@ impl Pursuit {
         let own: PursuitSettings = document.read("world")?;
         let grid = Grid::read(document, &FORMAT, own.agents)?;
         let mut vocabulary = grid.vocabulary(false);
-        let prey = Primitive::on_vectors("Prey", 0, Meaning::Sense(offset_sensor(Port::new(PREY, 0), 0.0)));
+        let prey = Primitive::on_vectors("Prey", 0, Semantics::Sense(offset_sensor(Port::new(PREY, 0), 0.0)));
         vocabulary.add(prey.about(format!(
             "The way to the prey, in cells, or (0, 0) if it is out of sight: over {} cells away in a straight line.",
             own.sight
         )));
         let requests = grid.addresses().into_iter().filter(|address| !address.is_self).map(|address| {
-            let request = Meaning::Ask(Port::new(REQUEST, address.index));
+            let request = Semantics::Ask(Port::new(REQUEST, address.index));
             let about =
                 format!("Asks {}. If that sees the prey, the answer is the way from the asker to it.", address.whom);
             Primitive::on_vectors(format!("Request_{}", address.text), 1, request).weighted(address.weight).about(about)
@@ -143,9 +143,9 @@ impl Pursuit {
                 let listening = "all: (if>= Prey V1 Prey (if>= HeardPrey V1 HeardPrey Rand))";
                 let mut spec = grid.spec(vocabulary, &[], metrics, &[("silence", listening), ("broadcast", listening)]);
                 for (baseline, strategy) in spec.baselines.iter_mut().zip([facts.silence(), facts.broadcast()]) {
-                    baseline.design.strategy = Some(strategy);
+                    baseline.design.strategy = strategy;
                 }
-                Spec { topics: facts.topics(), facts: Some(facts), ..spec }
+                Spec { topics: facts.topics(), facts, ..spec }
             }
         };
         Ok(Self { spec, grid, sight: own.sight })

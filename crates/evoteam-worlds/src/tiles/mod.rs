@@ -3,17 +3,17 @@
 mod arena;
 mod yard;
 
-use evoteam_core::arena::{ArenaWorld, InLanes};
+use evoteam_core::RunOptions;
 use evoteam_core::lanes::Lanes;
-use evoteam_core::program::{Meaning, Port, Primitive, Sensor, Vocabulary};
+use evoteam_core::program::{Port, Primitive, Semantics, Sensor, Vocabulary};
 use evoteam_core::settings::Document;
 use evoteam_core::trace::Shape;
-use evoteam_core::world::RunOptions;
+use evoteam_core::{ArenaWorld, InLanes};
 use evoteam_core::{Episode, Metric, Result, Spec, settings};
 use serde::{Deserialize, Serialize};
 
-use crate::WorldKind;
 use crate::grid::{COMMAND_TOPICS, Cell, FIRST_OWN_SENSOR, Grid, Legend, Map, MapFormat, add_messages, offset_sensor};
+use evoteam_core::WorldKind;
 pub(crate) use yard::Yard;
 
 /// Its line in the registry.
@@ -91,10 +91,11 @@ pub(crate) fn hole_sensor() -> Sensor {
 pub(crate) fn vocabulary(grid: &Grid) -> Vocabulary {
     let mut vocabulary = grid.vocabulary(true);
     vocabulary.add(
-        Primitive::on_vectors("Tile", 0, Meaning::Sense(tile_sensor())).about("The way to the nearest tile, in cells."),
+        Primitive::on_vectors("Tile", 0, Semantics::Sense(tile_sensor()))
+            .about("The way to the nearest tile, in cells."),
     );
     vocabulary.add(
-        Primitive::on_vectors("Hole", 0, Meaning::Sense(hole_sensor()))
+        Primitive::on_vectors("Hole", 0, Semantics::Sense(hole_sensor()))
             .about("The way to the nearest open hole that the agent may fill, in cells, or (0, 0)."),
     );
     vocabulary

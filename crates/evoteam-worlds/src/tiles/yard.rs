@@ -1,11 +1,11 @@
 //! Agents that push tiles into holes, in lanes. The Tile World and negotiation are both played here.
 
 use evoteam_core::Episode;
+use evoteam_core::RunOptions;
 use evoteam_core::arena::Turn;
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask};
 use evoteam_core::program::{Port, TeamCode, Value};
 use evoteam_core::trace::{Frame, Look};
-use evoteam_core::world::RunOptions;
 
 use super::{HOLE, Progress, TILE};
 use crate::grid::{Cell, Cells, Crowd, Grid, Map, ints};

@@ -1,7 +1,7 @@
 //! The paper's information instances and agent states, and the strategies that it compares.
 
+use evoteam_core::Baseline;
 use evoteam_core::strategy::{Fact, Facts, Kind, Role, Row, States, Strategy, Timing};
-use evoteam_core::world::Baseline;
 use evoteam_core::{Result, Source};
 
 const CARRIER: usize = 0;

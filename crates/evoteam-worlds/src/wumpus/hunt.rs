@@ -1,7 +1,7 @@
 //! Runs an episode from event to event, skipping the turns in which an agent only walks on or waits.
 
 use evoteam_core::comm::Radio;
-use evoteam_core::strategy::{Courier, Strategy};
+use evoteam_core::strategy::Courier;
 use evoteam_core::{Design, Episode, Interrupt, Metric, Result};
 
 use super::Wumpus;
@@ -26,8 +26,8 @@ pub struct Hunt<'a> {
 
 impl<'a> Hunt<'a> {
     pub fn new(world: &'a Wumpus, design: &Design, record: bool) -> Self {
-        let radio = Radio::new(world.link, world.spec.agents, record);
-        let courier = Courier::new(&world.facts, design.strategy.as_ref().unwrap_or(&Strategy::default()), radio);
+        let radio = Radio::new(world.channel, world.spec.agents, record);
+        let courier = Courier::new(&world.facts, &design.strategy, radio);
         Self {
             world,
             scene: Scene::new(&world.cave, courier),

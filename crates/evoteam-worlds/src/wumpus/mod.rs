@@ -11,16 +11,16 @@ mod layout;
 mod picture;
 mod scene;
 
-use evoteam_core::comm::Link;
+use evoteam_core::RunOptions;
+use evoteam_core::comm::Channel;
 use evoteam_core::settings::Document;
 use evoteam_core::strategy::Facts;
 use evoteam_core::trace::Trace;
-use evoteam_core::world::RunOptions;
 use evoteam_core::{Design, Episode, Interrupt, Job, Metrics, Result, Spec, World, settings};
 
-use crate::WorldKind;
 use cave::Cave;
 pub use cave::Cell;
+use evoteam_core::WorldKind;
 use hunt::Hunt;
 pub use layout::Layout;
 
@@ -64,7 +64,7 @@ pub struct Wumpus {
     spec: Spec,
     facts: Facts,
     settings: WumpusSettings,
-    link: Link,
+    channel: Channel,
     cave: Cave,
 }
 
@@ -72,7 +72,7 @@ impl Wumpus {
     /// Makes it from the `[world]` and `[channel]` tables of an experiment.
     pub fn new(document: &mut Document) -> Result<Self> {
         let settings: WumpusSettings = document.read("world")?;
-        let link = Link::read(document)?;
+        let channel = Channel::read(document)?;
         let others = settings.rooms - 1;
         for (key, count, most) in
             [("world.wumpuses", settings.wumpuses, others), ("world.gold", settings.gold, others * layout::ROOM_CELLS)]
@@ -87,17 +87,16 @@ impl Wumpus {
         let facts = facts::declare(settings.carriers, settings.fighters);
         let spec = Spec {
             agents: facts.agents.len(),
-            vocabulary: None,
-            facts: Some(facts.clone()),
+            facts: facts.clone(),
             topics: facts.topics(),
             metrics: hunt::metrics(),
             maps: vec!["cave".to_owned()],
             training_maps: 0..1,
             test_maps: 0..1,
-            is_simulator: false,
             baselines: facts::baselines(&facts)?,
+            ..Spec::default()
         };
-        Ok(Self { spec, facts, cave: Cave::new(settings.rooms), settings, link })
+        Ok(Self { spec, facts, cave: Cave::new(settings.rooms), settings, channel })
     }
 
     /// How an episode starts.
@@ -113,11 +112,7 @@ impl World for Wumpus {
         &self.spec
     }
 
-    fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
-        self.run_until(jobs, options, &Interrupt::default())
-    }
-
-    fn run_until(&self, jobs: &[Job], _: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
+    fn run(&self, jobs: &[Job], _: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
         let run = |job: &Job| {
             let mut hunt = Hunt::new(self, &job.design, false);
             let mut metrics = Metrics::new(job.episodes.len(), self.spec.metrics.len());
@@ -131,7 +126,7 @@ impl World for Wumpus {
         jobs.iter().map(run).collect()
     }
 
-    fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
+    fn trace(&self, design: &Design, episode: Episode, _: &Interrupt) -> Result<Trace> {
         picture::trace(&mut Hunt::new(self, design, true), episode, self.settings.steps)
     }
 }

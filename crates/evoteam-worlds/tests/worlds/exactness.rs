@@ -1,8 +1,8 @@
 //! Every metric of every episode equals the plain reference's.
 
+use evoteam_core::RunOptions;
 use evoteam_core::lanes::SimdLevel;
 use evoteam_core::luck::{self, Rng};
-use evoteam_core::world::RunOptions;
 use evoteam_core::{Design, Job};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -10,7 +10,7 @@ use rand::seq::IndexedRandom;
 use crate::reference::{Board, Expr, Rules};
 use crate::trial;
 
-/// Every other round has a link that fails in some ways.
+/// Every other round has a channel that fails in some ways.
 fn random_rules(rng: &mut Rng, world: &'static str, round: u64, agents: usize) -> Rules {
     let mut rules = Rules::of(world);
     rules.steps = *[51, 51, 20, 2].choose(rng).unwrap();
@@ -107,7 +107,7 @@ fn agrees(name: &'static str, least_agents: usize, signs: impl Fn(&mut Rng, usiz
         for level in SimdLevel::available() {
             for (costly_metrics, record) in [(false, false), (true, round % 10 == 4)] {
                 let options = RunOptions { level, costly_metrics, record };
-                let tables = world.run(&jobs, options).unwrap();
+                let tables = world.run(&jobs, options, &Default::default()).unwrap();
                 for (i, (found, wanted)) in tables.iter().flat_map(|table| table.rows()).zip(&expected).enumerate() {
                     // The tolerance is for the order of sums of shares. Whole numbers must be equal to meet it.
                     let same = |m: usize| (found[m] - wanted[m]).abs() < 1e-7 || metrics[m].costly && !costly_metrics;

@@ -16,7 +16,9 @@ use evoteam_core::{Job, World};
 /// One metric of a team in the first `count` episodes.
 fn measure(world: &dyn World, team: &str, metric: &str, count: u32) -> Vec<f64> {
     let jobs = Job::for_each([trial::team(world, team).unwrap().into()], trial::episodes(world, count));
-    world.run(&jobs, trial::options()).unwrap()[0].column(world.spec().metric(metric).unwrap()).collect()
+    world.run(&jobs, trial::options(), &Default::default()).unwrap()[0]
+        .column(world.spec().metric(metric).unwrap())
+        .collect()
 }
 
 /// Its mean.

@@ -155,7 +155,11 @@ fn a_scenario_counts_rows_from_the_top() {
 fn drawn_goals_are_distinct_reachable_and_depend_on_the_layout_alone() {
     let world = &*on_maps("navigation", "[world]\nagents = 4", MAP).unwrap();
     let goals = |layout, seed| -> Vec<_> {
-        let scenery = world.trace(&trial::team(world, "all: Goal").unwrap().into(), Episode { map: 0, layout, seed });
+        let scenery = world.trace(
+            &trial::team(world, "all: Goal").unwrap().into(),
+            Episode { map: 0, layout, seed },
+            &Default::default(),
+        );
         let goals = scenery.unwrap().scenery.into_iter().filter(|shape| shape.look == Look::Goal);
         goals.map(|goal| (goal.x as i32, goal.y as i32)).collect()
     };

@@ -30,7 +30,8 @@ fn the_five_populations_have_their_known_means() {
         };
         let jobs =
             Job::for_each(std::fs::read_to_string(path).unwrap().lines().map(design), trial::episodes(world, 24));
-        let total: f64 = world.run(&jobs, trial::options()).unwrap().iter().map(|table| table.mean(0)).sum();
+        let total: f64 =
+            world.run(&jobs, trial::options(), &Default::default()).unwrap().iter().map(|table| table.mean(0)).sum();
         assert_eq!(format!("{:.4}", total / jobs.len() as f64), fitness);
     }
 }

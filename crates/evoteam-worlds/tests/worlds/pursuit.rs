@@ -16,8 +16,8 @@ fn a_request_is_answered_only_in_time() {
     let mute = "all: (if>= Prey V1 Prey Rand)";
     let perfect = &*build("pursuit", "", &[]).unwrap();
     assert!(mean(perfect, team, "distance", 200) < mean(perfect, mute, "distance", 200));
-    for link in ["channel.delay = 1", "channel.loss = 1", "channel.range = 0"] {
-        let world = &*build("pursuit", link, &[]).unwrap();
+    for channel in ["channel.delay = 1", "channel.loss = 1", "channel.range = 0"] {
+        let world = &*build("pursuit", channel, &[]).unwrap();
         assert_eq!(measure(world, team, "fitness", 50), measure(perfect, mute, "fitness", 50));
         assert!(mean(world, team, "messages", 50) > 0.0);
     }

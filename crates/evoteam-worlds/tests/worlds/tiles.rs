@@ -72,7 +72,7 @@ fn the_best_deal_splits_twelve_saved_moves() {
         "Agent 2 took on agent 0's hole for a share of 0.625, and filled it.",
         "The coalition structure is {{0,2},{1}}.",
     ];
-    assert_eq!(world.remarks(&design, trial::episodes(world, 1)[0]).unwrap(), remarks);
+    assert_eq!(evoteam_core::playback::remarks(world, &design, trial::episodes(world, 1)[0]).unwrap(), remarks);
 }
 
 #[test]

@@ -10,7 +10,9 @@ use crate::trial::{self, build, on_maps};
 
 /// Of episode number `seed - 1`.
 fn trace(world: &dyn World, team: &str, seed: u32) -> Trace {
-    world.trace(&trial::team(world, team).unwrap().into(), Episode { map: 0, layout: seed, seed }).unwrap()
+    world
+        .trace(&trial::team(world, team).unwrap().into(), Episode { map: 0, layout: seed, seed }, &Default::default())
+        .unwrap()
 }
 
 fn cells(frame: &Frame, look: Look) -> Vec<(i32, i32)> {

@@ -1,9 +1,9 @@
 //! Makes worlds, maps and teams for the tests and the benchmark of the grid worlds.
 
+use evoteam_core::RunOptions;
 use evoteam_core::lanes::SimdLevel;
 use evoteam_core::program::{Team, Vocabulary};
 use evoteam_core::settings::Document;
-use evoteam_core::world::RunOptions;
 use evoteam_core::{Episode, Result, Source, World, luck::Rng};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -30,7 +30,7 @@ pub fn on_maps(world: &str, toml: &str, maps: &str) -> Result<Box<dyn World>> {
 }
 
 pub fn vocabulary(world: &dyn World) -> &Vocabulary {
-    world.spec().vocabulary.as_ref().unwrap()
+    &world.spec().vocabulary
 }
 
 pub fn team(world: &dyn World, text: &str) -> Result<Team> {

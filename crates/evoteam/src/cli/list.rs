@@ -3,10 +3,10 @@
 use clap::Args;
 use evoteam_core::Result;
 use evoteam_search::METHODS;
-use evoteam_worlds::WORLDS;
 use evoteam_worlds::grid::Atlas;
 
 use super::shared::{Overrides, print};
+use crate::built_in::worlds;
 use crate::text::table;
 use crate::{EXPERIMENTS, Recipe};
 
@@ -22,7 +22,7 @@ impl List {
         };
         let sections = [
             section("Experiments", EXPERIMENTS.iter().map(|it| (it.name, it.about)).collect()),
-            section("Worlds (world.name)", WORLDS.iter().map(|it| (it.name, it.about)).collect()),
+            section("Worlds (world.name)", worlds().map(|it| (it.name, it.about)).collect()),
             section("Searches (search.method)", METHODS.iter().map(|it| (it.name, it.about)).collect()),
             format!("Maps (world.maps)\n  {}\n", Atlas::built_in().collect::<Vec<_>>().join(", ")),
         ];

@@ -34,7 +34,7 @@ impl Simplify {
     pub fn run(self, interrupt: Interrupt) -> Result<()> {
         let (experiment, given) = self.subject.open()?;
         let (spec, control) = (experiment.spec(), self.work.control(interrupt)?);
-        if given.policy.is_some() {
+        if given.policy().is_some() {
             return Err(Error::Input("a table of Q-values cannot be simplified".to_owned()));
         }
         let mut design = given.simplified(spec);
@@ -58,12 +58,12 @@ impl Simplify {
                 (json!(pruned.parts()), before.to_json(), after.to_json());
             design = pruned;
         }
-        let text = match design.team.as_ref().zip(spec.vocabulary.as_ref()).filter(|_| self.pseudocode) {
-            Some((team, vocabulary)) => {
-                let listings: String = pseudocode(team, vocabulary).iter().map(ToString::to_string).collect();
-                listings + &Design { team: None, ..design.clone() }.text(spec)
-            }
-            None => design.text(spec),
+        let text = if self.pseudocode {
+            let listings: String =
+                pseudocode(design.team(), &spec.vocabulary).iter().map(ToString::to_string).collect();
+            listings + &Design::from(design.strategy.clone()).text(spec)
+        } else {
+            design.text(spec)
         };
         (report["design"], report["nodes"]) = (json!(text), json!(design.nodes()));
         let comments: String = notes.lines().map(|line| format!("; {line}\n")).collect();

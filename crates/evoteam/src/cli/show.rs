@@ -50,7 +50,7 @@ impl Replay {
             found.ok_or_else(|| Error::Input(unknown("map", &name, &spec.maps)))
         })?;
         let episode = Episode { map, layout: self.seed, seed: self.seed };
-        let trace = experiment.world().trace_until(&design, episode, &interrupt)?;
+        let trace = experiment.world().trace(&design, episode, &interrupt)?;
         let metrics = spec.metrics.iter().map(|metric| metric.name.as_str()).zip(trace.metrics.iter().copied());
         if self.json {
             let mut value = json!(trace);
@@ -115,7 +115,7 @@ impl Report {
         check_output(&path, std::slice::from_ref(&self.dir), &experiment)?;
         let write = if self.out.is_some() { write_output } else { write_whole };
         let control = Control::new(0, interrupt)?;
-        let may_run = self.simulate || !experiment.world().is_external();
+        let may_run = self.simulate || !experiment.spec().is_external();
         if may_run {
             crate::fingerprint::verify_run(&self.dir, &experiment, &control)?;
         }

@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use evoteam_core::ablation::Site;
-use evoteam_core::comm::Link;
-use evoteam_core::program::{Meaning, Vocabulary};
-use evoteam_core::{Cost, Design, Episode, Error, Job, Result};
+use evoteam_core::comm::Channel;
+use evoteam_core::program::{Semantics, Vocabulary};
+use evoteam_core::{Cost, Design, Episode, Error, Job, Result, Spec};
 use serde::Serialize;
 
 use crate::evaluation::estimate;
@@ -81,7 +81,7 @@ pub struct Coverage {
 
 /// The score over a worse link.
 #[derive(Clone, Debug, Serialize)]
-pub struct Strain {
+pub struct DegradedScore {
     /// Such as `channel.loss`.
     pub setting: &'static str,
     /// Its value.
@@ -123,7 +123,8 @@ pub struct Explanation {
     /// `None` without programs, or in a world that records no turns.
     pub coverage: Option<Coverage>,
     /// The score as the link gets worse.
-    pub link: Vec<Strain>,
+    #[serde(rename = "link")]
+    pub channel: Vec<DegradedScore>,
     /// What the goal loses without all communication.
     pub silence: Loss,
     /// Whether this design gains by its messages. Another design may do as well without any.
@@ -173,8 +174,8 @@ impl Experiment {
 
         // Where messages are the world's own doing, only a dead link takes them away.
         let (messages, muted) = (usage.sent(|_, _, _| true), design.muted(self.spec()));
-        let silence = loss(match self.with_link("channel.loss", 1.0) {
-            Ok(dead) if muted == *design && self.spec().facts.is_none() => {
+        let silence = loss(match self.with_channel("channel.loss", 1.0) {
+            Ok(dead) if muted == *design && !self.spec().has_facts() => {
                 costs(&mut Scorer::new(&dead, control)?, muted)?
             }
             _ => costs(&mut scorer, muted)?,
@@ -188,8 +189,12 @@ impl Experiment {
             own_count: usage.own_count(self.spec()),
             parts,
             traffic: self.traffic(&usage),
-            coverage: self.spec().vocabulary.as_ref().and_then(|vocabulary| coverage(design, vocabulary, &usage)),
-            link: if messages > 0.0 { self.strains(design, episodes, usage.span, control)? } else { Vec::new() },
+            coverage: coverage(design, &self.spec().vocabulary, &usage),
+            channel: if messages > 0.0 {
+                self.degraded_scores(design, episodes, usage.span, control)?
+            } else {
+                Vec::new()
+            },
             silence,
             conclusion: String::new(),
         };
@@ -199,22 +204,19 @@ impl Experiment {
 
     /// Each row and message primitive: its name, how busy it is, and the design without it.
     fn ablations(&self, design: &Design, usage: &Usage) -> Vec<(String, f64, Design)> {
-        let (spec, mut ablations) = (self.spec(), Vec::new());
-        if let Some((strategy, facts)) = design.strategy.as_ref().zip(spec.facts.as_ref()) {
-            for (place, row) in strategy.rows().iter().enumerate() {
-                let sent = usage.sent(|_, to, topic| (topic, facts.agents[to]) == row.pair());
-                ablations.push((row.text(facts), sent, design.without_row(place)));
-            }
+        let Spec { vocabulary, facts, .. } = self.spec();
+        let mut ablations = Vec::new();
+        for (index, row) in design.strategy.rows().iter().enumerate() {
+            let sent = usage.sent(|_, to, topic| (topic, facts.agents[to]) == row.pair());
+            ablations.push((row.text(facts), sent, design.without_row(index)));
         }
-        if let Some(vocabulary) = &spec.vocabulary {
-            for site in design.message_sites(vocabulary) {
-                let branch = Site { node: design.tree(site).branch_of_each(vocabulary)[site.node], ..site };
-                ablations.push((
-                    words::site(design, site, vocabulary),
-                    usage.rate(branch),
-                    design.muted_at(site, vocabulary),
-                ));
-            }
+        for site in design.message_sites(vocabulary) {
+            let branch = Site { node: design.tree(site).branch_of_each(vocabulary)[site.node], ..site };
+            ablations.push((
+                words::site(design, site, vocabulary),
+                usage.rate(branch),
+                design.muted_at(site, vocabulary),
+            ));
         }
         ablations
     }
@@ -222,7 +224,7 @@ impl Experiment {
     fn traffic(&self, usage: &Usage) -> Vec<Traffic> {
         let spec = self.spec();
         let name = |agent: u32| {
-            let role = spec.facts.as_ref().map_or("agent", |facts| &facts.roles[facts.agents[agent as usize]].name);
+            let role = spec.facts.agents.get(agent as usize).map_or("agent", |&role| &spec.facts.roles[role].name);
             if spec.agents <= MOST_LISTED { format!("{role} {agent}") } else { format!("any {role}") }
         };
         let mut pairs = indexmap::IndexMap::<_, u64>::new();
@@ -234,7 +236,7 @@ impl Experiment {
     }
 
     /// The experiment with another link. It keeps the goals' calibration, since baselines score otherwise there.
-    fn with_link(&self, setting: &str, value: f64) -> Result<Self> {
+    fn with_channel(&self, setting: &str, value: f64) -> Result<Self> {
         let mut changed = self.recipe().with([format!("{setting}={value}")])?.build()?;
         changed.calibration.clone_from(&self.calibration);
         Ok(changed)
@@ -248,26 +250,32 @@ impl Experiment {
     }
 
     /// The score over each worse link that this world can have.
-    fn strains(&self, design: &Design, episodes: &[Episode], span: f32, control: &Control) -> Result<Vec<Strain>> {
-        let Some(Link { loss, delay, range, .. }) = self.link() else { return Ok(Vec::new()) };
+    fn degraded_scores(
+        &self,
+        design: &Design,
+        episodes: &[Episode],
+        span: f32,
+        control: &Control,
+    ) -> Result<Vec<DegradedScore>> {
+        let Some(Channel { loss, delay, range, .. }) = self.channel() else { return Ok(Vec::new()) };
         let losses = LOSSES.into_iter().filter(|&worse| worse > loss).map(|it| ("channel.loss", it));
         let delays = DELAYS.map(|more| ("channel.delay", f64::from(delay + more)));
         let mut ranges = RANGES.map(|share| (f64::from(span).min(range) * share * 10.0).round() / 10.0).to_vec();
         ranges.dedup();
         let ranges = ranges.into_iter().filter(|&range| range > 0.0).map(|it| ("channel.range", it));
 
-        let mut strains = Vec::new();
+        let mut degraded_scores = Vec::new();
         for (setting, value) in losses.chain(delays).chain(ranges) {
             // A delay can lie beyond the setting's limit.
-            let Ok(worse) = self.with_link(setting, value) else { continue };
+            let Ok(worse) = self.with_channel(setting, value) else { continue };
             match worse.score(design, episodes, control) {
-                Ok((score, solved)) => strains.push(Strain { setting, value, score, solved }),
+                Ok((score, solved)) => degraded_scores.push(DegradedScore { setting, value, score, solved }),
                 // A simulator can draw its agents, and yet report none of the positions that a range needs.
                 Err(Error::Failure(_)) if setting == "channel.range" && range.is_infinite() => break,
                 Err(error) => return Err(error),
             }
         }
-        Ok(strains)
+        Ok(degraded_scores)
     }
 }
 
@@ -282,8 +290,8 @@ fn coverage(design: &Design, vocabulary: &Vocabulary, usage: &Usage) -> Option<C
         let is_taken = |node: usize| usage.rate(Site { node, ..root }) > 0.0;
         let owners = tree.branch_of_each(vocabulary);
         let evaluated = tree.iter().zip(&owners).filter(|&(_, &branch)| is_taken(branch));
-        read.extend(evaluated.filter_map(|(&node, _)| match vocabulary.of(node).meaning {
-            Meaning::Sense(sensor) | Meaning::Post(_, Some(sensor)) | Meaning::Do(_, sensor) => Some(sensor.port),
+        read.extend(evaluated.filter_map(|(&node, _)| match vocabulary.of(node).semantics {
+            Semantics::Sense(sensor) | Semantics::Post(_, Some(sensor)) | Semantics::Do(_, sensor) => Some(sensor.port),
             _ => None,
         }));
         for node in tree.branches(vocabulary) {
@@ -294,7 +302,7 @@ fn coverage(design: &Design, vocabulary: &Vocabulary, usage: &Usage) -> Option<C
         }
     }
     for primitive in vocabulary.primitives() {
-        let Meaning::Sense(sensor) = primitive.meaning else { continue };
+        let Semantics::Sense(sensor) = primitive.semantics else { continue };
         if read.contains(&sensor.port) {
             coverage.sensors.push(primitive.name.clone());
         } else if primitive.weight > 0.0 {

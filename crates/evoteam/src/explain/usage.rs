@@ -32,7 +32,7 @@ pub struct Usage {
 impl Usage {
     pub fn record(experiment: &Experiment, design: &Design, episodes: &[Episode], control: &Control) -> Result<Self> {
         let (mut usage, mut agent_steps) = (Self::default(), 0);
-        let trace = |&episode: &Episode| experiment.world().trace_until(design, episode, control.interrupt());
+        let trace = |&episode: &Episode| experiment.world().trace(design, episode, control.interrupt());
         for batch in episodes[..episodes.len().min(MOST_EPISODES)].chunks(4) {
             for trace in control.install(|| batch.par_iter().map(trace).collect::<Result<Vec<_>>>())? {
                 agent_steps += trace.frames.len() * experiment.spec().agents;
@@ -51,12 +51,10 @@ impl Usage {
         for message in trace.frames.iter().flat_map(|frame| &frame.messages) {
             *self.messages.entry((message.from, message.to, message.topic)).or_default() += 1;
         }
-        if let Some(team) = &design.team {
-            for turn in trace.frames.iter().flat_map(|frame| &frame.turns) {
-                for &node in [0].iter().chain(&turn.branches) {
-                    let place = (team.index_of(turn.agent as usize), turn.output as usize, node as usize);
-                    *self.branches.entry(place).or_default() += 1;
-                }
+        for turn in trace.frames.iter().flat_map(|frame| &frame.turns).filter(|_| design.policy().is_none()) {
+            for &node in [0].iter().chain(&turn.branches) {
+                let site = (design.team().index_of(turn.agent as usize), turn.output as usize, node as usize);
+                *self.branches.entry(site).or_default() += 1;
             }
         }
         let agents =

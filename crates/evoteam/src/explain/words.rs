@@ -17,7 +17,7 @@ const SHOWN: usize = 12;
 pub(super) fn site(design: &Design, site: Site, vocabulary: &Vocabulary) -> String {
     let text = design.tree(site).text(site.node, vocabulary);
     let start = &text[..text.floor_char_boundary(36)];
-    let label = design.team.as_ref().map(|team| team.label(site.program, site.output, vocabulary)).unwrap_or_default();
+    let label = design.team().label(site.program, site.output, vocabulary);
     format!("{label} node {}, {start}{}", site.node, if start.len() < text.len() { "…" } else { "" })
 }
 
@@ -115,11 +115,11 @@ impl Explanation {
             rows.map(|(title, text)| vec![title.to_owned(), text])
         });
 
-        let link = self.link.iter().map(|strain| {
-            let setting = format!("{} = {}", strain.setting, strain.value);
-            [setting, strain.score.to_string()].into_iter().chain(strain.solved.map(number)).collect()
+        let link = self.channel.iter().map(|degraded| {
+            let setting = format!("{} = {}", degraded.setting, degraded.value);
+            [setting, degraded.score.to_string()].into_iter().chain(degraded.solved.map(number)).collect()
         });
-        let solved = self.link.first().and_then(|strain| strain.solved).map(|_| "solved");
+        let solved = self.channel.first().and_then(|degraded| degraded.solved).map(|_| "solved");
         let sections = [
             Section::new("What each message is worth", header, parts),
             Section::new(

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::{Add, Mul, Neg, Sub};
 
 use evoteam_core::lanes::Vec2;
-use evoteam_core::program::{Op, Outcome, Real, Type};
+use evoteam_core::program::{Computed, Op, Real, Type};
 
 use super::dialect::{Dialect, fill};
 
@@ -131,13 +131,13 @@ fn function(
     head: &str,
     name: &str,
     takes: &[Type],
-    body: impl for<'a> FnOnce(Vec2<Text<'a>>, Vec2<Text<'a>>) -> Outcome<Text<'a>>,
+    body: impl for<'a> FnOnce(Vec2<Text<'a>>, Vec2<Text<'a>>) -> Computed<Text<'a>>,
 ) -> String {
     let pad = Pad { dialect, texts: RefCell::default() };
     let (gives, value) = match body(pad.value("a", takes[0]), pad.value("b", takes[takes.len() - 1])) {
-        Outcome::Vector(Vec2 { x, y }) => (0, fill(dialect.vector, &[bare(&x.read()), bare(&y.read())])),
-        Outcome::Number(number) => (1, number.read()),
-        Outcome::Truth(truth) => (2, truth.read()),
+        Computed::Vector(Vec2 { x, y }) => (0, fill(dialect.vector, &[bare(&x.read()), bare(&y.read())])),
+        Computed::Number(number) => (1, number.read()),
+        Computed::Truth(truth) => (2, truth.read()),
     };
     let parameter = |(name, &of): (&str, &Type)| fill(dialect.parameter, &[name, dialect.type_of(of)]);
     let parameters: Vec<String> = ["a", "b"].into_iter().zip(takes).map(parameter).collect();
@@ -152,7 +152,7 @@ pub fn operation(dialect: &Dialect, op: Op, takes: &[Type]) -> String {
 
 /// The function that makes `last` of a component of an output.
 pub fn tidy(dialect: &Dialect) -> String {
-    function(dialect, dialect.public_function, "tidy", &[Type::Number], |a, _| Outcome::Number(a.x.tidy()))
+    function(dialect, dialect.public_function, "tidy", &[Type::Number], |a, _| Computed::Number(a.x.tidy()))
 }
 
 /// The function that makes a step on a grid of an output `a`, with the radius `b`.
@@ -164,6 +164,6 @@ pub fn step(dialect: &Dialect) -> String {
         let [x, y] = [a.x, a.y].map(|part| Real::choose(part.greater(none), forth, back));
         let [x, y] = [Real::choose(along_x, x, none), Real::choose(along_x, none, y)]
             .map(|part| Real::choose(moves, part, none));
-        Outcome::Vector(Vec2 { x, y })
+        Computed::Vector(Vec2 { x, y })
     })
 }

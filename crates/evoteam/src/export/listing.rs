@@ -1,7 +1,7 @@
 //! Writes a tree as statements, in the order in which the engine evaluates it.
 
 use evoteam_core::lanes::Vec2;
-use evoteam_core::program::{Insight, Meaning, Op, Port, Primitive, Tree, Type, Vocabulary};
+use evoteam_core::program::{Insight, Op, Port, Primitive, Semantics, Tree, Type, Vocabulary};
 use serde::Serialize;
 
 use super::algebra::{bare, spelling};
@@ -39,11 +39,11 @@ impl<'a> Names<'a> {
         let mut names = Self { dialect, vocabulary, names: vec![String::new(); primitives.len()], used: Vec::new() };
         let nodes = trees.iter().flat_map(|tree| tree.iter());
         let mut symbols: Vec<usize> = nodes
-            .flat_map(|&node| match vocabulary.of(node).meaning {
-                Meaning::Post(_, Some(sensor)) | Meaning::Do(_, sensor) => {
+            .flat_map(|&node| match vocabulary.of(node).semantics {
+                Semantics::Post(_, Some(sensor)) | Semantics::Do(_, sensor) => {
                     [Some(node.symbol.into()), names.symbol_of(sensor.port)]
                 }
-                Meaning::Sense(_) | Meaning::Post(..) | Meaning::Ask(_) => [Some(node.symbol.into()), None],
+                Semantics::Sense(_) | Semantics::Post(..) | Semantics::Ask(_) => [Some(node.symbol.into()), None],
                 _ => [None; 2],
             })
             .flatten()
@@ -52,7 +52,7 @@ impl<'a> Names<'a> {
         symbols.dedup();
         // `Receive` has a form for numbers and one for vectors. Both read one mailbox, so they are one message.
         let asks_alike = |a: usize, b: usize| {
-            matches!(primitives[a].meaning, Meaning::Ask(_)) && primitives[a].meaning == primitives[b].meaning
+            matches!(primitives[a].semantics, Semantics::Ask(_)) && primitives[a].semantics == primitives[b].semantics
         };
         let first_alike = |symbol: usize| symbols.iter().copied().find(|&it| asks_alike(it, symbol)).unwrap_or(symbol);
         names.used = symbols.iter().copied().filter(|&symbol| first_alike(symbol) == symbol).collect();
@@ -75,7 +75,7 @@ impl<'a> Names<'a> {
         self.vocabulary
             .primitives()
             .iter()
-            .position(|it| matches!(it.meaning, Meaning::Sense(sensor) if sensor.port == port))
+            .position(|it| matches!(it.semantics, Semantics::Sense(sensor) if sensor.port == port))
     }
 
     /// The sensors and messages that are in use, each with its name.
@@ -106,7 +106,7 @@ impl<'a> Writer<'a> {
     /// The body of the function that a tree is.
     pub fn body(names: &'a Names<'a>, tree: &'a Tree) -> Vec<Line> {
         let (vocabulary, lines) = (names.vocabulary, Vec::new());
-        let disturbs = tree.iter().any(|&node| matches!(vocabulary.of(node).meaning, Meaning::Do(..)));
+        let disturbs = tree.iter().any(|&node| matches!(vocabulary.of(node).semantics, Semantics::Do(..)));
         let insights = tree.insights(vocabulary);
         let mut writer = Self { names, tree, insights, disturbs, indent: 0, branch: 0, variables: 0, lines };
         writer.deliver(0, None);
@@ -173,23 +173,23 @@ impl<'a> Writer<'a> {
     fn value(&mut self, root: usize) -> String {
         let (node, names) = (self.tree[root], self.names);
         let primitive = names.vocabulary.of(node);
-        let value = match primitive.meaning {
-            Meaning::Constant(value) => names.value(node.gives, value),
-            Meaning::Literal => names.value(node.gives, node.literal),
-            Meaning::Sense(sensor) => self.sensor(sensor.port, node.gives, sensor.volatile),
-            Meaning::Apply(op) => self.call(op, &self.arguments(root)),
-            Meaning::Post(_, sensor) => {
+        let value = match primitive.semantics {
+            Semantics::Constant(value) => names.value(node.gives, value),
+            Semantics::Literal => names.value(node.gives, node.literal),
+            Semantics::Sense(sensor) => self.sensor(sensor.port, node.gives, sensor.volatile),
+            Semantics::Apply(op) => self.call(op, &self.arguments(root)),
+            Semantics::Post(_, sensor) => {
                 self.post(root);
                 match sensor {
                     Some(sensor) => self.sensor(sensor.port, node.gives, sensor.volatile),
                     None => self.value(self.arguments(root)[usize::from(node.arity) - 1]),
                 }
             }
-            Meaning::Do(_, sensor) => {
+            Semantics::Do(_, sensor) => {
                 self.say(names.dialect.perform, &[&names.names[usize::from(node.symbol)]]);
                 self.sensor(sensor.port, node.gives, sensor.volatile)
             }
-            Meaning::If(_) | Meaning::Ask(_) => {
+            Semantics::If(_) | Semantics::Ask(_) => {
                 let name = self.variable("v");
                 self.say(names.dialect.declare, &[&name, names.dialect.type_of(node.gives)]);
                 self.deliver(root, Some(&name));
@@ -202,8 +202,8 @@ impl<'a> Writer<'a> {
     /// Writes statements that put a subtree's value in a variable, or else return it.
     fn deliver(&mut self, root: usize, variable: Option<&str>) {
         let (node, dialect, arguments) = (self.tree[root], self.names.dialect, self.arguments(root));
-        match self.names.vocabulary.of(node).meaning {
-            Meaning::If(op) => {
+        match self.names.vocabulary.of(node).semantics {
+            Semantics::If(op) => {
                 let test = self.call(op, &arguments[..2]);
                 let live: Vec<usize> =
                     arguments[2..].iter().copied().filter(|&it| self.insights[it].is_some()).collect();
@@ -214,7 +214,7 @@ impl<'a> Writer<'a> {
                 self.say(dialect.when, &[&test]);
                 self.block(arguments[2], |writer| writer.deliver(arguments[2], variable));
             }
-            Meaning::Ask(_) => {
+            Semantics::Ask(_) => {
                 let answer = self.variable("answer");
                 self.say(dialect.ask, &[&self.names.names[usize::from(node.symbol)], &answer]);
                 let is_whole = node.gives == Type::Vector || dialect.is_pseudocode;
@@ -222,7 +222,7 @@ impl<'a> Writer<'a> {
                 self.block(self.branch, |writer| writer.finish(&value, variable));
                 self.lines.last_mut().expect("a line was just written").unless = Some(arguments[0]);
             }
-            Meaning::Post(_, None) => {
+            Semantics::Post(_, None) => {
                 self.post(root);
                 return self.deliver(arguments[arguments.len() - 1], variable);
             }

@@ -75,7 +75,7 @@ struct PythonFile<'a>(&'a Parts);
 impl Experiment {
     /// One source file that does what a design does. Its self-test replays up to `turns` turns of the engine.
     pub fn export(&self, design: &Design, language: Language, turns: usize) -> Result<String> {
-        if design.policy.is_some() {
+        if design.policy().is_some() {
             return Err(Error::Input("a table of Q-values cannot be exported; teams and strategies can".to_owned()));
         }
         let spec = self.spec();
@@ -85,20 +85,15 @@ impl Experiment {
             Language::Python => &dialect::PYTHON,
         };
         let design = design.simplified(spec);
-        let team = design.team.as_ref().zip(spec.vocabulary.as_ref()).map(|(team, vocabulary)| {
-            let names = Names::new(dialect, vocabulary, &team.trees().collect::<Vec<_>>());
-            let on_grid = self.world().arena(self.test_episodes()[0], false).is_some();
-            let radius = on_grid.then(|| self.number("world.radius").map_or(1.0, |radius| radius as f32));
-            Ok(TeamParts::new(team, &names, &self.recorded_turns(&design, team, turns)?, radius))
+        let team = spec.has_programs().then(|| {
+            let team = design.required_team()?;
+            let names = Names::new(dialect, &spec.vocabulary, &team.trees().collect::<Vec<_>>());
+            Ok(TeamParts::new(team, &names, &self.recorded_turns(&design, team, turns)?, spec.steering_radius))
         });
         let parts = Parts {
             text: design.text(spec).lines().map(dialect::comment).collect(),
             team: team.transpose()?,
-            strategy: design
-                .strategy
-                .as_ref()
-                .zip(spec.facts.as_ref())
-                .map(|(it, facts)| StrategyParts::new(it, facts)),
+            strategy: spec.has_facts().then(|| StrategyParts::new(&design.strategy, &spec.facts)),
         };
         if parts.team.as_ref().is_some_and(|team| team.depth > DEEPEST) {
             return Err(Error::Input(format!("tests are nested more than {DEEPEST} deep, which compilers refuse")));
@@ -113,14 +108,20 @@ impl Experiment {
 
     /// How many turns a self-test replays, unless another number is asked for.
     pub fn usual_turns(&self) -> usize {
-        if self.world().is_external() { 0 } else { 16 }
+        if self.spec().is_external() { 0 } else { 16 }
     }
 
     /// Turns of test episodes. Those that take a new way through a program come first.
     fn recorded_turns(&self, design: &Design, team: &Team, most: usize) -> Result<Vec<TurnRecord>> {
         let (mut ways, mut new, mut repeated) = (HashSet::new(), Vec::new(), Vec::new());
         for episode in self.test_episodes().into_iter().take(if most == 0 { 0 } else { EPISODES }) {
-            for turn in self.world().trace(design, episode)?.frames.into_iter().flat_map(|frame| frame.turns) {
+            for turn in self
+                .world()
+                .trace(design, episode, &Default::default())?
+                .frames
+                .into_iter()
+                .flat_map(|frame| frame.turns)
+            {
                 let is_new = ways.insert((team.index_of(turn.agent as usize), turn.output, turn.branches.clone()));
                 let list = if is_new { &mut new } else { &mut repeated };
                 list.extend((list.len() < most).then_some(turn));

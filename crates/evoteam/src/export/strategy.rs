@@ -1,6 +1,6 @@
 //! The parts of an exported strategy: its table, and decisions of the engine's courier to test it by.
 
-use evoteam_core::comm::{Link, Radio};
+use evoteam_core::comm::{Channel, Radio};
 use evoteam_core::strategy::{Courier, Facts, Row, States, Strategy, Timing};
 
 use super::dialect::{comment, identifiers};
@@ -101,7 +101,7 @@ fn decide(strategy: &Strategy, facts: &Facts, (fact, role): (usize, usize), step
     let row =
         strategy.row((fact, role)).map(|row| if is_to_all(&row, facts) { Row { count: all, ..row } } else { row });
 
-    let radio = Radio::new(Link::default(), larger.agents.len(), false);
+    let radio = Radio::new(Channel::default(), larger.agents.len(), false);
     let mut courier = Courier::new(&larger, &Strategy::new(row), radio);
     courier.update(sender, fact, ());
     match courier.send(sender, step, states, |_| 0.0) {

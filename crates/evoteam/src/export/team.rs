@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use evoteam_core::lanes::Vec2;
-use evoteam_core::program::{Meaning, Port, Primitive, Team, Tree, Type};
+use evoteam_core::program::{Port, Primitive, Semantics, Team, Tree, Type};
 use evoteam_core::trace::TurnRecord;
 
 use super::algebra::{operation, step, tidy};
@@ -72,7 +72,7 @@ impl TeamParts {
         let (dialect, vocabulary) = (names.dialect, names.vocabulary);
         let mut seen = HashSet::new();
         let operations = team.trees().flat_map(|tree| tree.iter()).filter_map(|&node| match vocabulary.of(node) {
-            Primitive { meaning: Meaning::Apply(op) | Meaning::If(op), takes, .. } if seen.insert(*op) => {
+            Primitive { semantics: Semantics::Apply(op) | Semantics::If(op), takes, .. } if seen.insert(*op) => {
                 Some(operation(dialect, *op, &takes[..takes.len().min(2)]))
             }
             _ => None,
@@ -124,15 +124,15 @@ impl TeamParts {
                 })
                 .collect()
         };
-        let any = |wanted: fn(Meaning) -> bool| names.used().any(|(_, primitive)| wanted(primitive.meaning));
+        let any = |wanted: fn(Semantics) -> bool| names.used().any(|(_, primitive)| wanted(primitive.semantics));
         let constants = names.used().flat_map(|(_, primitive)| &primitive.constants);
         Self {
             sensors: words(false),
             messages: words(true),
             constants: constants.map(|&(name, value)| (name, dialect.number(value))).collect(),
-            sends: any(|meaning| matches!(meaning, Meaning::Post(..))),
-            asks: any(|meaning| matches!(meaning, Meaning::Ask(_))),
-            performs: any(|meaning| matches!(meaning, Meaning::Do(..))),
+            sends: any(|semantics| matches!(semantics, Semantics::Post(..))),
+            asks: any(|semantics| matches!(semantics, Semantics::Ask(_))),
+            performs: any(|semantics| matches!(semantics, Semantics::Do(..))),
             functions,
             entries,
             steering: radius.map(|x| Steering {
@@ -165,7 +165,7 @@ fn recorded(turn: &TurnRecord, program: &[Tree], names: &Names) -> Turn {
     // A sensor that the engine never read cannot matter.
     let senses = |readings: &[(Port, Vec2<f32>)]| -> Vec<String> {
         let reading = |(_, primitive): (&str, &Primitive)| {
-            let Meaning::Sense(sensor) = primitive.meaning else { return None };
+            let Semantics::Sense(sensor) = primitive.semantics else { return None };
             let latest = readings.iter().rfind(|(port, _)| *port == sensor.port);
             Some(names.value(primitive.gives, latest.map_or_else(Vec2::default, |reading| reading.1)))
         };
@@ -173,7 +173,7 @@ fn recorded(turn: &TurnRecord, program: &[Tree], names: &Names) -> Turn {
     };
     let post = |&(port, value): &(Port, Vec2<f32>)| {
         let (name, primitive) =
-            names.used().find(|(_, it)| matches!(it.meaning, Meaning::Post(own, _) if own == port))?;
+            names.used().find(|(_, it)| matches!(it.semantics, Semantics::Post(own, _) if own == port))?;
         let value = match (&primitive.takes[..], &primitive.parameter) {
             (&[carried, _], _) => vector(carried, value),
             (_, parameter) => vector(Type::Number, parameter.as_ref().map_or_else(Vec2::default, |_| value)),
@@ -182,8 +182,9 @@ fn recorded(turn: &TurnRecord, program: &[Tree], names: &Names) -> Turn {
     };
     let mut readings = turn.senses.clone();
     let effects = turn.effects.iter().filter_map(|effect| {
-        let is_it = |meaning| matches!(meaning, Meaning::Ask(port) | Meaning::Do(port, _) if port == effect.port);
-        let (name, _) = names.used().find(|(_, primitive)| is_it(primitive.meaning))?;
+        let is_it =
+            |semantics| matches!(semantics, Semantics::Ask(port) | Semantics::Do(port, _) if port == effect.port);
+        let (name, _) = names.used().find(|(_, primitive)| is_it(primitive.semantics))?;
         readings.extend(&effect.changes);
         let value = vector(Type::Vector, effect.answer.unwrap_or_default());
         Some(Call { message: name.to_owned(), answered: effect.answer.is_some(), value, senses: senses(&readings) })

@@ -12,7 +12,7 @@ const MOST_LISTED: usize = 4000;
 const MOST_DRAWN: usize = 400;
 
 /// A node of a drawn tree.
-pub struct Knot {
+pub struct DrawnNode {
     pub text: String,
     pub is_leaf: bool,
     pub is_message: bool,
@@ -38,34 +38,31 @@ pub struct Diagram {
 
 pub struct DesignView {
     pub listings: Vec<Listing>,
-    pub trees: Vec<(String, Vec<Knot>)>,
+    pub trees: Vec<(String, Vec<DrawnNode>)>,
     pub diagram: Option<Diagram>,
 }
 
 impl DesignView {
     pub fn new(design: &Design, spec: &Spec) -> Self {
-        let team = design.team.as_ref().zip(spec.vocabulary.as_ref()).filter(|_| design.parts() <= MOST_LISTED);
-        let listings = team.map(|(team, vocabulary)| pseudocode(team, vocabulary)).unwrap_or_default();
-        let trees = team.filter(|_| design.nodes() <= MOST_DRAWN).into_iter().flat_map(|(team, vocabulary)| {
-            listings.iter().zip(team.trees()).map(|(listing, tree)| (listing.label.clone(), knots(tree, vocabulary)))
-        });
-        let diagram =
-            design.strategy.as_ref().zip(spec.facts.as_ref()).map(|(strategy, facts)| diagram(strategy, facts));
-        Self { trees: trees.collect(), listings, diagram }
+        let Spec { vocabulary, facts, .. } = spec;
+        let listings = if design.parts() <= MOST_LISTED { pseudocode(design.team(), vocabulary) } else { Vec::new() };
+        let drawn = listings.iter().zip(design.team().trees()).filter(|_| design.nodes() <= MOST_DRAWN);
+        let trees = drawn.map(|(listing, tree)| (listing.label.clone(), drawn_nodes(tree, vocabulary))).collect();
+        Self { trees, listings, diagram: spec.has_facts().then(|| diagram(&design.strategy, facts)) }
     }
 }
 
-fn knots(tree: &Tree, vocabulary: &Vocabulary) -> Vec<Knot> {
-    let knot = |place: usize| {
+fn drawn_nodes(tree: &Tree, vocabulary: &Vocabulary) -> Vec<DrawnNode> {
+    let drawn_node = |place: usize| {
         let (primitive, is_leaf) = (vocabulary.of(tree[place]), tree[place].arity == 0);
         let text = if is_leaf { tree.text(place, vocabulary) } else { primitive.name.clone() };
-        Knot { text, is_leaf, is_message: primitive.communicates(), closes: 0 }
+        DrawnNode { text, is_leaf, is_message: primitive.communicates(), closes: 0 }
     };
-    let mut knots: Vec<Knot> = (0..tree.len()).map(knot).collect();
+    let mut drawn_nodes: Vec<DrawnNode> = (0..tree.len()).map(drawn_node).collect();
     for root in (0..tree.len()).filter(|&root| tree[root].arity > 0) {
-        knots[tree.subtree(root).end - 1].closes += 1;
+        drawn_nodes[tree.subtree(root).end - 1].closes += 1;
     }
-    knots
+    drawn_nodes
 }
 
 fn diagram(strategy: &Strategy, facts: &Facts) -> Diagram {

@@ -67,7 +67,7 @@ pub fn film(experiment: &Experiment, design: &Design, tried: &Evaluation, contro
     let (chosen, mut episodes) = (choose(experiment, design, tried), Vec::new());
     for (episode, title) in &chosen {
         let (episode, mut room) = (tried.episodes[*episode], ROOM / chosen.len());
-        let trace = experiment.world().trace_until(design, episode, control.interrupt())?;
+        let trace = experiment.world().trace(design, episode, control.interrupt())?;
         let mut fits = |value: &Value| room.checked_sub(value.to_string().len()).map(|left| room = left).is_some();
         let scenery: Value = trace.scenery.iter().map(shape).collect();
         let has_room = fits(&scenery);
@@ -81,7 +81,7 @@ pub fn film(experiment: &Experiment, design: &Design, tried: &Evaluation, contro
             );
         }
     }
-    let shared = design.team.as_ref().is_none_or(|team| team.programs.len() == 1);
+    let shared = design.team().programs.len() <= 1;
     let data =
         json!({ "palette": PALETTE, "topics": experiment.spec().topics, "shared": shared, "episodes": episodes });
     Ok((!episodes.is_empty()).then(|| for_script(&data)))

@@ -73,10 +73,10 @@ impl Experiment {
         let tried = self.evaluate(design, some((REPLAY_SECONDS / each).clamp(3.0, 1000.0)), control)?;
         each = each.max(started.elapsed().as_secs_f64() / tried.episodes.len() as f64);
 
-        let messages = self.spec().vocabulary.as_ref().map_or(0, |vocabulary| design.message_sites(vocabulary).len());
+        let messages = design.message_sites(&self.spec().vocabulary).len();
         // The other runs are the design itself, silence, the worse links, which are slower, and the recorded episodes.
         let affordable = some(EXPLAIN_SECONDS / each / (messages + design.rows() + 40) as f64);
-        let explains = affordable.len() >= LEAST_EPISODES && design.policy.is_none();
+        let explains = affordable.len() >= LEAST_EPISODES && design.policy().is_none();
         Ok((
             film::film(self, design, &tried, control)?,
             explains.then(|| self.explain(design, affordable, control)).transpose()?,

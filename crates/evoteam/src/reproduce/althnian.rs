@@ -145,8 +145,7 @@ pub fn strategies(lab: &Lab) -> Result<Findings> {
         ["moves", DUPLICATION].map(|it| four.near(it, MIN_TIME, MAX_COMM)).into(),
     );
 
-    let [thrifty, quick] =
-        [MIN_ENERGY, MIN_TIME].map(|it| experiment.design(NAMES[it]).map(|it| it.strategy.unwrap_or_default()));
+    let [thrifty, quick] = [MIN_ENERGY, MIN_TIME].map(|it| experiment.design(NAMES[it]).map(|it| it.strategy));
     let (thrifty, quick) = (thrifty?, quick?);
     let wider = thrifty.rows().iter().map(|row| {
         let count = quick.row(row.pair()).map_or(0, |other| other.count);
@@ -198,7 +197,7 @@ pub fn strategies(lab: &Lab) -> Result<Findings> {
 }
 
 fn winners(sample: &Sample) -> impl Iterator<Item = &Strategy> {
-    sample.runs.iter().filter_map(|run| run.best.design.strategy.as_ref())
+    sample.runs.iter().map(|run| &run.best.design.strategy)
 }
 
 pub fn ga(lab: &Lab) -> Result<Findings> {

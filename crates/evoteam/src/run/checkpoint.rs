@@ -1,7 +1,7 @@
 //! The file from which a run goes on.
 
-use evoteam_core::program::{SymbolTable, Vocabulary};
-use evoteam_core::sealed::{self, Format};
+use evoteam_core::binary::{self, Format};
+use evoteam_core::program::SymbolTable;
 use evoteam_core::{Error, Result};
 use evoteam_search::{Generation, State};
 use serde::{Deserialize, Serialize};
@@ -27,10 +27,10 @@ pub fn save(folder: &Folder, experiment: &Experiment, progress: &Progress, searc
     let checkpoint = Checkpoint {
         settings: StoredSettings::of(experiment),
         progress: progress.clone(),
-        symbols: SymbolTable::new(experiment.spec().vocabulary.iter().flat_map(Vocabulary::primitives)),
+        symbols: SymbolTable::new(experiment.spec().vocabulary.primitives().iter()),
         search: search.save()?,
     };
-    folder.write(FILE, FORMAT.seal(&sealed::encode_named(&checkpoint)?))
+    folder.write(FILE, FORMAT.wrap(&binary::encode_named(&checkpoint)?))
 }
 
 /// Puts the search in the state that was saved, if any was.
@@ -43,7 +43,7 @@ pub fn load(folder: &Folder, experiment: &Experiment, search: &mut dyn State) ->
         Error::Input(format!("cannot resume from {}: {cause}. {way_out}", folder.path().join(FILE).display()))
     };
     let (version, body) = FORMAT.open(&bytes).map_err(refuse)?;
-    let checkpoint = if version == 1 { read_version_1(body, experiment) } else { sealed::decode_named(body) };
+    let checkpoint = if version == 1 { read_version_1(body, experiment) } else { binary::decode_named(body) };
     let Checkpoint { settings, progress, symbols, search: state } = checkpoint.map_err(refuse)?;
 
     if let Some(changed) = settings.differences(experiment).find(|changed| !Limits::is_adjustable(&changed.key)) {
@@ -56,8 +56,7 @@ pub fn load(folder: &Folder, experiment: &Experiment, search: &mut dyn State) ->
         });
     }
     let state = if version == 1 { (experiment.method.upgrade)(&state).map_err(refuse)? } else { state };
-    let no_programs = Vocabulary::new(Vec::new());
-    let translate = symbols.translator(experiment.spec().vocabulary.as_ref().unwrap_or(&no_programs));
+    let translate = symbols.translator(&experiment.spec().vocabulary);
     search.load(&state, &translate).map_err(refuse)?;
     Ok(Some(progress))
 }
@@ -68,13 +67,13 @@ fn read_version_1(body: &[u8], experiment: &Experiment) -> Result<Checkpoint> {
     type OldEntry = (f64, f64, f64, usize, u64);
     /// The history, the record, the episodes, the turns and the seconds.
     type OldProgress = (Vec<OldEntry>, usize, u64, u64, f64);
-    let (settings, progress, search): (Vec<(String, String)>, OldProgress, Vec<u8>) = sealed::decode(body)?;
+    let (settings, progress, search): (Vec<(String, String)>, OldProgress, Vec<u8>) = binary::decode(body)?;
     let (history, record, episodes, turns, seconds) = progress;
     let entry = |(best, mean, worst, size, episodes): OldEntry| Entry {
         costs: Generation { best: best.into(), mean, worst, size },
         episodes,
     };
-    let primitives = experiment.spec().vocabulary.iter().flat_map(Vocabulary::primitives);
+    let primitives = experiment.spec().vocabulary.primitives().iter();
     Ok(Checkpoint {
         settings: settings.into_iter().collect(),
         progress: Progress {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use evoteam_core::{Design, Episode, Result};
+use evoteam_core::{Design, Episode, Result, playback};
 use evoteam_search::{Problem, pruning, validation};
 
 use super::search::Ending;
@@ -42,7 +42,7 @@ pub(super) fn conclude(scorer: &mut Scorer, progress: &Progress, ending: Ending)
         best: Scored { name: "best".to_owned(), ..front[0].clone() },
         front: if experiment.goals.len() > 1 { front } else { Vec::new() },
         baselines: rivals.iter().map(|(name, design)| score(name, design)).collect::<Result<_>>()?,
-        remarks: experiment.world().remarks(&winners[0], episodes[0])?,
+        remarks: playback::remarks(experiment.world(), &winners[0], episodes[0])?,
         test_episodes: episodes.len(),
         stopped: ending.stop,
         episodes: scorer.effort.episodes,

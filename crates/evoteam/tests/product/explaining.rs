@@ -19,7 +19,8 @@ fn a_useless_row_and_an_essential_one_are_told_apart() {
     assert_eq!([found.parts[1].without.verdict, found.parts[2].without.verdict], [Verdict::Useless, Verdict::Helps]);
     assert!(found.parts.iter().all(|part| part.per_episode > 0.0));
     assert!(found.traffic.iter().any(|pair| pair.from.starts_with("fighter") && pair.to.starts_with("carrier")));
-    let dead = found.link.iter().find(|strain| (strain.setting, strain.value) == ("channel.loss", 1.0)).unwrap();
+    let dead =
+        found.channel.iter().find(|degraded| (degraded.setting, degraded.value) == ("channel.loss", 1.0)).unwrap();
     assert!(dead.score.low > found.score.high);
 }
 
@@ -81,7 +82,7 @@ fn a_link_that_a_world_cannot_have_is_left_out() {
     let experiment = recipe.in_world(world).build().unwrap();
     let broadcast = experiment.design("broadcast").unwrap();
     let found = experiment.explain(&broadcast, &experiment.test_episodes(), &control()).unwrap();
-    let tried: Vec<_> = found.link.iter().map(|strain| (strain.setting, strain.value)).collect();
+    let tried: Vec<_> = found.channel.iter().map(|degraded| (degraded.setting, degraded.value)).collect();
     assert_eq!(tried[3..], [("channel.loss", 1.0), ("channel.delay", 100_000.0)]);
 }
 
@@ -95,7 +96,7 @@ fn what_a_pursuer_hears_is_what_was_sent_and_when() {
     let (design, mut heard) = (design(&experiment, text), 0);
     let place = |frame: &Frame, look| frame.shapes.iter().find(|it| it.look == look).map(|it| [it.x, it.y]).unwrap();
     for episode in experiment.test_episodes() {
-        let frames = experiment.world().trace(&design, episode).unwrap().frames;
+        let frames = experiment.world().trace(&design, episode, &Default::default()).unwrap().frames;
         for (step, turn) in
             (0..).zip(&frames).flat_map(|(step, frame)| frame.turns.iter().take(2).map(move |turn| (step, turn)))
         {

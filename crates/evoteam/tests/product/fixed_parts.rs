@@ -13,14 +13,14 @@ const SMALL: &str = "search.population=12 search.generations=3 test.episodes=9";
 fn a_fixed_team_or_strategy_is_neither_simplified_nor_pruned() {
     let desk = Desk::new();
     let experiment = Experiment::open("pursuit-joint", &[]).unwrap();
-    let team = design(&experiment, TEAM).team;
+    let team = design(&experiment, TEAM).team().clone();
     desk.write("mine.team", TEAM).write("deaf.team", "all: (+ Prey Rand)");
     for (run, settings) in ["search.evolve=strategy", "search.method=racing goal=solved"].iter().enumerate() {
         desk.run(&format!("evolve pursuit-joint {settings} search.team=mine.team {SMALL} --out {run}"));
-        assert_eq!(design(&experiment, &desk.read(&format!("{run}/best.team"))).team, team, "{settings}");
+        assert_eq!(design(&experiment, &desk.read(&format!("{run}/best.team"))).team(), &team, "{settings}");
     }
     // No program of the first generation needs all of these rows.
-    let facts = experiment.spec().facts.as_ref().unwrap();
+    let facts = &experiment.spec().facts;
     desk.write("all.strategy", facts.broadcast().text(facts));
     desk.run(&format!("evolve pursuit-joint search.evolve=team search.strategy=all.strategy {SMALL} --out rows"));
     assert_eq!(desk.read("rows/best.strategy"), desk.read("all.strategy"));
@@ -36,8 +36,8 @@ fn a_fleets_other_trees_stay_as_they_were_given() {
         let settings =
             [&small[..], &[method, "world.trees=move", "search.team=evolved", "trees.max_nodes=200"]].concat();
         let experiment = Experiment::open("fleet", &settings).unwrap();
-        let given = experiment.design("evolved").unwrap().team.unwrap().programs.remove(0);
-        let found = experiment.evolve().unwrap().best.design.team.unwrap().programs.remove(0);
+        let given = experiment.design("evolved").unwrap().team().programs[0].clone();
+        let found = experiment.evolve().unwrap().best.design.team().programs[0].clone();
         assert_eq!([&found[0], &found[2], &found[3]], [&given[0], &given[2], &given[3]], "{method}");
     }
 }

@@ -26,7 +26,7 @@ fn intervals_hold_the_true_mean_as_often_as_they_claim() {
 
 #[test]
 fn test_episodes_are_none_of_those_that_a_search_meets() {
-    use evoteam::core::world::Stage;
+    use evoteam::core::Stage;
     let experiment = Experiment::open("wumpus", &[]).unwrap();
     let seeds =
         |stage| (0..50).flat_map(|round| experiment.spec().draw(stage, 1, round, 2000)).map(|it| it.seed).collect();

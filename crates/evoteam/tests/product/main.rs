@@ -111,7 +111,8 @@ fn scores(experiment: &Experiment, design: &Design) -> Scores {
 /// What makes teams in which every tree varies, under these settings.
 fn breeder(spec: &Spec, settings: &str) -> Option<Breeder> {
     let mut document = Document::parse(Source::new("", settings), Path::new("")).unwrap();
-    Some(Breeder::read(&mut document, spec.vocabulary.as_ref()?, &Scope::everything(spec).trees, None).unwrap())
+    spec.has_programs()
+        .then(|| Breeder::read(&mut document, &spec.vocabulary, &Scope::everything(spec).trees, None).unwrap())
 }
 
 fn strategy_space(spec: &Spec) -> Option<StrategySpace> {

@@ -1,8 +1,8 @@
 //! Simulators in Rust, and through them the part that all users' worlds share.
 
+use evoteam::core::RunOptions;
 use evoteam::core::lanes::SimdLevel;
 use evoteam::core::sim::{self, Action, Better, Content, Declaration, Orders, Report, Role, Simulation};
-use evoteam::core::world::RunOptions;
 use evoteam::core::{Job, luck};
 use evoteam::{Design, Error, Experiment, Recipe, Result};
 
@@ -77,7 +77,7 @@ fn build(declaration: Declaration, settings: &[&str]) -> Result<Experiment> {
 fn said(agent: u32, text: &str, settings: &[&str]) -> (Vec<f32>, f64) {
     let experiment = build(declaration(), settings).unwrap();
     let design = design(&experiment, &format!("all.move: V1  all.turn: V1  {text}"));
-    let trace = experiment.world().trace(&design, experiment.episodes(1, 1).unwrap()[0]).unwrap();
+    let trace = experiment.world().trace(&design, experiment.episodes(1, 1).unwrap()[0], &Default::default()).unwrap();
     let turns = trace.frames.iter().flat_map(|frame| &frame.turns);
     let values = turns.filter(|turn| (turn.agent, turn.output) == (agent, 0)).map(|turn| turn.value.x).collect();
     (values, trace.metrics[experiment.spec().metric("messages").unwrap()])
@@ -115,16 +115,19 @@ fn random_designs_score_the_same_in_any_lanes_and_company_and_alone() {
         (crate::breeder(spec, "trees.max_nodes = 90").unwrap(), crate::strategy_space(spec).unwrap());
     let mut rng = luck::rng(1, "designs", [0; 2]);
     let designs = (0..60).map(|number| Design {
-        strategy: Some(strategies.random(&mut rng)),
+        strategy: strategies.random(&mut rng),
         ..breeder.random([1, spec.agents][number % 2], &mut rng).into()
     });
     let jobs = Job::for_each(designs, &experiment.test_episodes()[..13]);
 
     // A trace takes one turn at a time.
-    let alone = |job: &Job| job.episodes.iter().map(|&it| world.trace(&job.design, it).unwrap().metrics).collect();
+    let alone = |job: &Job| {
+        job.episodes.iter().map(|&it| world.trace(&job.design, it, &Default::default()).unwrap().metrics).collect()
+    };
     let expected: Vec<Vec<Vec<f64>>> = jobs.iter().map(alone).collect();
     for level in SimdLevel::available() {
-        let tables = world.run(&jobs, RunOptions { level, costly_metrics: false, record: false }).unwrap();
+        let tables =
+            world.run(&jobs, RunOptions { level, costly_metrics: false, record: false }, &Default::default()).unwrap();
         let rows: Vec<Vec<&[f64]>> = tables.iter().map(|table| table.rows().collect()).collect();
         assert_eq!(rows, expected, "{}", level.name());
     }
@@ -209,7 +212,10 @@ fn an_agent_takes_the_best_option_that_its_mask_allows() {
     let jobs = Job::for_each([team], experiment.episodes(0, 8).unwrap().as_slice());
     let by_seed = [0.0, 0.0, 1.0, 1.0, 2.0, 2.0, 1.0, 1.0].map(|option| [option; 2]);
     for level in SimdLevel::available() {
-        let tables = experiment.world().run(&jobs, RunOptions { level, costly_metrics: false, record: false }).unwrap();
+        let tables = experiment
+            .world()
+            .run(&jobs, RunOptions { level, costly_metrics: false, record: false }, &Default::default())
+            .unwrap();
         let taken: Vec<[f64; 2]> = tables[0].rows().map(|row| [row[0], row[1]]).collect();
         assert_eq!(taken, by_seed, "{}", level.name());
     }

@@ -20,7 +20,10 @@ fn random_design(experiment: &Experiment, number: u64) -> Design {
         let founder = breeder.random(if number.is_multiple_of(2) { spec.agents.min(4) } else { 1 }, rng);
         (0..12).fold(founder, |team, _| breeder.child(&team, |_| &team, rng))
     });
-    Design { team, strategy: crate::strategy_space(spec).map(|space| space.random(rng)), policy: None }
+    Design::new(
+        team.unwrap_or_default(),
+        crate::strategy_space(spec).map(|space| space.random(rng)).unwrap_or_default(),
+    )
 }
 
 #[test]
@@ -229,7 +232,10 @@ fn back_is_the_turns_path_turned_round_as_its_comment_says() {
     let code = experiment.export(&design, Language::C, 0).unwrap();
     assert!(code.contains("This turn's `Path` turned round, or (0, 0)"), "{code}");
 
-    let traces = experiment.test_episodes().into_iter().map(|it| experiment.world().trace(&design, it).unwrap());
+    let traces = experiment
+        .test_episodes()
+        .into_iter()
+        .map(|it| experiment.world().trace(&design, it, &Default::default()).unwrap());
     let turns = traces.take(6).flat_map(|trace| trace.frames).flat_map(|frame| frame.turns);
     let ways = turns.map(|turn| [0, 1].map(|sensor| turn.senses[sensor].1).map(|way| [way.x, way.y]));
     let with_both: Vec<_> = ways.filter(|ways| !ways.contains(&[0.0; 2])).collect();
@@ -311,7 +317,7 @@ fn exported_rust_repeats_the_engines_turns_and_needs_no_std() {
     let (desk, mut tests, mut modules) = (Desk::new(), 0, String::from("#![cfg_attr(not(test), no_std)]\n"));
     for (number, (experiment, design)) in cargo().into_iter().enumerate() {
         desk.write(&format!("design{number}.rs"), experiment.export(&design, Language::Rust, 40).unwrap());
-        tests += usize::from(design.team.is_some()) + usize::from(design.strategy.is_some());
+        tests += usize::from(experiment.spec().has_programs()) + usize::from(experiment.spec().has_facts());
         modules += &format!("pub mod design{number};\n");
     }
     let rustc = |flags: &[&str]| {

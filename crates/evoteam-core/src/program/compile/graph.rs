@@ -5,8 +5,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::bounds::Bounds;
 use crate::lanes::Vec2;
-use crate::program::interpret::Opcode;
-use crate::program::{Op, Outcome, Port, Sensor};
+use crate::program::code::Opcode;
+use crate::program::{Computed, Op, Port, Sensor};
 
 /// A value's place in the graph. Operands come before their users.
 pub(super) type Id = u32;
@@ -171,7 +171,7 @@ impl Graph {
     }
 
     #[inline(always)]
-    fn fold(&self, op: Op, a: Id, b: Id) -> Option<Outcome<f32>> {
+    fn fold(&self, op: Op, a: Id, b: Id) -> Option<Computed<f32>> {
         Some(op.apply(self.at(a).constant?, self.at(b).constant?))
     }
 
@@ -189,8 +189,8 @@ impl Graph {
     /// An operation on one value takes it as both `a` and `b`.
     pub fn apply(&mut self, op: Op, a: Id, b: Id) -> Id {
         match self.fold(op, a, b) {
-            Some(Outcome::Vector(value)) => return self.constant(value),
-            Some(Outcome::Number(x)) => return self.constant(Vec2 { x, y: 0.0 }),
+            Some(Computed::Vector(value)) => return self.constant(value),
+            Some(Computed::Number(x)) => return self.constant(Vec2 { x, y: 0.0 }),
             _ => {}
         }
         let (first, second) = (self.at(a), self.at(b));
@@ -232,7 +232,7 @@ impl Graph {
             Op::Aligned => self.ordered(a, b),
             _ => (a, b),
         };
-        if let Some(Outcome::Truth(holds)) = self.fold(op, a, b) {
+        if let Some(Computed::Truth(holds)) = self.fold(op, a, b) {
             return Test::Known(holds);
         }
         if let Some(holds) = Bounds::decide(op, self.at(a).bounds, self.at(b).bounds, self.same(a, b)) {

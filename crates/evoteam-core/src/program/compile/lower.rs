@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Id, ROOT, Test};
 use crate::comm::MAILBOX_SLOTS;
-use crate::program::{Meaning, Node, Vocabulary, subtree_len};
+use crate::program::{Node, Semantics, Vocabulary, subtree_len};
 
 /// The terminals that are remembered by their symbol. They are most of a tree's nodes, and need no hashing then.
 const REMEMBERED: usize = 64;
@@ -57,17 +57,17 @@ impl<'a, F: FnMut(usize, Id)> Lowering<'a, F> {
     #[inline(never)]
     fn primitive(&mut self, node: &'a Node) -> Id {
         let primitive = self.vocabulary.of(*node);
-        match primitive.meaning {
-            Meaning::Literal => self.graph.constant(node.literal),
-            Meaning::Sense(sensor) if sensor.volatile => self.graph.sense(sensor),
-            Meaning::Sense(sensor) => self.remember(node, |graph| graph.sense(sensor)),
-            Meaning::Constant(value) => self.remember(node, |graph| graph.constant(value)),
-            Meaning::Apply(op) => {
+        match primitive.semantics {
+            Semantics::Literal => self.graph.constant(node.literal),
+            Semantics::Sense(sensor) if sensor.volatile => self.graph.sense(sensor),
+            Semantics::Sense(sensor) => self.remember(node, |graph| graph.sense(sensor)),
+            Semantics::Constant(value) => self.remember(node, |graph| graph.constant(value)),
+            Semantics::Apply(op) => {
                 let a = self.value();
                 let b = if node.arity == 2 { self.value() } else { a };
                 self.graph.apply(op, a, b)
             }
-            Meaning::If(op) => {
+            Semantics::If(op) => {
                 let (a, b) = (self.value(), self.value());
                 match self.graph.test(op, a, b) {
                     Test::Known(true) => {
@@ -86,7 +86,7 @@ impl<'a, F: FnMut(usize, Id)> Lowering<'a, F> {
                     }
                 }
             }
-            Meaning::Post(port, sensor) => {
+            Semantics::Post(port, sensor) => {
                 let message = match node.arity {
                     2 => self.value(),
                     _ if primitive.parameter.is_some() => self.graph.constant(node.literal),
@@ -98,12 +98,12 @@ impl<'a, F: FnMut(usize, Id)> Lowering<'a, F> {
                     None => self.value(),
                 }
             }
-            Meaning::Ask(port) => {
+            Semantics::Ask(port) => {
                 let answer = self.graph.effect(port, false);
                 let (otherwise, _) = self.branch(answer, false);
                 self.graph.select(answer, answer, otherwise)
             }
-            Meaning::Do(port, sensor) => {
+            Semantics::Do(port, sensor) => {
                 self.graph.effect(port, true);
                 self.graph.sense(sensor)
             }

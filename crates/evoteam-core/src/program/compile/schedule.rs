@@ -5,8 +5,7 @@
 
 use super::graph::{Graph, Id, Posting, ROOT};
 use crate::program::Port;
-use crate::program::code::{Code, Guard, Instruction, Post, Register, TURN};
-use crate::program::interpret::Opcode;
+use crate::program::code::{Code, Guard, Instruction, Opcode, Post, Register, TURN};
 
 /// A branch with fewer instructions is run whether or not a lane takes it: the jump would cost more, on average.
 const WORTH_SKIPPING: u32 = 4;

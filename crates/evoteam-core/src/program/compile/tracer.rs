@@ -2,7 +2,7 @@
 
 use super::{Compiler, TeamCode};
 use crate::lanes::{Lanes, Vec2};
-use crate::program::{Code, Machine, Meaning, Node, Port, Primitive, Team, Tree, Type, Vocabulary};
+use crate::program::{Code, Interpreter, Node, Port, Primitive, Semantics, Team, Tree, Type, Vocabulary};
 use crate::trace::TurnRecord;
 
 /// A mark is a post that no world sees. It carries the number of the node that it stands above.
@@ -12,9 +12,9 @@ impl Tree {
     /// The first node of each branch: of each subtree that is evaluated only if a test comes out its way.
     pub fn branches<'a>(&'a self, vocabulary: &'a Vocabulary) -> impl Iterator<Item = usize> + 'a {
         (0..self.len()).flat_map(move |root| {
-            let eager = match vocabulary.of(self[root]).meaning {
-                Meaning::If(_) => Some(2),
-                Meaning::Ask(_) => Some(0),
+            let eager = match vocabulary.of(self[root]).semantics {
+                Semantics::If(_) => Some(2),
+                Semantics::Ask(_) => Some(0),
                 _ => None,
             };
             eager.into_iter().flat_map(move |eager| self.arguments(root).skip(eager).map(|branch| branch.start))
@@ -23,11 +23,11 @@ impl Tree {
 }
 
 impl Compiler {
-    /// Compiles a team with all of its posts, and so that [`Machine::branches`] works.
+    /// Compiles a team with all of its posts, and so that [`Interpreter::branches`] works.
     pub fn compile_traced(&mut self, team: &Team, vocabulary: &Vocabulary) -> TeamCode {
         let mut marked = vocabulary.clone();
         let marks = [Type::Vector, Type::Number].map(|gives| {
-            let mark = Primitive::new("", &[gives], gives, Meaning::Post(MARK, None));
+            let mark = Primitive::new("", &[gives], gives, Semantics::Post(MARK, None));
             marked.add(Primitive { parameter: Some(0.0..=f32::MAX), ..mark });
             marked.node(marked.primitives().len() as u16 - 1)
         });
@@ -49,7 +49,7 @@ impl Compiler {
     }
 }
 
-impl<L: Lanes> Machine<L> {
+impl<L: Lanes> Interpreter<L> {
     /// The first node of each branch that the [traced](Compiler::compile_traced) code that has just run took in a lane.
     pub fn branches(&self, code: &Code, lane: usize) -> Vec<u32> {
         let sent = self.sent(&code.marks);

@@ -1,6 +1,6 @@
 //! One round of broadcasts, and what a listener has heard of it.
 
-use evoteam_core::comm::{Fate, Hop, Link, Radio};
+use evoteam_core::comm::{Channel, Fate, Hop, Radio};
 use evoteam_core::trace::Message;
 
 use crate::fleet::site::Site;
@@ -114,9 +114,9 @@ impl Heard {
     }
 }
 
-/// The air between agents. On a perfect link all share one set of notes, since none looks beyond its own sight.
+/// The air between agents. On a perfect channel all share one set of notes, since none looks beyond its own sight.
 pub struct Air {
-    /// The link to listeners that could compete for a cell, and the same to those farther off, which no trace records.
+    /// The channel to listeners that could compete for a cell, and the same to those farther off, which no trace records.
     near: Radio,
     far: Radio,
     /// The most broadcasts of an agent in a step. The radio would count each listener.
@@ -131,15 +131,15 @@ pub struct Air {
 }
 
 impl Air {
-    pub fn new(link: Link, site: &Site, agents: usize, seed: u32, record: bool) -> Self {
+    pub fn new(channel: Channel, site: &Site, agents: usize, seed: u32, record: bool) -> Self {
         let [near, far] = [record, false].map(|record| {
-            let mut radio = Radio::new(Link { budget: f64::INFINITY, ..link }, agents, record);
+            let mut radio = Radio::new(Channel { budget: f64::INFINITY, ..channel }, agents, record);
             radio.reset(seed);
             radio
         });
         let heard = Heard { notes: vec![Note::default(); site.area()], gists: vec![Gist::default(); site.area()] };
         let inboxes = vec![Vec::new(); agents];
-        Self { near, far, budget: link.budget as u32, calls: Vec::new(), heard, inboxes, noted: Vec::new(), sent: 0 }
+        Self { near, far, budget: channel.budget as u32, calls: Vec::new(), heard, inboxes, noted: Vec::new(), sent: 0 }
     }
 
     /// Makes a call in the coming round.

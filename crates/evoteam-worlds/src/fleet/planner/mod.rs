@@ -8,11 +8,11 @@ mod settle;
 
 use std::sync::Arc;
 
-use evoteam_core::comm::Link;
+use evoteam_core::RunOptions;
+use evoteam_core::comm::Channel;
 use evoteam_core::luck::scramble;
 use evoteam_core::program::{Code, Compiler, TeamCode, Vocabulary};
 use evoteam_core::trace::{Message, TurnRecord};
-use evoteam_core::world::RunOptions;
 use evoteam_core::{Design, Error, Interrupt, Result};
 
 use super::fields::Field;
@@ -33,7 +33,7 @@ pub struct Policy {
     code: Arc<TeamCode>,
     is_pibt: bool,
     rounds: usize,
-    link: Link,
+    channel: Channel,
     options: RunOptions,
 }
 
@@ -42,10 +42,10 @@ impl Policy {
         design: &Design,
         vocabulary: &Vocabulary,
         rounds: usize,
-        link: Link,
+        channel: Channel,
         options: RunOptions,
     ) -> Result<Self> {
-        let Some(team) = design.team.as_ref().filter(|team| team.programs.len() == 1) else {
+        let Some(team) = Some(design.team()).filter(|team| team.programs.len() == 1) else {
             let message = "a fleet runs one program in all agents: label its trees `all.cost:`, `all.move:` and so on, and breed it homogeneously";
             return Err(Error::Input(message.to_owned()));
         };
@@ -55,7 +55,7 @@ impl Policy {
         } else {
             compiler.compile(team, vocabulary, false)
         });
-        Ok(Self { code, is_pibt: vocabulary.of(team.programs[0][PRIORITY][0]).name == PIBT, rounds, link, options })
+        Ok(Self { code, is_pibt: vocabulary.of(team.programs[0][PRIORITY][0]).name == PIBT, rounds, channel, options })
     }
 }
 
@@ -136,7 +136,7 @@ impl Planner {
             choices: vec![Choice::default(); agents],
             occupants: vec![0; guide.site.area()],
             sights: senses::Sights::new(guide.site.survey()),
-            air: Air::new(policy.link, &guide.site, agents, seed, policy.options.record),
+            air: Air::new(policy.channel, &guide.site, agents, seed, policy.options.record),
             pibt: Pibt::default(),
             actions: vec![0; agents],
             turns: Vec::new(),

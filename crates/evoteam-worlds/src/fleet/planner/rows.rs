@@ -1,7 +1,7 @@
 //! Evaluates a tree on many rows, such as the moves of all agents, a row in each SIMD lane.
 
 use evoteam_core::lanes::{Ints, LaneJob, Lanes, MAX_LANES, Mask, Scalar, SimdLevel};
-use evoteam_core::program::{Code, Machine, Port, Surroundings, Value};
+use evoteam_core::program::{Code, Host, Interpreter, Port, Value};
 use evoteam_core::trace::TurnRecord;
 
 use super::air::ordinal;
@@ -50,9 +50,9 @@ impl Rows {
 
     /// All that traced code does in one row.
     pub fn record(&self, code: &Code, row: usize) -> TurnRecord {
-        let mut machine = Machine::new(Scalar::new());
-        run(Scalar::new(), &mut machine, code, &self.columns, row);
-        machine.record(code, 0)
+        let mut interpreter = Interpreter::new(Scalar::new());
+        run(Scalar::new(), &mut interpreter, code, &self.columns, row);
+        interpreter.record(code, 0)
     }
 
     /// The value of a tree in every row, as [`ordinal`]s.
@@ -75,19 +75,19 @@ impl LaneJob for Start {
     type Output = Box<dyn Engine>;
 
     fn run<L: Lanes>(self, lanes: L) -> Self::Output {
-        Box::new((lanes, Machine::new(lanes)))
+        Box::new((lanes, Interpreter::new(lanes)))
     }
 }
 
-impl<L: Lanes> Engine for (L, Machine<L>) {
+impl<L: Lanes> Engine for (L, Interpreter<L>) {
     fn run(&mut self, code: &Code, columns: &[Vec<i32>; WORDS], count: usize, values: &mut [f32]) {
-        let (lanes, machine) = (self.0, &mut self.1);
+        let (lanes, interpreter) = (self.0, &mut self.1);
         lanes.kernel(
             #[inline(always)]
             || {
                 for first in (0..count).step_by(L::COUNT) {
-                    run(lanes, machine, code, columns, first);
-                    let output = &machine.output(code).x;
+                    run(lanes, interpreter, code, columns, first);
+                    let output = &interpreter.output(code).x;
                     for (lane, value) in values[first..first + L::COUNT].iter_mut().enumerate() {
                         *value = output.get(lane);
                     }
@@ -99,22 +99,22 @@ impl<L: Lanes> Engine for (L, Machine<L>) {
 
 /// Runs code on the rows from `first` on.
 #[inline(always)]
-fn run<L: Lanes>(lanes: L, machine: &mut Machine<L>, code: &Code, columns: &[Vec<i32>; WORDS], first: usize) {
-    for (sensor, input) in code.sensors().iter().zip(machine.inputs(code)) {
-        let reading = &READINGS[usize::from(sensor.kind)];
-        let words = columns[reading.word][first..].first_chunk().expect("columns have room");
-        input.x = (Ints::load(lanes, words) >> reading.shift & reading.mask).to_floats() * reading.scale;
-    }
-    machine.run(code, Mask::first(L::COUNT), &mut NoEffects);
+fn run<L: Lanes>(lanes: L, interpreter: &mut Interpreter<L>, code: &Code, columns: &[Vec<i32>; WORDS], first: usize) {
+    interpreter.run(code, Mask::first(L::COUNT), &mut Block { lanes, columns, first });
 }
 
-/// A fleet's language has no effects, and its sensors hold for a whole turn.
-struct NoEffects;
+/// The rows from `first` on, as many as there are lanes.
+struct Block<'a, L> {
+    lanes: L,
+    columns: &'a [Vec<i32>; WORDS],
+    first: usize,
+}
 
-impl<L: Lanes> Surroundings<L> for NoEffects {
-    fn sense(&mut self, _: Port, _: &mut Value<L>) {}
-
-    fn effect(&mut self, _: Port, _: Mask, _: &mut Value<L>) -> Mask {
-        Mask::NONE
+impl<L: Lanes> Host<L> for Block<'_, L> {
+    #[inline(always)]
+    fn sense(&mut self, sensor: Port, out: &mut Value<L>) {
+        let reading = &READINGS[usize::from(sensor.kind)];
+        let words = self.columns[reading.word][self.first..].first_chunk().expect("columns have room");
+        out.x = (Ints::load(self.lanes, words) >> reading.shift & reading.mask).to_floats() * reading.scale;
     }
 }

@@ -109,7 +109,7 @@ impl Pibt {
         for &first in &*order {
             chain.extend((!decided[first]).then_some(first));
             while let Some(&agent) = chain.last() {
-                let pusher = chain.len().checked_sub(2).map(|link| choices[chain[link]].targets[WAIT]);
+                let pusher = chain.len().checked_sub(2).map(|channel| choices[chain[channel]].targets[WAIT]);
                 let choice = &mut choices[agent];
                 let is_out = |&action: &usize| {
                     reserved[choice.targets[action] as usize] || Some(choice.targets[action]) == pusher

@@ -105,7 +105,7 @@ fn bad_settings_and_teams_are_refused() {
     assert_refused(trial::team(&*world, "; nothing"), "has no program");
     let team = trial::team(&*world, "all.move: Rise\nAgent1.move: Extra").unwrap();
     assert_refused(
-        world.run(&Job::for_each([team.into()], trial::episodes(&*world, 1)), trial::options()),
+        world.run(&Job::for_each([team.into()], trial::episodes(&*world, 1)), trial::options(), &Default::default()),
         "one program",
     );
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use evoteam_core::RunOptions;
 use evoteam_core::lanes::SimdLevel;
-use evoteam_core::world::RunOptions;
 use evoteam_core::{Job, World};
 use evoteam_worlds::fleet::{Fleet, MOVES, Place, SIGHT, Site};
 
@@ -120,7 +120,7 @@ fn an_agent_does_not_depend_on_what_it_can_neither_see_nor_hear() {
 
 fn run(world: &Fleet, team: &str, options: RunOptions) -> Vec<f64> {
     let jobs = Job::for_each([trial::team(world, team).unwrap().into()], trial::episodes(world, 3));
-    world.run(&jobs, options).unwrap()[0].rows().flatten().copied().collect()
+    world.run(&jobs, options, &Default::default()).unwrap()[0].rows().flatten().copied().collect()
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn results_depend_on_neither_lanes_nor_earlier_episodes() {
         assert_eq!(run(&world(), &team, RunOptions { level, ..trial::options() }), expected, "{}", level.name());
     }
     let world = fleet("[world]\nagents = 9", &"........\n.##.#.#.\n".repeat(4));
-    let trace = world.trace(&trial::team(&world, &team).unwrap().into(), episode(0, 3)).unwrap();
+    let trace = world.trace(&trial::team(&world, &team).unwrap().into(), episode(0, 3), &Default::default()).unwrap();
     assert!(run(&world, &team, trial::options()).ends_with(&trace.metrics));
     assert!(trace.frames.len() == 257 && trace.frames.iter().any(|frame| !frame.messages.is_empty()));
 }
@@ -151,7 +151,8 @@ fn results_do_not_depend_on_which_team_was_first_on_a_map() {
 fn a_trace_shows_the_cost_tree_what_fields_were_built_from() {
     let world = fleet("[world]\nagents = 9\nsteps = 10", &"........\n.##.#.#.\n".repeat(4));
     let costs = |team: &str| -> Vec<f32> {
-        let trace = world.trace(&trial::team(&world, team).unwrap().into(), episode(0, 3)).unwrap();
+        let trace =
+            world.trace(&trial::team(&world, team).unwrap().into(), episode(0, 3), &Default::default()).unwrap();
         let turns = trace.frames.iter().flat_map(|frame| &frame.turns);
         turns.filter(|turn| turn.output == 0).map(|turn| turn.value.x).collect()
     };

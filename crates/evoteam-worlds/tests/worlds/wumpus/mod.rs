@@ -108,7 +108,7 @@ fn an_interrupt_stops_an_episode() {
     let (pair, interrupt) = (Pair::new("").unwrap(), Interrupt::default());
     interrupt.trigger();
     let jobs = Job::for_each([pair.design(MIN_ENERGY)], episodes(1));
-    assert!(matches!(pair.world.run_until(&jobs, crate::trial::options(), &interrupt), Err(Error::Interrupted)));
+    assert!(matches!(pair.world.run(&jobs, crate::trial::options(), &interrupt), Err(Error::Interrupted)));
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn layouts_have_what_the_settings_ask_for_on_distinct_cells() {
 fn a_trace_has_every_message_and_agents_that_never_jump() {
     let pair = Pair::new("[channel]\nloss = 0.2\ndelay = 3").unwrap();
     for (tuples, episode) in [MIN_TIME, &[]].into_iter().cycle().zip(episodes(20)) {
-        let trace = pair.world.trace(&pair.design(tuples), episode).unwrap();
+        let trace = pair.world.trace(&pair.design(tuples), episode, &Default::default()).unwrap();
         assert_eq!(trace.metrics, pair.literal(tuples, episode));
         assert_eq!(trace.frames.iter().map(|frame| frame.messages.len()).sum::<usize>() as f64, trace.metrics[3]);
         assert_eq!((trace.frames[0].step, trace.frames.last().unwrap().step), (0, trace.metrics[1] as u32));

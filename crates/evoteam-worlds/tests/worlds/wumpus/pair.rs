@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use evoteam_core::comm::Link;
+use evoteam_core::RunOptions;
+use evoteam_core::comm::Channel;
 use evoteam_core::lanes::SimdLevel;
 use evoteam_core::settings::Document;
 use evoteam_core::strategy::Strategy;
-use evoteam_core::world::RunOptions;
 use evoteam_core::{Design, Episode, Job, Metrics, Result, Source, World};
 use evoteam_worlds::wumpus::{Wumpus, WumpusSettings};
 
@@ -27,7 +27,7 @@ pub fn episodes(count: u32) -> Vec<Episode> {
 pub struct Pair {
     pub world: Wumpus,
     pub settings: WumpusSettings,
-    link: Link,
+    channel: Channel,
     grid: Grid,
 }
 
@@ -37,20 +37,20 @@ impl Pair {
         let world = Wumpus::new(&mut document)?;
         document.finish()?;
         let settings: WumpusSettings = document.read("world")?;
-        Ok(Self { world, link: document.read("channel")?, grid: Grid::new(settings.rooms), settings })
+        Ok(Self { world, channel: document.read("channel")?, grid: Grid::new(settings.rooms), settings })
     }
 
     pub fn design(&self, tuples: &[Tuple]) -> Design {
         let text: String = tuples.iter().map(|[a, b, c, d]| format!("({a},{b},{c},{d})")).collect();
-        Strategy::parse(&Source::new("tuples", &text), self.world.spec().facts.as_ref().unwrap()).unwrap().into()
+        Strategy::parse(&Source::new("tuples", &text), &self.world.spec().facts).unwrap().into()
     }
 
     pub fn fast(&self, tuples: &[Tuple], episodes: &[Episode]) -> Metrics {
         let options = RunOptions { level: SimdLevel::available()[0], costly_metrics: true, record: false };
-        self.world.run(&Job::for_each([self.design(tuples)], episodes), options).unwrap().remove(0)
+        self.world.run(&Job::for_each([self.design(tuples)], episodes), options, &Default::default()).unwrap().remove(0)
     }
 
     pub fn literal(&self, tuples: &[Tuple], episode: Episode) -> Vec<f64> {
-        Literal::new(&self.grid, &self.settings, self.link, tuples, &self.world.layout(episode)).run(episode.seed)
+        Literal::new(&self.grid, &self.settings, self.channel, tuples, &self.world.layout(episode)).run(episode.seed)
     }
 }

@@ -4,7 +4,7 @@ mod grid;
 
 use std::collections::BTreeSet;
 
-use evoteam_core::comm::{Fate, Hop, Link, Radio};
+use evoteam_core::comm::{Channel, Fate, Hop, Radio};
 use evoteam_worlds::wumpus::{Layout, WumpusSettings};
 
 pub use grid::Grid;
@@ -104,7 +104,13 @@ fn variance(values: &[f64]) -> f64 {
 }
 
 impl<'a> Literal<'a> {
-    pub fn new(grid: &'a Grid, settings: &'a WumpusSettings, link: Link, tuples: &[Tuple], layout: &Layout) -> Self {
+    pub fn new(
+        grid: &'a Grid,
+        settings: &'a WumpusSettings,
+        channel: Channel,
+        tuples: &[Tuple],
+        layout: &Layout,
+    ) -> Self {
         let mut tuples = tuples.to_vec();
         if !tuples.iter().any(|tuple| tuple[..2] == [4, 2]) {
             tuples.push([4, 2, 1, 1]);
@@ -129,7 +135,7 @@ impl<'a> Literal<'a> {
         Self {
             grid,
             settings,
-            radio: Radio::new(link, layout.starts.len(), false),
+            radio: Radio::new(channel, layout.starts.len(), false),
             agents: layout.starts.iter().map(|cell| agent((cell.x, cell.y))).collect(),
             gold: layout.gold.iter().map(|&(room, cell)| (room, (cell.x, cell.y))).collect(),
             lying: (0..layout.gold.len()).collect(),

@@ -1,10 +1,10 @@
 //! Users' own simulators as worlds. See `docs/own-worlds.md`.
 //!
 //! A [`Declaration`] says what agents sense, do and could tell. A [`Simulation`] steps one episode and a [`Sim`] a
-//! batch of them. [`SimWorld`] makes either a [`World`](crate::World), in which a [`Crew`] does the agents' part.
+//! batch of them. [`SimWorld`] makes either a [`World`](evoteam_core::World), in which an [`AgentBatch`] does the agents' part.
 
+mod agent_batch;
 mod check;
-mod crew;
 mod declaration;
 mod dots;
 mod language;
@@ -12,13 +12,14 @@ mod layout;
 mod mask;
 mod network;
 mod plain;
+pub mod process;
 mod rows;
 mod world;
 
 use std::sync::Arc;
 
+pub use agent_batch::{AgentBatch, Plan};
 pub use check::{check, probes};
-pub use crew::{Crew, Plan};
 pub use declaration::{Action, Better, Content, Declaration, Role};
 pub use dots::{dot, size_dots};
 pub use layout::{Layout, OWN, RoleLayout, Slot};
@@ -27,10 +28,10 @@ pub use plain::{Order, Orders, Reading, Report, Simulation, maker};
 pub use rows::Rows;
 pub use world::SimWorld;
 
-use crate::lanes::Vec2;
-use crate::strategy::Delivery;
-use crate::trace::Shape;
-use crate::{Error, Interrupt, Result};
+use evoteam_core::lanes::Vec2;
+use evoteam_core::strategy::Delivery;
+use evoteam_core::trace::Shape;
+use evoteam_core::{Error, Interrupt, Result};
 
 /// A fact that reaches an agent. A number is the `x` of its value.
 pub type Heard = Delivery<Vec2<f32>>;
@@ -45,8 +46,8 @@ pub trait Sim {
     /// and every option is allowed until it [sets a mask](Rows::set_mask).
     fn observe(&mut self, running: &[bool], out: &mut Rows) -> Result<()>;
 
-    /// Lets all agents act as the crew has decided, and clears `running` for the episodes that are over.
-    fn step(&mut self, crew: &Crew, running: &mut [bool]) -> Result<()>;
+    /// Lets all agents act as the agents has decided, and clears `running` for the episodes that are over.
+    fn step(&mut self, agents: &AgentBatch, running: &mut [bool]) -> Result<()>;
 
     /// The declared metrics of each of these episodes, which have ended in the last step.
     fn measure(&mut self, episodes: &[usize]) -> Result<Vec<Vec<f64>>>;

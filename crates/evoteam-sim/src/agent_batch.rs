@@ -7,12 +7,12 @@ use super::language::{FIELD, HEARD};
 use super::layout::POSITION;
 use super::network::{Network, Scene};
 use super::{Action, Content, Heard, Layout, Rows, Slot, dot};
-use crate::lanes::{LaneJob, Lanes, MAX_LANES, Mask, SimdLevel, Vec2};
-use crate::program::{Code, Compiler, Machine, Port, Surroundings, TeamCode, Type, Value};
-use crate::strategy::Strategy;
-use crate::trace::{EffectRecord, Frame, Shape, TurnRecord};
-use crate::world::RunOptions;
-use crate::{Design, Error, Result};
+use evoteam_core::RunOptions;
+use evoteam_core::lanes::{LaneJob, Lanes, MAX_LANES, Mask, SimdLevel, Vec2};
+use evoteam_core::program::{Code, Compiler, Host, Interpreter, Port, TeamCode, Type, Value};
+use evoteam_core::strategy::Strategy;
+use evoteam_core::trace::{EffectRecord, Frame, Shape, TurnRecord};
+use evoteam_core::{Design, Result};
 
 /// A design that is ready to run.
 pub struct Plan {
@@ -25,14 +25,14 @@ pub struct Plan {
 impl Plan {
     /// Compiles a design. To `record`, its code tells which branches it takes.
     pub fn new(layout: &Layout, design: &Design, compiler: &mut Compiler, record: bool) -> Result<Arc<Self>> {
-        let team = match (&layout.spec.vocabulary, &design.team) {
-            (Some(vocabulary), Some(team)) if record => Some(compiler.compile_traced(team, vocabulary)),
-            (Some(vocabulary), Some(team)) => Some(compiler.compile(team, vocabulary, true)),
-            (Some(_), None) => return Err(Error::Input("this world needs a team of programs".to_owned())),
-            (None, _) => None,
+        let vocabulary = &layout.spec.vocabulary;
+        let team = match layout.spec.has_programs() {
+            true if record => Some(compiler.compile_traced(design.required_team()?, vocabulary)),
+            true => Some(compiler.compile(design.required_team()?, vocabulary, true)),
+            false => None,
         };
-        let shared = design.team.as_ref().is_none_or(|team| team.programs.len() == 1);
-        Ok(Arc::new(Self { team, shared, strategy: design.strategy.clone().unwrap_or_default() }))
+        let shared = design.team().programs.len() <= 1;
+        Ok(Arc::new(Self { team, shared, strategy: design.strategy.clone() }))
     }
 }
 
@@ -41,7 +41,7 @@ type Row = (usize, usize);
 
 /// The agents of a batch of episodes. In each step, fill in what they [observe](Self::observations), let them
 /// [decide](Self::decide), and read their [actions](Self::actions).
-pub struct Crew {
+pub struct AgentBatch {
     layout: Arc<Layout>,
     level: SimdLevel,
     /// Each plan with its episodes.
@@ -58,8 +58,8 @@ pub struct Crew {
     effects: Vec<EffectRecord>,
 }
 
-impl Crew {
-    /// Starts an episode for each plan, with the seed of its link's luck.
+impl AgentBatch {
+    /// Starts an episode for each plan, with the seed of its channel's luck.
     pub fn new(layout: &Arc<Layout>, episodes: &[(Arc<Plan>, u32)], options: RunOptions) -> Self {
         let mut plans: Vec<(Arc<Plan>, Range<usize>)> = Vec::new();
         for run in episodes.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)) {
@@ -115,7 +115,7 @@ impl Crew {
             episodes.len() * if plan.shared { self.layout.spec.agents } else { 1 }
         };
         let lanes = self.plans.iter().map(rows).max().unwrap_or(1).min(self.level.most_lanes());
-        self.level.dispatch(lanes, Step { crew: self, running });
+        self.level.dispatch(lanes, Step { agents: self, running });
         self.post_commands();
         Ok(())
     }
@@ -166,30 +166,17 @@ impl Crew {
         Frame { step: self.step, shapes, messages: self.networks[0].take_log(), turns }
     }
 
-    #[inline(always)]
-    fn sense(&self, sensor: Port, (episode, agent): Row) -> Vec2<f32> {
-        let (index, network) = (usize::from(sensor.index), &self.networks[episode]);
-        match sensor.kind {
-            FIELD => self.observations[(index, episode, agent)],
-            HEARD => network.value(agent, index),
-            _ => {
-                let age = network.sent(agent, index).map_or(self.layout.declaration.steps, |sent| self.step - sent);
-                Vec2 { x: age as f32, y: 0.0 }
-            }
-        }
-    }
-
     /// Decides one action of rows that share a program. Where a mask allows nothing, the first option is taken.
     #[inline(always)]
-    fn act<L: Lanes>(&mut self, machine: &mut Machine<L>, team: &TeamCode, slot: &Slot, rows: &[Row]) {
+    fn act<L: Lanes>(&mut self, interpreter: &mut Interpreter<L>, team: &TeamCode, slot: &Slot, rows: &[Row]) {
         let mut highest = [None; MAX_LANES];
         for (option, output) in slot.outputs.clone().enumerate() {
             let code = team.of(rows[0].1, output);
-            self.run(machine, code, rows);
+            self.run(interpreter, code, rows);
             for (lane, &(episode, agent)) in rows.iter().enumerate() {
                 let value = match slot.action {
-                    Action::Value(Content::Vector) | Action::Nearest(_) => machine.output(code).get(lane),
-                    _ => number(machine.output(code).x.get(lane)),
+                    Action::Value(Content::Vector) | Action::Nearest(_) => interpreter.output(code).get(lane),
+                    _ => number(interpreter.output(code).x.get(lane)),
                 };
                 let action = &mut self.actions[(slot.field, episode, agent)];
                 let allows = |option| self.observations.allows(slot.field, episode, agent, option);
@@ -205,7 +192,7 @@ impl Crew {
                 self.turns[episode] += 1;
                 if let Some(records) = &mut self.records {
                     let (agent, output, effects) = (agent as u32, output as u32, std::mem::take(&mut self.effects));
-                    records.push(TurnRecord { agent, output, value, effects, ..machine.record(code, lane) });
+                    records.push(TurnRecord { agent, output, value, effects, ..interpreter.record(code, lane) });
                 }
             }
         }
@@ -213,15 +200,21 @@ impl Crew {
 
     /// Runs a tree, and notes its commands.
     #[inline(always)]
-    fn run<L: Lanes>(&mut self, machine: &mut Machine<L>, code: &Code, rows: &[Row]) {
-        for (&sensor, input) in code.sensors().iter().zip(machine.inputs(code)) {
-            for (lane, &row) in rows.iter().enumerate() {
-                input.set(lane, self.sense(sensor, row));
-            }
-        }
+    fn run<L: Lanes>(&mut self, interpreter: &mut Interpreter<L>, code: &Code, rows: &[Row]) {
         let effects = self.records.is_some().then_some(&mut self.effects);
-        machine.run(code, Mask::first(rows.len()), &mut Readers { networks: &mut self.networks, rows, effects });
-        let sent = machine.sent(code.posts());
+        interpreter.run(
+            code,
+            Mask::first(rows.len()),
+            &mut Readers {
+                networks: &mut self.networks,
+                rows,
+                effects,
+                observations: &self.observations,
+                step: self.step,
+                steps: self.layout.declaration.steps,
+            },
+        );
+        let sent = interpreter.sent(code.posts());
         for post in sent.posts() {
             for lane in sent.lanes(post) {
                 let value = sent.value(post).get(lane).tidy();
@@ -256,7 +249,7 @@ fn nearest(options: &[[f64; 2]], value: Vec2<f32>, allows: impl Fn(usize) -> boo
 
 /// The programs of one step.
 struct Step<'a> {
-    crew: &'a mut Crew,
+    agents: &'a mut AgentBatch,
     running: &'a [bool],
 }
 
@@ -264,40 +257,52 @@ impl LaneJob for Step<'_> {
     type Output = ();
 
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { crew, running } = self;
-        let (layout, plans) = (crew.layout.clone(), std::mem::take(&mut crew.plans));
-        let (mut machine, mut rows) = (Machine::new(lanes), Vec::new());
-        let width = if crew.records.is_some() { 1 } else { L::COUNT };
+        let Self { agents, running } = self;
+        let (layout, plans) = (agents.layout.clone(), std::mem::take(&mut agents.plans));
+        let (mut interpreter, mut rows) = (Interpreter::new(lanes), Vec::new());
+        let width = if agents.records.is_some() { 1 } else { L::COUNT };
         for (plan, episodes) in &plans {
             let Some(team) = &plan.team else { continue };
             for role in layout.roles.iter().filter(|role| !role.actions.is_empty()) {
                 let all = role.agents.clone().flat_map(|agent| episodes.clone().map(move |episode| (episode, agent)));
                 rows.clear();
-                rows.extend(all.filter(|&(episode, agent)| running[episode] && crew.is_present(episode, agent)));
+                rows.extend(all.filter(|&(episode, agent)| running[episode] && agents.is_present(episode, agent)));
                 for rows in rows.chunk_by(|a, b| plan.shared || a.1 == b.1).flat_map(|rows| rows.chunks(width)) {
                     for slot in &role.actions {
                         lanes.kernel(
                             #[inline(always)]
-                            || crew.act(&mut machine, team, slot, rows),
+                            || agents.act(&mut interpreter, team, slot, rows),
                         );
                     }
                 }
             }
         }
-        crew.plans = plans;
+        agents.plans = plans;
     }
 }
 
 /// The mailboxes of the rows in the lanes.
 struct Readers<'a> {
     networks: &'a mut [Network],
+    observations: &'a Rows,
+    step: u32,
+    steps: u32,
     rows: &'a [Row],
     effects: Option<&'a mut Vec<EffectRecord>>,
 }
 
-impl<L: Lanes> Surroundings<L> for Readers<'_> {
-    fn sense(&mut self, _: Port, _: &mut Value<L>) {
-        unreachable!("no effect changes a sensor here");
+impl<L: Lanes> Host<L> for Readers<'_> {
+    #[inline(always)]
+    fn sense(&mut self, sensor: Port, out: &mut Value<L>) {
+        for (lane, &(episode, agent)) in self.rows.iter().enumerate() {
+            let (index, network) = (usize::from(sensor.index), &self.networks[episode]);
+            let value = match sensor.kind {
+                FIELD => self.observations[(index, episode, agent)],
+                HEARD => network.value(agent, index),
+                _ => number(network.sent(agent, index).map_or(self.steps, |sent| self.step - sent) as f32),
+            };
+            out.set(lane, value);
+        }
     }
 
     /// `Receive`.

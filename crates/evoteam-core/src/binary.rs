@@ -42,7 +42,7 @@ pub struct Format {
 
 impl Format {
     /// The file with this body.
-    pub fn seal(self, body: &[u8]) -> Vec<u8> {
+    pub fn wrap(self, body: &[u8]) -> Vec<u8> {
         let header = format!("evoteam {} {}\n", self.kind, self.version);
         [header.as_bytes(), &crc32fast::hash(body).to_le_bytes(), body].concat()
     }

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
-use crate::program::Type;
-use crate::settings::{Document, outside};
+use evoteam_core::Result;
+use evoteam_core::program::Type;
+use evoteam_core::settings::{Document, outside};
 
 /// The most steps in an episode.
 const MAX_STEPS: u32 = 10_000_000;

@@ -62,13 +62,13 @@ enum Request {
 
 /// The way back to the calling thread.
 #[derive(Clone)]
-pub struct Host {
+pub struct Caller {
     requests: Sender<Request>,
     /// Ctrl-C triggers it.
     pub interrupt: Interrupt,
 }
 
-impl Host {
+impl Caller {
     /// Runs `work` on the calling thread, and waits for it.
     pub fn call<T: Send + 'static>(&self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
         let ((answer, answered), interrupt) = (mpsc::channel(), self.interrupt.clone());
@@ -91,7 +91,7 @@ impl Host {
 }
 
 /// Ends the service, also if the work panics.
-struct Finisher(Host);
+struct Finisher(Caller);
 
 impl Drop for Finisher {
     fn drop(&mut self) {
@@ -100,9 +100,9 @@ impl Drop for Finisher {
 }
 
 /// Runs `work` on another thread, and serves its calls until it ends.
-pub fn serve<T: Send>(py: Python, work: impl FnOnce(&Host) -> Result<T> + Send) -> PyResult<T> {
+pub fn serve<T: Send>(py: Python, work: impl FnOnce(&Caller) -> Result<T> + Send) -> PyResult<T> {
     let ((requests, mut asked), interrupt) = (mpsc::channel(), Interrupt::default());
-    let finisher = Finisher(Host { requests, interrupt: interrupt.clone() });
+    let finisher = Finisher(Caller { requests, interrupt: interrupt.clone() });
     let joined = std::thread::scope(|scope| {
         let worker = scope.spawn(move || work(&{ finisher }.0));
         loop {

@@ -8,7 +8,7 @@ use crate::{Result, settings};
 settings! {
     /// The `[channel]` table. By default every message arrives at once.
     #[derive(Copy, PartialEq)]
-    pub struct Link {
+    pub struct Channel {
         /// The chance that a message is lost. It is paid for all the same.
         loss: f64 = 0.0, in 0.0..=1.0;
         /// The steps that a message is under way.
@@ -20,16 +20,16 @@ settings! {
     }
 }
 
-impl Link {
+impl Channel {
     /// Reads the `[channel]` table.
     pub fn read(document: &mut Document) -> Result<Self> {
-        let link: Self = document.read("channel")?;
-        if link.budget.floor() != link.budget && document.is_current("channel.budget") {
+        let channel: Self = document.read("channel")?;
+        if channel.budget.floor() != channel.budget && document.is_current("channel.budget") {
             let fault =
                 "it counts the messages of one step, so it is a whole number; a strategy can send every N steps";
             return Err(document.error("channel.budget", fault));
         }
-        Ok(link)
+        Ok(channel)
     }
 
     /// Whether every message arrives at once.
@@ -66,10 +66,10 @@ pub enum Fate {
     Arrives(u32),
 }
 
-/// The link as one episode meets it. A message's luck depends on the episode's seed and its [`Hop`] alone.
+/// The channel as one episode meets it. A message's luck depends on the episode's seed and its [`Hop`] alone.
 #[derive(Clone, Debug)]
 pub struct Radio {
-    link: Link,
+    channel: Channel,
     plain: bool,
     luck: u32,
     /// For each agent, the last step in which it sent, and how many messages it sent then.
@@ -79,9 +79,9 @@ pub struct Radio {
 
 impl Radio {
     /// A radio for this many agents, which keeps a log if it is to `record`.
-    pub fn new(link: Link, agents: usize, record: bool) -> Self {
-        let plain = link.is_perfect() && !record;
-        Self { link, plain, luck: 0, spent: vec![(0, 0); agents], log: record.then(Vec::new) }
+    pub fn new(channel: Channel, agents: usize, record: bool) -> Self {
+        let plain = channel.is_perfect() && !record;
+        Self { channel, plain, luck: 0, spent: vec![(0, 0); agents], log: record.then(Vec::new) }
     }
 
     /// Starts the episode with this seed.
@@ -107,13 +107,13 @@ impl Radio {
         let (step, count) = &mut self.spent[hop.from as usize];
         *count = if *step == hop.step { *count + 1 } else { 1 };
         *step = hop.step;
-        if f64::from(*count) > self.link.budget {
+        if f64::from(*count) > self.channel.budget {
             return Fate::Unsent;
         }
         let place = [hop.step, hop.from << 16 ^ hop.to, u32::from(hop.topic) << 16 | u32::from(hop.repeat)];
         let draw = place.into_iter().fold(self.luck, |luck, part| scramble(luck.wrapping_add(part)));
-        let lost = f64::from(draw) < self.link.loss * 2_f64.powi(32) || hop.distance2 > self.link.range.powi(2);
-        let arrives = (!lost).then_some(hop.step + self.link.delay);
+        let lost = f64::from(draw) < self.channel.loss * 2_f64.powi(32) || hop.distance2 > self.channel.range.powi(2);
+        let arrives = (!lost).then_some(hop.step + self.channel.delay);
         if let Some(log) = &mut self.log {
             log.push(Message { step: hop.step, from: hop.from, to: hop.to, topic: hop.topic, arrives });
         }

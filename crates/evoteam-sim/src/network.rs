@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use super::layout::{POSITION, PRESENT};
 use super::{Heard, Layout, Rows};
-use crate::comm::{Fate, Hop, MAILBOX_SLOTS, Radio};
-use crate::lanes::Vec2;
-use crate::strategy::{Courier, States, Strategy};
-use crate::trace::Message;
-use crate::{Error, Result};
+use evoteam_core::comm::{Fate, Hop, MAILBOX_SLOTS, Radio};
+use evoteam_core::lanes::Vec2;
+use evoteam_core::strategy::{Courier, States, Strategy};
+use evoteam_core::trace::Message;
+use evoteam_core::{Error, Result};
 
 /// One episode of a batch, as its agents have reported it.
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ impl Scene<'_> {
 
     /// Refuses a report that lacks something that is needed.
     pub fn check(self) -> Result<()> {
-        let position = self.layout.link.range.is_finite().then_some(&POSITION);
+        let position = self.layout.channel.range.is_finite().then_some(&POSITION);
         for agent in self.agents() {
             let mut needed = self.layout.role_of(agent).sensors.iter().chain(position);
             if let Some(&field) = needed.find(|&&field| self.get(field, agent).is_none()) {
@@ -85,7 +85,7 @@ pub(super) struct Network {
 impl Network {
     pub fn new(layout: &Layout, strategy: &Strategy, seed: u32, record: bool) -> Self {
         let (agents, facts) = (layout.spec.agents, layout.facts.facts.len());
-        let mut courier = Courier::new(&layout.facts, strategy, Radio::new(layout.link, agents, record));
+        let mut courier = Courier::new(&layout.facts, strategy, Radio::new(layout.channel, agents, record));
         courier.reset(seed);
         let mailboxes = vec![VecDeque::new(); if layout.declaration.commands { agents } else { 0 }];
         let news = vec![News::default(); agents * facts];

@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::{Context, Crew, Layout, Plan, Sim, size_dots};
-use crate::lanes::SimdLevel;
-use crate::program::Compiler;
-use crate::trace::{Frame, Trace};
-use crate::world::RunOptions;
-use crate::{Design, Episode, Error, Interrupt, Job, Metrics, Result, Spec, World};
+use super::{AgentBatch, Context, Layout, Plan, Sim, size_dots};
+use evoteam_core::RunOptions;
+use evoteam_core::lanes::SimdLevel;
+use evoteam_core::program::Compiler;
+use evoteam_core::trace::{Frame, Trace};
+use evoteam_core::{Design, Episode, Error, Interrupt, Job, Metrics, Origin, Result, Spec, World};
 
 /// A batch is made smaller if its table of observations would have more values than this.
 const MOST_VALUES: usize = 1 << 22;
@@ -20,7 +20,7 @@ pub struct SimWorld {
     layout: Arc<Layout>,
     at_once: usize,
     /// How often a batch is run again, if the simulator is another program.
-    retries: Option<usize>,
+    retries: usize,
     make: Box<MakeSim>,
 }
 
@@ -32,18 +32,19 @@ impl SimWorld {
         make: impl Fn(&Context) -> Result<Box<dyn Sim>> + Send + Sync + 'static,
     ) -> Self {
         let at_once = at_once.min(MOST_VALUES / (layout.fields.len() * layout.spec.agents)).max(1);
-        Self { layout: Arc::new(layout), at_once, retries: None, make: Box::new(make) }
+        Self { layout: Arc::new(layout), at_once, retries: 0, make: Box::new(make) }
     }
 
-    /// The same, for a simulator that is [another program](World::is_external). A batch that fails is reported on
+    /// Marks the simulator as [another program](Origin::External). A batch that fails is reported on
     /// standard error and run again in a new simulator, this many times.
-    pub fn external(self, retries: usize) -> Self {
-        Self { retries: Some(retries), ..self }
+    pub fn external(mut self, retries: usize) -> Self {
+        Arc::make_mut(&mut self.layout).spec.origin = Origin::External;
+        Self { retries, ..self }
     }
 
     /// Runs a batch in the simulator that was kept from the last one, or else in a new one.
     fn attempt(&self, kept: &mut Option<Box<dyn Sim>>, batch: &Batch) -> Result<(Vec<Vec<f64>>, Vec<Frame>)> {
-        let mut retries = self.retries.unwrap_or(0);
+        let mut retries = self.retries;
         loop {
             let mut sim = kept.take().map_or_else(|| (self.make)(batch.context), Ok)?;
             match batch.play(sim.as_mut()).map_err(|error| sim.fail(error)) {
@@ -62,11 +63,7 @@ impl World for SimWorld {
         &self.layout.spec
     }
 
-    fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
-        self.run_until(jobs, options, &Interrupt::default())
-    }
-
-    fn run_until(&self, jobs: &[Job], options: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
+    fn run(&self, jobs: &[Job], options: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
         let context = &Context { layout: self.layout.clone(), interrupt: interrupt.clone(), record: false };
         let (mut compiler, mut episodes) = (Compiler::default(), Vec::new());
         for job in jobs {
@@ -77,22 +74,10 @@ impl World for SimWorld {
         for episodes in episodes.chunks(self.at_once) {
             rows.extend(self.attempt(&mut sim, &Batch { context, episodes, level: options.level })?.0);
         }
-        Ok(Metrics::of_jobs(jobs, self.spec().metrics.len(), rows))
+        Ok(Job::tables(jobs, self.spec().metrics.len(), &rows.concat()))
     }
 
-    fn is_external(&self) -> bool {
-        self.retries.is_some()
-    }
-
-    fn is_user_defined(&self) -> bool {
-        true
-    }
-
-    fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
-        self.trace_until(design, episode, &Interrupt::default())
-    }
-
-    fn trace_until(&self, design: &Design, episode: Episode, interrupt: &Interrupt) -> Result<Trace> {
+    fn trace(&self, design: &Design, episode: Episode, interrupt: &Interrupt) -> Result<Trace> {
         let context = &Context { layout: self.layout.clone(), interrupt: interrupt.clone(), record: true };
         let episodes = &[(Plan::new(&self.layout, design, &mut Compiler::default(), true)?, episode)];
         let (rows, frames) = self.attempt(&mut None, &Batch { context, episodes, level: SimdLevel::SCALAR })?;
@@ -112,33 +97,34 @@ impl Batch<'_> {
     fn play(&self, sim: &mut dyn Sim) -> Result<(Vec<Vec<f64>>, Vec<Frame>)> {
         let (&Context { ref layout, ref interrupt, record }, count) = (self.context, self.episodes.len());
         let plans: Vec<_> = self.episodes.iter().map(|(plan, episode)| (plan.clone(), episode.seed)).collect();
-        let mut crew = Crew::new(layout, &plans, RunOptions { level: self.level, costly_metrics: true, record });
+        let mut agents =
+            AgentBatch::new(layout, &plans, RunOptions { level: self.level, costly_metrics: true, record });
         let (mut running, mut rows, mut frames) = (vec![true; count], vec![Vec::new(); count], Vec::new());
 
         sim.reset(&self.episodes.iter().map(|(_, episode)| episode.layout).collect::<Vec<_>>())?;
         while running.contains(&true) {
             interrupt.check()?;
-            sim.observe(&running, crew.observations())?;
+            sim.observe(&running, agents.observations())?;
             if record {
-                frames.push(crew.frame(sim.shapes()?));
+                frames.push(agents.frame(sim.shapes()?));
             }
-            crew.decide(&running)?;
-            sim.step(&crew, &mut running)?;
+            agents.decide(&running)?;
+            sim.step(&agents, &mut running)?;
 
             let mut ended = Vec::new();
             for (episode, (running, row)) in running.iter_mut().zip(&rows).enumerate() {
-                *running &= row.is_empty() && crew.step() < layout.declaration.steps;
+                *running &= row.is_empty() && agents.step() < layout.declaration.steps;
                 ended.extend((!*running && row.is_empty()).then_some(episode));
             }
             if !ended.is_empty() {
                 let mut metrics = sim.measure(&ended)?.into_iter();
                 for episode in ended {
-                    rows[episode] = layout.row(metrics.next().unwrap_or_default(), crew.counts(episode))?;
+                    rows[episode] = layout.row(metrics.next().unwrap_or_default(), agents.counts(episode))?;
                 }
             }
         }
         if record {
-            frames.push(crew.frame(sim.shapes()?));
+            frames.push(agents.frame(sim.shapes()?));
         }
         Ok((rows, frames))
     }

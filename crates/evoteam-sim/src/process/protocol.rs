@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::{Content, Context, Heard, MASK_SUFFIX, Order, Orders, Reading, Report, Simulation};
 use evoteam_core::error::quoted;
-use evoteam_core::sim::{Content, Context, Heard, MASK_SUFFIX, Order, Orders, Reading, Report, Simulation};
 use evoteam_core::trace::Shape;
 use evoteam_core::{Error, Result};
 use indexmap::IndexSet;

@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use crate::{Layout, OWN, SimWorld};
 use evoteam_core::settings::Document;
-use evoteam_core::sim::{Layout, OWN, SimWorld};
 use evoteam_core::{Error, Result, World, settings};
 
-use crate::WorldKind;
 use child::Child;
+use evoteam_core::WorldKind;
 use protocol::Conversation;
 
 /// Its line in the registry.
@@ -86,8 +86,8 @@ fn build(document: &mut Document) -> Result<Box<dyn World>> {
 #[cfg(all(test, unix))]
 mod tests {
     use evoteam_core::lanes::SimdLevel;
-    use evoteam_core::world::{RunOptions, Stage};
     use evoteam_core::{Design, Interrupt, Job, Source};
+    use evoteam_core::{RunOptions, Stage};
 
     use super::*;
 
@@ -105,7 +105,7 @@ mod tests {
         let options = RunOptions { level: SimdLevel::SCALAR, costly_metrics: true, record: false };
         let interrupt = Interrupt::default();
         interrupt.trigger();
-        assert!(matches!(world.run_until(&jobs, options, &interrupt), Err(Error::Interrupted)));
+        assert!(matches!(world.run(&jobs, options, &interrupt), Err(Error::Interrupted)));
         drop(world);
         assert!(folder.path().join("goodbye").exists());
     }

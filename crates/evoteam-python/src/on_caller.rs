@@ -2,65 +2,50 @@
 
 use std::sync::Arc;
 
+use evoteam::core::RunOptions;
 use evoteam::core::arena::Arena;
+use evoteam::core::binary::{decode, encode};
 use evoteam::core::lanes::{Scalar, SimdLevel};
-use evoteam::core::sealed::{decode, encode};
 use evoteam::core::trace::Trace;
-use evoteam::core::world::RunOptions;
 use evoteam::core::{Episode, Job, Metrics, Spec, World};
 use evoteam::{Design, Error, Experiment, Interrupt, Result};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::host::{Host, in_python};
+use crate::caller::{Caller, in_python};
 
-pub struct Hosted {
+pub struct OnCaller {
     pub world: Arc<dyn World>,
-    pub host: Host,
+    pub caller: Caller,
     /// A `Spreader` of `_cluster.py`.
     pub spreader: Option<Arc<Py<PyAny>>>,
 }
 
-impl World for Hosted {
+impl World for OnCaller {
     fn spec(&self) -> &Spec {
         self.world.spec()
     }
 
-    fn run(&self, jobs: &[Job], options: RunOptions) -> Result<Vec<Metrics>> {
-        let (world, spreader, jobs) = (self.world.clone(), self.spreader.clone(), jobs.to_vec());
-        self.host.call(move || match spreader {
+    fn run(&self, jobs: &[Job], options: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
+        let (world, spreader, jobs, interrupt) =
+            (self.world.clone(), self.spreader.clone(), jobs.to_vec(), interrupt.clone());
+        self.caller.call(move || match spreader {
             Some(spreader) => spread(&spreader, &jobs, options, world.spec().metrics.len()),
-            None => world.run(&jobs, options),
+            None => world.run(&jobs, options, &interrupt),
         })
     }
 
-    fn spreads_itself(&self) -> bool {
-        true
-    }
-
-    fn is_external(&self) -> bool {
-        self.world.is_external()
-    }
-
-    fn is_user_defined(&self) -> bool {
-        self.world.is_user_defined()
-    }
-
-    fn trace(&self, design: &Design, episode: Episode) -> Result<Trace> {
-        self.trace_until(design, episode, &self.host.interrupt)
-    }
-
-    fn trace_until(&self, design: &Design, episode: Episode, interrupt: &Interrupt) -> Result<Trace> {
-        // Traces are not spread, and a world in Python is then inside a `Hosted` of its own.
+    fn trace(&self, design: &Design, episode: Episode, interrupt: &Interrupt) -> Result<Trace> {
+        // Traces are not spread, and a world in Python is then inside an `OnCaller` of its own.
         if self.spreader.is_some() {
-            return self.world.trace_until(design, episode, interrupt);
+            return self.world.trace(design, episode, interrupt);
         }
-        let (world, design) = (self.world.clone(), design.clone());
-        self.host.call(move || world.trace(&design, episode))
+        let (world, design, interrupt) = (self.world.clone(), design.clone(), interrupt.clone());
+        self.caller.call(move || world.trace(&design, episode, &interrupt))
     }
 
-    fn remarks(&self, design: &Design, episode: Episode) -> Result<Vec<String>> {
-        self.world.remarks(design, episode)
+    fn episodes_per_task(&self) -> Option<usize> {
+        None
     }
 
     fn arena(&self, episode: Episode, record: bool) -> Option<Box<dyn Arena<Scalar> + '_>> {
@@ -69,9 +54,9 @@ impl World for Hosted {
 }
 
 /// The experiment with its episodes sent to an executor, if there is a `Spreader` for one.
-pub fn with_spreader(experiment: Experiment, host: &Host, spreader: Option<Py<PyAny>>) -> Experiment {
+pub fn with_spreader(experiment: Experiment, caller: &Caller, spreader: Option<Py<PyAny>>) -> Experiment {
     let Some(spreader) = spreader.map(Arc::new) else { return experiment };
-    experiment.wrapped(|world| Arc::new(Hosted { world, host: host.clone(), spreader: Some(spreader) }))
+    experiment.wrapped(|world| Arc::new(OnCaller { world, caller: caller.clone(), spreader: Some(spreader) }))
 }
 
 /// What a worker is sent. It answers with the metrics of all its episodes, end to end.
@@ -100,7 +85,7 @@ fn spread(spreader: &Py<PyAny>, jobs: &[Job], options: RunOptions, width: usize)
     if values.len() != total * width {
         return Err(Error::Failure("the workers' world has other metrics than this one".to_owned()));
     }
-    Ok(Metrics::of_jobs(jobs, width, values.chunks_exact(width)))
+    Ok(Job::tables(jobs, width, &values))
 }
 
 /// Runs a task on this thread.
@@ -110,6 +95,10 @@ pub fn work(world: &dyn World, task: &[u8]) -> Result<Vec<u8>> {
     for sharing in sent.chunk_by(|a, b| a.1 == b.1) {
         jobs.extend(Job::for_each(sharing.iter().map(|(design, _)| design.clone()), sharing[0].1.clone()));
     }
-    let tables = world.run(&jobs, RunOptions { level: SimdLevel::from_env()?, costly_metrics, record: false })?;
+    let tables = world.run(
+        &jobs,
+        RunOptions { level: SimdLevel::from_env()?, costly_metrics, record: false },
+        &Interrupt::default(),
+    )?;
     encode(&tables.iter().flat_map(Metrics::rows).flatten().collect::<Vec<_>>())
 }

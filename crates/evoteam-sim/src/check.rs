@@ -1,9 +1,9 @@
 //! The conformance check for authors of worlds.
 
-use crate::lanes::{SimdLevel, Vec2};
-use crate::program::{Meaning, Node, Output, Team, Tree, Vocabulary};
-use crate::world::{RunOptions, Stage};
-use crate::{Design, Episode, Error, Job, Metrics, Result, Spec, World};
+use evoteam_core::lanes::{SimdLevel, Vec2};
+use evoteam_core::program::{Node, Output, Semantics, Team, Tree, Vocabulary};
+use evoteam_core::{Design, Episode, Error, Interrupt, Job, Metrics, Result, Spec, World};
+use evoteam_core::{RunOptions, Stage};
 
 const TEAMS: usize = 3;
 const EPISODES: usize = 4;
@@ -13,9 +13,10 @@ const EPISODES: usize = 4;
 pub fn check(world: &dyn World) -> Result<()> {
     let (spec, level) = (world.spec(), SimdLevel::from_env()?);
     let options = RunOptions { level, costly_metrics: true, record: false };
+    let never = &Interrupt::default();
     let episodes = spec.draw(Stage::Training, 0, 0, EPISODES);
     let jobs = Job::for_each(probes(spec), episodes.as_slice());
-    let (first, second) = (world.run(&jobs, options)?, world.run(&jobs, options)?);
+    let (first, second) = (world.run(&jobs, options, never)?, world.run(&jobs, options, never)?);
     let cases = jobs.iter().flat_map(|job| job.episodes.iter().map(|&episode| (&job.design, episode)));
     let cases: Vec<_> = cases.zip(first.iter().flat_map(Metrics::rows)).collect();
 
@@ -25,14 +26,14 @@ pub fn check(world: &dyn World) -> Result<()> {
     }
     let run_alone = |&((design, episode), first): &((&Design, Episode), &[f64])| {
         let why = "when it is run alone. Let reset forget the last episode, and give each luck and state of its own";
-        let alone = world.run(&Job::for_each([design.clone()], [episode]), options)?;
+        let alone = world.run(&Job::for_each([design.clone()], [episode]), options, never)?;
         alone[0].rows().try_for_each(|alone| agree(spec, episode, first, alone, why))
     };
     // Each episode follows another one and then itself before anything is drawn. So drawing is not blamed for what an
     // episode leaves behind.
     cases.iter().rev().try_for_each(|case| run_alone(case).and_then(|()| run_alone(case)))?;
     for case @ &((design, episode), first) in cases.iter().rev() {
-        let drawn = world.trace(design, episode)?.metrics;
+        let drawn = world.trace(design, episode, never)?.metrics;
         let why = "when it is drawn. Drawing must change nothing";
         agree(spec, episode, first, &drawn, why).or_else(|fault| run_alone(case).and(Err(fault)))?;
     }
@@ -48,13 +49,14 @@ fn agree(spec: &Spec, episode: Episode, first: &[f64], other: &[f64], when: &str
 
 /// A few designs to try a world with: teams that act on different sensors, with silence and with broadcast in turn.
 pub fn probes(spec: &Spec) -> Vec<Design> {
-    let design = |number: usize| Design {
-        team: spec.vocabulary.as_ref().map(|vocabulary| {
-            let tree = |(place, output)| Tree::new(&[terminal(vocabulary, place, output, number + place)]);
-            Team { programs: vec![vocabulary.outputs().iter().enumerate().map(tree).collect()] }
-        }),
-        strategy: spec.facts.as_ref().map(|facts| if number == 1 { facts.silence() } else { facts.broadcast() }),
-        policy: None,
+    let Spec { vocabulary, facts, .. } = spec;
+    let design = |number: usize| {
+        let tree = |(index, output)| Tree::new(&[terminal(vocabulary, index, output, number + index)]);
+        let program = spec.has_programs().then(|| vocabulary.outputs().iter().enumerate().map(tree).collect());
+        Design::new(
+            Team { programs: program.into_iter().collect() },
+            if number == 1 { facts.silence() } else { facts.broadcast() },
+        )
     };
     (0..TEAMS).map(design).collect()
 }
@@ -63,7 +65,7 @@ pub fn probes(spec: &Spec) -> Vec<Design> {
 fn terminal(vocabulary: &Vocabulary, place: usize, output: &Output, number: usize) -> Node {
     let nodes = (0..vocabulary.primitives().len() as u16).map(|symbol| vocabulary.node(symbol));
     let fits = |node: &Node| node.gives == output.gives && vocabulary.allows(place, node.symbol);
-    let sensors = nodes.filter(fits).filter(|&node| matches!(vocabulary.of(node).meaning, Meaning::Sense(_)));
+    let sensors = nodes.filter(fits).filter(|&node| matches!(vocabulary.of(node).semantics, Semantics::Sense(_)));
     let terminals: Vec<Node> = sensors.chain([vocabulary.literal(output.gives, Vec2 { x: 1.0, y: 0.0 })]).collect();
     terminals[number % terminals.len()]
 }

@@ -1,6 +1,6 @@
 //! The picture of a world that gives positions, but no shapes.
 
-use crate::trace::{Frame, Look, Shape};
+use evoteam_core::trace::{Frame, Look, Shape};
 
 /// How many dots would span the picture.
 const ACROSS: f32 = 25.0;

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::layout::{POSITION, PRESENT};
-use super::{Action, ActionMask, Content, Context, Crew, Declaration, Heard, Layout, MASK_SUFFIX, Rows, Sim, SimWorld};
-use crate::error::unknown;
-use crate::lanes::{MAX_LANES, Vec2};
-use crate::settings::Document;
-use crate::trace::Shape;
-use crate::{Error, Result, World};
+use super::{
+    Action, ActionMask, AgentBatch, Content, Context, Declaration, Heard, Layout, MASK_SUFFIX, Rows, Sim, SimWorld,
+};
+use evoteam_core::error::unknown;
+use evoteam_core::lanes::{MAX_LANES, Vec2};
+use evoteam_core::settings::Document;
+use evoteam_core::trace::Shape;
+use evoteam_core::{Error, Result, World};
 
 /// A simulator of one episode. Its course must depend on the seed and the agents' actions alone.
 pub trait Simulation {
@@ -197,40 +199,40 @@ pub enum Order<'a> {
 /// What the agents of one episode have decided and heard in this step.
 #[derive(Clone, Copy)]
 pub struct Orders<'a> {
-    crew: &'a Crew,
+    agents: &'a AgentBatch,
     episode: usize,
 }
 
 impl<'a> Orders<'a> {
-    /// The orders of one episode of a crew.
-    pub fn new(crew: &'a Crew, episode: usize) -> Self {
-        Self { crew, episode }
+    /// The orders of one episode of a agents.
+    pub fn new(agents: &'a AgentBatch, episode: usize) -> Self {
+        Self { agents, episode }
     }
 
     /// The declaration.
     pub fn layout(&self) -> &'a Layout {
-        self.crew.layout()
+        self.agents.layout()
     }
 
     /// The step, counted from 1.
     pub fn step(&self) -> u32 {
-        self.crew.step()
+        self.agents.step()
     }
 
     /// The facts that have arrived.
     pub fn heard(&self) -> &'a [Heard] {
-        self.crew.heard(self.episode)
+        self.agents.heard(self.episode)
     }
 
     /// Every action of an agent by its name, unless the agent is absent.
     pub fn of(&self, agent: usize) -> Option<impl Iterator<Item = (&'a str, Order<'a>)>> {
-        self.crew.is_present(self.episode, agent).then(|| self.actions(agent))
+        self.agents.is_present(self.episode, agent).then(|| self.actions(agent))
     }
 
     fn actions(&self, agent: usize) -> impl Iterator<Item = (&'a str, Order<'a>)> + use<'a> {
-        let (Self { crew, episode }, layout) = (*self, self.layout());
+        let (Self { agents, episode }, layout) = (*self, self.layout());
         layout.role_of(agent).actions.iter().map(move |slot| {
-            let Vec2 { x, y } = crew.actions()[(slot.field, episode, agent)];
+            let Vec2 { x, y } = agents.actions()[(slot.field, episode, agent)];
             let order = match &slot.action {
                 Action::Value(Content::Vector) => Order::Vector([x, y]),
                 Action::Value(_) => Order::Number(x),
@@ -303,9 +305,9 @@ impl<S: Simulation, F: Fn(&Context) -> Result<S>> Sim for Each<S, F> {
         episodes.try_for_each(|episode| self.simulation(episode).observe(&mut Report::new(&layout, rows, episode)))
     }
 
-    fn step(&mut self, crew: &Crew, running: &mut [bool]) -> Result<()> {
+    fn step(&mut self, agents: &AgentBatch, running: &mut [bool]) -> Result<()> {
         for (episode, running) in running.iter_mut().enumerate().filter(|(_, running)| **running) {
-            *running = !self.simulation(episode).step(&Orders { crew, episode })?;
+            *running = !self.simulation(episode).step(&Orders { agents, episode })?;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::ActionMask;
-use crate::lanes::Vec2;
+use evoteam_core::lanes::Vec2;
 
 /// A value for each `(field, episode, agent)`, in that order. A number is the `x` of its value.
 #[derive(Clone, Debug)]

@@ -5,13 +5,13 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::{Action, Better, Content, Declaration, language};
-use crate::comm::Link;
-use crate::error::ensure;
-use crate::error::{quoted, unknown};
-use crate::settings::Document;
-use crate::strategy::{self, Fact, Facts, Kind};
-use crate::world::Baseline;
-use crate::{Design, Error, Metric, Result, Source, Spec};
+use evoteam_core::Baseline;
+use evoteam_core::comm::Channel;
+use evoteam_core::error::ensure;
+use evoteam_core::error::{quoted, unknown};
+use evoteam_core::settings::Document;
+use evoteam_core::strategy::{self, Fact, Facts, Kind};
+use evoteam_core::{Design, Error, Metric, Origin, Result, Source, Spec};
 
 /// The `world.name` of a simulator that lives in the program that calls evoteam.
 pub const OWN: &str = "own";
@@ -72,7 +72,7 @@ pub struct Layout {
     /// The roles, agents and facts as strategies know them.
     pub facts: Facts,
     /// The `[channel]` table.
-    pub link: Link,
+    pub channel: Channel,
     /// What searches see.
     pub spec: Spec,
 }
@@ -94,21 +94,17 @@ impl Layout {
 
     fn new(declaration: Declaration, document: &mut Document) -> Result<Self> {
         let spec = Spec {
-            agents: 0,
-            vocabulary: None,
-            facts: None,
-            topics: Vec::new(),
             metrics: metrics(&declaration).map_err(|fault| document.error("world.metrics", fault))?,
             maps: vec!["simulated".to_owned()],
             training_maps: 0..1,
             test_maps: 0..1,
-            baselines: Vec::new(),
-            is_simulator: true,
+            origin: Origin::Simulator,
+            ..Spec::default()
         };
         let (roles, agents, facts, defaults) = Default::default();
         let facts = Facts { roles, agents, facts, defaults, longest_interval: (declaration.steps / 2).clamp(1, 10) };
         let (fields, actions, roles) = Default::default();
-        let mut layout = Self { declaration, fields, actions, roles, facts, link: Link::read(document)?, spec };
+        let mut layout = Self { declaration, fields, actions, roles, facts, channel: Channel::read(document)?, spec };
         layout.arrange().map_err(|fault| document.error("world.roles", fault))?;
         layout.add_baselines()?;
         Ok(layout)
@@ -156,8 +152,8 @@ impl Layout {
         })?;
 
         self.spec.agents = self.facts.agents.len();
-        self.spec.vocabulary = (outputs > 0).then(|| language::vocabulary(self)).transpose()?;
-        self.spec.facts = has_facts.then(|| self.facts.clone());
+        self.spec.vocabulary = if outputs > 0 { language::vocabulary(self)? } else { Default::default() };
+        self.spec.facts = if has_facts { self.facts.clone() } else { Facts::default() };
         self.spec.topics = self.facts.topics();
         self.spec.topics.extend(self.declaration.commands.then(|| "command".to_owned()));
         Ok(())
@@ -169,8 +165,8 @@ impl Layout {
             self.spec.baselines.push(Baseline { name: name.clone(), design, shown: true });
         }
         for (name, strategy) in [("broadcast", self.facts.broadcast()), ("silence", self.facts.silence())] {
-            if self.spec.facts.is_some() && !self.declaration.baselines.contains_key(name) {
-                let shown = self.spec.vocabulary.is_none();
+            if self.spec.has_facts() && !self.declaration.baselines.contains_key(name) {
+                let shown = !self.spec.has_programs();
                 self.spec.baselines.push(Baseline { name: name.to_owned(), design: strategy.into(), shown });
             }
         }

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::layout::check_name;
 use super::{Action, Content, Layout};
-use crate::program::{Meaning, Output, Port, Primitive, Sensor, Subject, Type, Vocabulary};
-use crate::{Error, Result};
+use evoteam_core::program::{Output, Port, Primitive, Semantics, Sensor, Subject, Type, Vocabulary};
+use evoteam_core::{Error, Result};
 
 /// The kinds of sensor. The `index` of a port is a field for the first, and a fact for the others.
 pub(super) const FIELD: u16 = 0;
@@ -68,9 +68,9 @@ fn outputs(layout: &Layout) -> Vec<(usize, Output)> {
 /// Every sensor, with the roles that have it.
 fn sensors(layout: &Layout) -> Result<Vec<(Primitive, Vec<usize>)>> {
     let sensor = |name: String, gives, kind, index| {
-        let meaning = Meaning::Sense(Sensor::new(Port::new(kind, index), 0.0..=f32::INFINITY));
+        let semantics = Semantics::Sense(Sensor::new(Port::new(kind, index), 0.0..=f32::INFINITY));
         let subject = if kind == FIELD { Subject::Itself } else { Subject::Heard };
-        Primitive { subject, ..Primitive::new(name, &[], gives, meaning) }
+        Primitive { subject, ..Primitive::new(name, &[], gives, semantics) }
     };
     let roles = |has: &dyn Fn(usize) -> bool| (0..layout.roles.len()).filter(|&role| has(role)).collect::<Vec<_>>();
     let mut sensors = Vec::new();
@@ -114,10 +114,10 @@ fn functions(layout: &Layout, has_vectors: bool) -> Vec<Primitive> {
     let ranks = 1..layout.facts.agents.len().min(RANKS + 1);
     if layout.declaration.commands && !ranks.is_empty() {
         for gives in [Type::Number].into_iter().chain(has_vectors.then_some(Type::Vector)) {
-            let receive = Primitive::new("Receive", &[gives], gives, Meaning::Ask(Port::default()));
+            let receive = Primitive::new("Receive", &[gives], gives, Semantics::Ask(Port::default()));
             functions.push(receive.about("Takes the oldest of at most four waiting values."));
             for rank in ranks.clone() {
-                let post = Meaning::Post(Port::new(gives as u16, rank), None);
+                let post = Semantics::Post(Port::new(gives as u16, rank), None);
                 let send = Primitive::new(format!("Send{rank}"), &[gives; 2], gives, post)
                     .about(format!("Posts a value to the agent that is number {rank} by nearness."));
                 functions.push(send.weighted(f32::from(rank <= EVOLVED_RANKS)));
