@@ -14,7 +14,7 @@ from ._errors import Error, InputError, RunError
 from ._experiment import Experiment
 from ._native import VERSION
 from ._results import Comparison, Estimate, Evaluation, Explanation, Result, Scored
-from ._worlds import Role, StrategyWorld, World
+from ._worlds import Neighbours, Role, Set, StrategyWorld, World
 
 if TYPE_CHECKING:
     from ._batch import BatchWorld, Luck
@@ -35,11 +35,13 @@ __all__ = [
     "Explanation",
     "InputError",
     "Luck",
+    "Neighbours",
     "PettingZooWorld",
     "Result",
     "Role",
     "RunError",
     "Scored",
+    "Set",
     "Strategy",
     "StrategyWorld",
     "Team",

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._errors import RunError
-from ._worlds import Declared, Driver
+from ._worlds import Declared, Driver, Set
 
 Array: TypeAlias = NDArray[Any]
 
@@ -36,7 +36,8 @@ class BatchWorld(Declared):
         """An array for each sensor, fact, event and state, and optionally for `position` and `present`.
 
         An axis of length 1 is repeated. NaN in a fact or an event means no news. `"ACTION.mask"`, of the shape
-        `(episodes, agents, options)`, says which options of a choice each agent may take.
+        `(episodes, agents, options)`, says which options of a choice each agent may take. A set's `"SET.FIELD"` has
+        the shape `(episodes, agents, most)`, or with a last axis of 2, and its optional `"SET.present"` the first.
         """
 
     @abstractmethod
@@ -98,73 +99,70 @@ class Luck:
         return np.asarray(mean + deviation * radius * np.cos(self.uniform(0, math.tau, shape)))
 
 
-def _fitted(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Array:
-    """Refuses what NumPy would broadcast along the wrong axis."""
+def _fitted(name: str, values: ArrayLike, shape: tuple[int, ...], dtype: str) -> Array:
+    """A contiguous array of this shape and type. It refuses what NumPy would broadcast along the wrong axis."""
     array = np.asarray(values)
-    fits = array.ndim == len(shape) and all(have in (1, want) for have, want in zip(array.shape, shape, strict=True))
-    if not (fits or array.ndim == 0):
-        raise RunError(f"{name} has the shape {array.shape}, but needs {shape}")
-    return np.broadcast_to(array, shape)
+    if array.dtype.kind not in "biuf":
+        raise RunError(f"{name} has the type {array.dtype}, but needs numbers or truths")
+    if array.shape != shape:
+        fits = array.ndim == len(shape) and all(it in (1, want) for it, want in zip(array.shape, shape, strict=True))
+        if not (fits or array.ndim == 0):
+            raise RunError(f"{name} has the shape {array.shape}, but needs {shape}")
+        array = np.broadcast_to(array, shape)
+    array = np.ascontiguousarray(array, dtype)
+    return array if array.flags.aligned else array.copy()
+
+
+Shapes: TypeAlias = list[tuple[str, list[int]]]
+"""The name of each column or action, and its shape for one agent."""
 
 
 class Tables:
-    """Turns the engine's tables, of two floats for each field, episode and agent, into a world's arrays and back."""
+    """Checks the arrays that a world gives, and names those that it takes.
 
-    def __init__(
-        self, world: BatchWorld, agents: int, fields: list[tuple[str, bool]], actions: list[tuple[str, bool]]
-    ) -> None:
+    The engine reads a C-contiguous array of `float32` where it lies. Any other is converted first.
+    """
+
+    def __init__(self, world: BatchWorld, agents: int, columns: Shapes, actions: Shapes) -> None:
         self._world, self._agents, self._actions = world, agents, actions
-        self._fields = {name: (place, is_vector) for place, (name, is_vector) in enumerate(fields)}
+        self._columns = {name: tuple(shape) for name, shape in columns}
         roles = world.roles.values()
-        choices = [it for role in roles for it in role.actions.items() if not isinstance(it[1], str)]
-        # Where roles have choices of one name, their mask is as long as the longest.
-        self._choices = {name: max(len(options) for it, options in choices if it == name) for name, _ in choices}
-        self._masks = {
-            f"{name}.mask": (place, self._choices[name])
-            for place, (name, _) in enumerate(actions)
-            if name in self._choices
-        }
         self._facts = [name for role in roles for name in (*role.facts, *role.events)]
+        sets = [it for role in roles for it in (*role.sets.items(), *role.actions.items()) if isinstance(it[1], Set)]
+        self._fields = {f"{name}.{field}" for name, declared in sets for field in declared.fields}
+        self.listens = type(world).hear is not BatchWorld.hear
         self.shapes = world.shapes
 
-    def reset(self, seeds: list[int]) -> None:
-        self._shape = (len(seeds), self._agents)
-        self._table = np.zeros((len(self._fields), *self._shape, 2), np.float32)
-        self._world.reset(np.array(seeds, dtype=np.int64))
+    def reset(self, seeds: Array) -> None:
+        self._rows = (len(seeds), self._agents)
+        self._world.reset(seeds)
 
-    def observe(self) -> tuple[bytes, list[tuple[int, int, bytes]]]:
+    def observe(self) -> list[Array | None]:
         observed = self._world.observe()
-        for name in observed.keys() - self._fields.keys() - self._masks.keys():
-            known = ", ".join([*self._fields, *self._masks])
-            raise RunError(f"unknown sensor, fact or state `{name}`; known are {known}")
-        for name, (place, is_vector) in self._fields.items():
-            column = self._table[place] if is_vector else self._table[place, ..., 0]
-            column[...] = _fitted(f"`{name}`", observed.get(name, np.nan), column.shape)
-        masks = [
-            (place, options, _fitted(f"`{name}`", mask, (*self._shape, options)).astype(bool).tobytes())
-            for name, (place, options) in self._masks.items()
-            if (mask := observed.get(name)) is not None
+        for name in observed.keys() - self._columns.keys():
+            raise RunError(f"unknown sensor, fact or state `{name}`; known are {', '.join(self._columns)}")
+        for name in self._fields - observed.keys():
+            raise RunError(f"`{name}` is missing; it needs the shape {self._rows + self._columns[name]}")
+        return [
+            None if (values := observed.get(name)) is None else _fitted(f"`{name}`", values, self._rows + shape, "f")
+            for name, shape in self._columns.items()
         ]
-        return self._table.tobytes(), masks
 
-    def step(self, actions: bytes, heard: bytes) -> bytes:
-        arrivals = np.frombuffer(heard, np.float32).reshape(-1, 6)
-        for number, fact in enumerate(self._facts if heard and type(self._world).hear is not BatchWorld.hear else ()):
+    def hear(self, heard: Array) -> None:
+        arrivals = heard.reshape(-1, 6)
+        for number, fact in enumerate(self._facts):
             if len(rows := arrivals[arrivals[:, 3] == number]):
                 episodes, senders, recipients = rows[:, :3].astype(np.int64).T
-                values = rows[:, 4:] if self._fields[fact][1] else rows[:, 4]
-                self._world.hear(episodes, senders, recipients, fact, values.astype(np.float64))
-        table = np.frombuffer(actions, np.float32).reshape(len(self._actions), *self._shape, 2)
-        decided = {
-            name: (column if is_vector else column[..., 0]).astype(np.int64 if name in self._choices else np.float64)
-            for (name, is_vector), column in zip(self._actions, table, strict=True)
-        }
-        over = self._world.step(decided)
-        return _fitted("the result of step", False if over is None else over, self._shape[:1]).astype(bool).tobytes()
+                self._world.hear(episodes, senders, recipients, fact, rows[:, 4:] if self._columns[fact] else rows[:, 4])
 
-    def measure(self, episodes: list[int]) -> Any:
+    def step(self, actions: list[Array]) -> Array | None:
+        named = zip(self._actions, actions, strict=True)
+        over = self._world.step({name: values.reshape(*self._rows, *shape) for (name, shape), values in named})
+        return None if over is None else _fitted("the result of step", over, self._rows[:1], "?")
+
+    def measure(self, episodes: Array) -> Array:
         measured, declared = self._world.measure(), self._world.metrics
         if measured.keys() != declared.keys():
             raise RunError(f"the world gave the metrics {list(measured)}, but declares {list(declared)}")
-        columns = [_fitted(f"the metric `{name}`", measured[name], self._shape[:1])[episodes] for name in declared]
-        return np.array(columns, dtype=np.float64).T.tolist()
+        columns = [_fitted(f"the metric `{name}`", measured[name], self._rows[:1], "d")[episodes] for name in declared]
+        return np.stack(columns, axis=1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,21 +13,54 @@ from ._courier import Courier
 from ._errors import InputError
 
 
+@dataclass(frozen=True, init=False)
+class Set:
+    """At most `most` like things with named fields, as in `Set(3, at="vector", colour="number")`.
+
+    Programs read a set through `sum`, `mean`, `min`, `max`, `argmin` and `count`. As an action, it is a choice among
+    its elements, of which one tree scores each.
+    """
+
+    most: int
+    fields: Mapping[str, str]
+
+    def __init__(self, most: int, /, **fields: str) -> None:
+        if "most" in fields:
+            raise InputError("a set cannot have a field called `most`; its size comes first, as in Set(3, at='vector')")
+        vars(self).update(most=most, fields=fields)
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The set `neighbours`: the `most` nearest agents within `sight`, which the engine finds from `position`.
+
+    Each has the field `at`, the way to it, and each of its sensors in `shows`. With `roles`, only their agents count.
+    """
+
+    sight: float = math.inf
+    most: int = 8
+    shows: Sequence[str] = ()
+    roles: Sequence[str] = ()
+
+
 @dataclass(frozen=True)
 class Role:
     """`count` agents that sense and do the same things.
 
-    Each sensor, fact and event is a `"number"` or a `"vector"`. An action is one of those, a list of names to choose
-    from, or a list of `(x, y)` to choose from. A new value of a fact replaces the one before, while each value of an
+    Each sensor, fact and event is a `"number"` or a `"vector"`. An action is one of those, a `"bool"`, or a choice:
+    a list of names, a list of `(x, y)` or a `Set`. `memory` is kept from step to step, and starts at 0. A new value of a fact replaces the one before, while each value of an
     event is news of its own. In a `StrategyWorld` they hold any value, so a list of their names will do.
     """
 
     count: int = 1
     sensors: Mapping[str, str] = field(default_factory=dict)
-    actions: Mapping[str, str | Sequence[str] | Sequence[Sequence[float]]] = field(default_factory=dict)
+    actions: Mapping[str, str | Sequence[str] | Sequence[Sequence[float]] | Set] = field(default_factory=dict)
     facts: Mapping[str, str] | Sequence[str] = ()
     events: Mapping[str, str] | Sequence[str] = ()
     states: Sequence[str] = ()
+    sets: Mapping[str, Set] = field(default_factory=dict)
+    neighbours: Neighbours | None = None
+    memory: Mapping[str, str] = field(default_factory=dict)
 
 
 class Driver(NamedTuple):
@@ -59,6 +93,10 @@ def to_json(value: object) -> str:
             told = {"facts": value.facts, "events": value.events}
             named = {key: dict.fromkeys(it, "any") for key, it in told.items() if isinstance(it, (list, tuple))}
             return vars(value) | named
+        if isinstance(value, Set):
+            return {"most": value.most, **value.fields}
+        if isinstance(value, Neighbours):
+            return vars(value) | {"sight": None if value.sight == math.inf else value.sight}
         if isinstance(value, Mapping):
             return dict(value)
         if hasattr(value, "tolist"):
@@ -113,7 +151,8 @@ class World(Declared):
     def observe(self) -> Sequence[dict[str, Any] | None]:
         """For each agent its sensors, facts, events, states and `position` by name, or `None` if it takes no part.
 
-        `"ACTION.mask"` is a truth for each option of a choice, and says which the agent may take.
+        `"ACTION.mask"` is a truth for each option of a choice, and says which the agent may take. `"SET.FIELD"` is a
+        list with a value for each element that the set has now.
         """
 
     @abstractmethod

@@ -1,11 +1,13 @@
 //! The text and the files of a design.
 
-use crate::program::Team;
+use crate::program::{Team, Vocabulary};
 use crate::strategy::Strategy;
 use crate::{Design, Result, Source, Spec};
 
 /// The line between the team and the strategy in the text of a design that has both.
 const DIVIDER: &str = "strategy:";
+
+type Notation = fn(&Team, &Vocabulary) -> String;
 
 impl Design {
     /// Reads the parts that a world has a use for. Where that is both, the line `strategy:` stands between them.
@@ -36,20 +38,29 @@ impl Design {
     pub fn files(&self, spec: &Spec) -> Result<Vec<(&'static str, Vec<u8>)>> {
         match self.policy() {
             Some(policy) => Ok(vec![("policy", policy.to_bytes(&spec.vocabulary)?)]),
-            None => Ok(self.texts(spec).map(|(extension, text)| (extension, text.into())).collect()),
+            None => Ok(self.texts(spec, Team::text).map(|(extension, text)| (extension, text.into())).collect()),
         }
     }
 
-    fn texts(&self, spec: &Spec) -> impl Iterator<Item = (&'static str, String)> {
-        let team = (!self.team().is_empty()).then(|| ("team", self.team().text(&spec.vocabulary)));
+    fn texts(&self, spec: &Spec, notation: Notation) -> impl Iterator<Item = (&'static str, String)> {
+        let team = (!self.team().is_empty()).then(|| ("team", notation(self.team(), &spec.vocabulary)));
         team.into_iter().chain(spec.has_facts().then(|| ("strategy", self.strategy.text(&spec.facts))))
     }
 
     /// The text that [`parse`](Self::parse) reads. Of a policy it is only a summary.
     pub fn text(&self, spec: &Spec) -> String {
+        self.text_in(spec, Team::text)
+    }
+
+    /// Its [text](Self::text), with the team in the chapter's prefix notation.
+    pub fn prefix_text(&self, spec: &Spec) -> String {
+        self.text_in(spec, Team::prefix_text)
+    }
+
+    fn text_in(&self, spec: &Spec, notation: Notation) -> String {
         match self.policy() {
             Some(policy) => policy.summary(&spec.vocabulary),
-            None => self.texts(spec).map(|(_, text)| text).collect::<Vec<_>>().join(&format!("\n{DIVIDER}\n")),
+            None => self.texts(spec, notation).map(|(_, text)| text).collect::<Vec<_>>().join(&format!("\n{DIVIDER}\n")),
         }
     }
 

@@ -10,7 +10,7 @@ use evoteam::core::comm::Channel;
 use evoteam::core::lanes::{Mask, Scalar, SimdLevel, Vec2};
 use evoteam::core::program::{Compiler, Host, Interpreter, Output, Port, Semantics, Team, TeamCode, Type, Value};
 use evoteam::core::settings::Document;
-use evoteam::core::sim::{AgentBatch, Layout, Orders, Plan, Report};
+use evoteam::core::sim::{AgentBatch, Layout, Orders, Plan, Report, Table};
 use evoteam::{Design, Error, Result};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -46,7 +46,7 @@ impl PyAgentBatch {
             }
             let plan = Plan::new(&layout, &design, &mut Compiler::default(), false)?;
             let (layout, seed) = (Arc::new(layout), seed.unwrap_or(0));
-            Ok(Self { agents: AgentBatch::new(&layout, &[(plan.clone(), seed)], ONE_ROW), layout, plan, seed })
+            Ok(Self { agents: AgentBatch::new(&layout, &[(&plan, seed)], ONE_ROW), layout, plan, seed })
         };
         to_python(open())
     }
@@ -59,13 +59,14 @@ impl PyAgentBatch {
 
     /// Starts the episode afresh.
     fn reset(&mut self) {
-        self.agents = AgentBatch::new(&self.layout, &[(self.plan.clone(), self.seed)], ONE_ROW);
+        self.agents = AgentBatch::new(&self.layout, &[(&self.plan, self.seed)], ONE_ROW);
     }
 
     fn decide<'py>(&mut self, observations: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
-        let filled = fill_in(&mut Report::new(&self.layout, self.agents.observations(), 0), observations);
+        let mut table = Table::new(&self.layout, 1);
+        let filled = fill_in(&mut Report::new(&mut table, 0), observations);
         // Here the observations are the caller's own input.
-        to_python(filled.and_then(|()| self.agents.decide(&[true])).map_err(|error| Error::Input(error.to_string())))?;
+        to_python(filled.and_then(|()| self.agents.decide(&table.columns(), &[true])).map_err(|error| Error::Input(error.to_string())))?;
         actions(observations.py(), &Orders::new(&self.agents, 0))
     }
 }

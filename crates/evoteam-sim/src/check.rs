@@ -65,7 +65,8 @@ pub fn probes(spec: &Spec) -> Vec<Design> {
 fn terminal(vocabulary: &Vocabulary, place: usize, output: &Output, number: usize) -> Node {
     let nodes = (0..vocabulary.primitives().len() as u16).map(|symbol| vocabulary.node(symbol));
     let fits = |node: &Node| node.gives == output.gives && vocabulary.allows(place, node.symbol);
-    let sensors = nodes.filter(fits).filter(|&node| matches!(vocabulary.of(node).semantics, Semantics::Sense(_)));
+    let is_sensor = |it: &Primitive| matches!(it.semantics, Semantics::Sense(_)) && !it.is_function();
+    let sensors = nodes.filter(fits).filter(|&node| is_sensor(vocabulary.of(node)));
     let terminals: Vec<Node> = sensors.chain([vocabulary.literal(output.gives, Vec2 { x: 1.0, y: 0.0 })]).collect();
     terminals[number % terminals.len()]
 }

@@ -1,4 +1,4 @@
-//! What the author of a simulator declares: the same in Rust, in Python and in an experiment file.
+//! What the author of a simulator declares: alike in Rust, in Python and in an experiment file.
 
 use std::fmt::Debug;
 
@@ -21,7 +21,9 @@ pub enum Content {
     Number,
     /// Two.
     Vector,
-    /// A fact that only the simulator's own logic reads. In [`Rows`](super::Rows) a number stands for it.
+    /// Yes or no, as 1 or 0. A tree says yes with any number above 0.
+    Bool,
+    /// A fact that only the simulator's own logic reads. In a table a number stands for it.
     Any,
 }
 
@@ -29,16 +31,80 @@ impl Content {
     /// Its type in programs, if they can read it.
     pub fn in_programs(self) -> Option<Type> {
         match self {
-            Self::Number => Some(Type::Number),
+            Self::Number | Self::Bool => Some(Type::Number),
             Self::Vector => Some(Type::Vector),
             Self::Any => None,
         }
+    }
+
+    /// How many `f32` hold one value.
+    pub fn parts(self) -> usize {
+        if self == Self::Vector { 2 } else { 1 }
+    }
+}
+
+/// A list of like things with named fields, any of which may be absent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Set {
+    /// The most elements.
+    pub most: usize,
+    /// What each element has.
+    #[serde(flatten)]
+    pub fields: IndexMap<String, Content>,
+}
+
+impl Set {
+    /// A set of at most this many elements, with no fields yet.
+    pub fn new(most: usize) -> Self {
+        Self { most, fields: IndexMap::new() }
+    }
+
+    /// Adds a field.
+    pub fn field(mut self, name: &str, content: Content) -> Self {
+        self.fields.insert(name.to_owned(), content);
+        self
+    }
+}
+
+/// The set `neighbours`, which the engine finds from the agents' positions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Neighbours {
+    /// How far an agent sees, if there is a limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sight: Option<f64>,
+    /// Of the agents in sight, only so many of the nearest count.
+    pub most: usize,
+    /// The sensors of a neighbour that are its fields, besides `at`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shows: Vec<String>,
+    /// The roles whose agents can be neighbours; empty for all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<String>,
+}
+
+impl Default for Neighbours {
+    fn default() -> Self {
+        Self { sight: None, most: 8, shows: Vec::new(), roles: Vec::new() }
+    }
+}
+
+impl Neighbours {
+    /// The `most` nearest agents within `sight`.
+    pub fn new(sight: f64, most: usize) -> Self {
+        Self { sight: Some(sight).filter(|&sight| sight != f64::INFINITY), most, ..Self::default() }
+    }
+
+    /// Adds a sensor that neighbours show.
+    pub fn showing(mut self, sensor: &str) -> Self {
+        self.shows.push(sensor.to_owned());
+        self
     }
 }
 
 /// Something that an agent decides in each step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = r#"an action is "number", "vector", a list of names or a list of [x, y]"#)]
+#[serde(untagged, expecting = r#"an action is "number", "vector", "bool", a list of names, a list of [x, y] or a set"#)]
 pub enum Action {
     /// The value of one tree.
     Value(Content),
@@ -46,6 +112,8 @@ pub enum Action {
     Choice(Vec<String>),
     /// One of these vectors: the nearest to the value of one tree.
     Nearest(Vec<[f64; 2]>),
+    /// One of the elements of a set that the simulator reports. One tree scores each, and the highest wins.
+    Among(Set),
 }
 
 impl Action {
@@ -54,12 +122,18 @@ impl Action {
         Self::Choice(options.iter().map(|&option| option.to_owned()).collect())
     }
 
+    /// How many options it has, if the declaration lists them.
+    pub(crate) fn named_options(&self) -> Option<usize> {
+        self.options().filter(|_| !matches!(self, Self::Among(_)))
+    }
+
     /// How many options it has, if it is a choice.
     pub fn options(&self) -> Option<usize> {
         match self {
             Self::Value(_) => None,
             Self::Choice(options) => Some(options.len()),
             Self::Nearest(options) => Some(options.len()),
+            Self::Among(set) => Some(set.most),
         }
     }
 }
@@ -83,6 +157,15 @@ pub struct Role {
     /// What their programs read.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub sensors: IndexMap<String, Content>,
+    /// The lists that their programs read.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub sets: IndexMap<String, Set>,
+    /// Which other agents their programs see.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub neighbours: Option<Neighbours>,
+    /// What their programs keep for the next step. Each starts at 0, and has a tree.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub memory: IndexMap<String, Content>,
     /// What their programs decide. Without any, the simulator moves them by its own logic.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub actions: IndexMap<String, Action>,
@@ -106,35 +189,52 @@ impl Default for Role {
 impl Role {
     /// This many agents, with nothing declared yet.
     pub fn new(count: usize) -> Self {
-        let (sensors, actions, facts, events, states) = Default::default();
-        Self { count, sensors, actions, facts, events, states }
+        let (sensors, sets, neighbours, memory, actions, facts, events, states) = Default::default();
+        Self { count, sensors, sets, neighbours, memory, actions, facts, events, states }
     }
 
-    /// The same with one more sensor.
+    /// Adds a set.
+    pub fn set(mut self, name: &str, set: Set) -> Self {
+        self.sets.insert(name.to_owned(), set);
+        self
+    }
+
+    /// Lets its agents see their neighbours.
+    pub fn neighbours(self, neighbours: Neighbours) -> Self {
+        Self { neighbours: Some(neighbours), ..self }
+    }
+
+    /// Adds a value that its agents keep from step to step.
+    pub fn memory(mut self, name: &str, content: Content) -> Self {
+        self.memory.insert(name.to_owned(), content);
+        self
+    }
+
+    /// Adds a sensor.
     pub fn sensor(mut self, name: &str, content: Content) -> Self {
         self.sensors.insert(name.to_owned(), content);
         self
     }
 
-    /// The same with one more action.
+    /// Adds an action.
     pub fn action(mut self, name: &str, action: Action) -> Self {
         self.actions.insert(name.to_owned(), action);
         self
     }
 
-    /// The same with one more fact.
+    /// Adds a fact.
     pub fn fact(mut self, name: &str, content: Content) -> Self {
         self.facts.insert(name.to_owned(), content);
         self
     }
 
-    /// The same with one more event.
+    /// Adds an event.
     pub fn event(mut self, name: &str, content: Content) -> Self {
         self.events.insert(name.to_owned(), content);
         self
     }
 
-    /// The same with one more state.
+    /// Adds a state.
     pub fn state(mut self, name: &str) -> Self {
         self.states.push(name.to_owned());
         self
@@ -165,28 +265,28 @@ impl Declaration {
         Self { roles, metrics, steps, commands: false, baselines }
     }
 
-    /// The same with one more role.
+    /// Adds a role.
     pub fn role(mut self, name: &str, role: Role) -> Self {
         self.roles.insert(name.to_owned(), role);
         self
     }
 
-    /// The same with one more metric.
+    /// Adds a metric.
     pub fn metric(mut self, name: &str, better: Better) -> Self {
         self.metrics.insert(name.to_owned(), better);
         self
     }
 
-    /// The same with one more baseline.
+    /// Adds a baseline.
     pub fn baseline(mut self, name: &str, design: &str) -> Self {
         self.baselines.insert(name.to_owned(), design.to_owned());
         self
     }
 
     /// Reads the `[world]` table. What a world's `own` code declares is the default, and so is stored with a run.
-    pub(super) fn read(document: &mut Document, own: Option<&Self>) -> Result<Self> {
+    pub(crate) fn read(document: &mut Document, own: Option<&Self>) -> Result<Self> {
         let (usual, is_own) = (own.cloned().unwrap_or_else(|| Self::new(1000)), own.is_some());
-        let roles = &[" Each role's count, sensors, actions, facts, events and states."];
+        let roles = &[" Each role's count, sensors, sets, neighbours, memory, actions, facts, events and states."];
         let metrics = &[r#" What the world measures, each with "max" or "min". The first is the default goal."#];
         let steps = &[" The most steps in an episode."];
         let commands = &[" Whether programs can send each other values, with Send1 and Receive."];

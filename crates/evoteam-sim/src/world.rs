@@ -3,17 +3,39 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::{AgentBatch, Context, Layout, Plan, Sim, size_dots};
-use evoteam_core::RunOptions;
 use evoteam_core::lanes::SimdLevel;
 use evoteam_core::program::Compiler;
+use evoteam_core::settings::Document;
 use evoteam_core::trace::{Frame, Trace};
-use evoteam_core::{Design, Episode, Error, Interrupt, Job, Metrics, Origin, Result, Spec, World};
+use evoteam_core::{Design, Episode, Error, Interrupt, Job, Metrics, Origin, Result, RunOptions, Spec, World};
 
-/// A batch is made smaller if its table of observations would have more values than this.
-const MOST_VALUES: usize = 1 << 22;
+use crate::agent_batch::AgentBatch;
+use crate::contract::{Context, Observations, Sim};
+use crate::declaration::Declaration;
+use crate::dots::size_dots;
+use crate::layout::Layout;
+use crate::plan::Plan;
+use crate::table::Table;
+
+/// A batch is made smaller if its agents would report more numbers than this.
+const MOST_VALUES: usize = 1 << 23;
+/// The rows in a batch of a simulator in Rust: few enough for its tables to stay in the processor's cache.
+const CACHED_ROWS: usize = 1536;
 
 type MakeSim = dyn Fn(&Context) -> Result<Box<dyn Sim>> + Send + Sync;
+
+/// Makes a world of your own, for `Recipe::in_world`. It may read settings, such as the `[channel]` table.
+pub type WorldMaker = Arc<dyn Fn(&mut Document) -> Result<Box<dyn World>> + Send + Sync>;
+
+/// Makes a batched simulator the world of an experiment. Each thread has its own, so they must share no state.
+pub fn batch_maker<S: Sim + 'static>(declaration: Declaration, make: impl Fn() -> S + Send + Sync + 'static) -> WorldMaker {
+    let make = Arc::new(make);
+    Arc::new(move |document| {
+        let (layout, make) = (Layout::own(&declaration, document)?, make.clone());
+        let at_once = CACHED_ROWS / layout.agents();
+        Ok(Box::new(SimWorld::new(layout, at_once, move |_| Ok(Box::new(make())))))
+    })
+}
 
 /// A simulator as a [`World`]. No simulator is made until episodes are run.
 pub struct SimWorld {
@@ -31,7 +53,7 @@ impl SimWorld {
         at_once: usize,
         make: impl Fn(&Context) -> Result<Box<dyn Sim>> + Send + Sync + 'static,
     ) -> Self {
-        let at_once = at_once.min(MOST_VALUES / (layout.fields.len() * layout.spec.agents)).max(1);
+        let at_once = at_once.min(MOST_VALUES / (layout.width() * layout.agents())).max(1);
         Self { layout: Arc::new(layout), at_once, retries: 0, make: Box::new(make) }
     }
 
@@ -43,7 +65,7 @@ impl SimWorld {
     }
 
     /// Runs a batch in the simulator that was kept from the last one, or else in a new one.
-    fn attempt(&self, kept: &mut Option<Box<dyn Sim>>, batch: &Batch) -> Result<(Vec<Vec<f64>>, Vec<Frame>)> {
+    fn attempt(&self, kept: &mut Option<Box<dyn Sim>>, batch: &Batch) -> Result<(Vec<f64>, Vec<Frame>)> {
         let mut retries = self.retries;
         loop {
             let mut sim = kept.take().map_or_else(|| (self.make)(batch.context), Ok)?;
@@ -65,67 +87,82 @@ impl World for SimWorld {
 
     fn run(&self, jobs: &[Job], options: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
         let context = &Context { layout: self.layout.clone(), interrupt: interrupt.clone(), record: false };
-        let (mut compiler, mut episodes) = (Compiler::default(), Vec::new());
-        for job in jobs {
-            let plan = Plan::new(&self.layout, &job.design, &mut compiler, false)?;
-            episodes.extend(job.episodes.iter().map(|&episode| (plan.clone(), episode)));
+        let mut compiler = Compiler::default();
+        let plans = jobs.iter().map(|job| Plan::new(&self.layout, &job.design, &mut compiler, false));
+        let plans = plans.collect::<Result<Vec<_>>>()?;
+        let episodes = plans.iter().zip(jobs).flat_map(|(plan, job)| job.episodes.iter().map(move |&it| (plan, it)));
+        let (mut sim, mut values) = (None, Vec::new());
+        for episodes in episodes.collect::<Vec<_>>().chunks(self.at_once) {
+            values.extend(self.attempt(&mut sim, &Batch { context, episodes, level: options.level })?.0);
         }
-        let (mut sim, mut rows) = (None, Vec::with_capacity(episodes.len()));
-        for episodes in episodes.chunks(self.at_once) {
-            rows.extend(self.attempt(&mut sim, &Batch { context, episodes, level: options.level })?.0);
-        }
-        Ok(Job::tables(jobs, self.spec().metrics.len(), &rows.concat()))
+        Ok(Job::tables(jobs, self.spec().metrics.len(), &values))
     }
 
     fn trace(&self, design: &Design, episode: Episode, interrupt: &Interrupt) -> Result<Trace> {
         let context = &Context { layout: self.layout.clone(), interrupt: interrupt.clone(), record: true };
-        let episodes = &[(Plan::new(&self.layout, design, &mut Compiler::default(), true)?, episode)];
-        let (rows, frames) = self.attempt(&mut None, &Batch { context, episodes, level: SimdLevel::SCALAR })?;
-        Ok(Trace { frames: size_dots(frames), metrics: rows.concat(), ..Trace::default() })
+        let episodes = &[(&Plan::new(&self.layout, design, &mut Compiler::default(), true)?, episode)];
+        let (metrics, frames) = self.attempt(&mut None, &Batch { context, episodes, level: SimdLevel::SCALAR })?;
+        Ok(Trace { frames: size_dots(frames), metrics, ..Trace::default() })
     }
 }
 
 /// Episodes that a simulator runs together.
 struct Batch<'a> {
     context: &'a Context,
-    episodes: &'a [(Arc<Plan>, Episode)],
+    episodes: &'a [(&'a Arc<Plan>, Episode)],
     level: SimdLevel,
 }
 
 impl Batch<'_> {
-    /// Gives the metrics of each episode, and the frames of the first if it is to be recorded.
-    fn play(&self, sim: &mut dyn Sim) -> Result<(Vec<Vec<f64>>, Vec<Frame>)> {
-        let (&Context { ref layout, ref interrupt, record }, count) = (self.context, self.episodes.len());
-        let plans: Vec<_> = self.episodes.iter().map(|(plan, episode)| (plan.clone(), episode.seed)).collect();
-        let mut agents =
-            AgentBatch::new(layout, &plans, RunOptions { level: self.level, costly_metrics: true, record });
-        let (mut running, mut rows, mut frames) = (vec![true; count], vec![Vec::new(); count], Vec::new());
+    /// Gives the metrics of each episode, end to end, and the frames of the first if it is to be recorded.
+    fn play(&self, sim: &mut dyn Sim) -> Result<(Vec<f64>, Vec<Frame>)> {
+        let &Context { ref layout, ref interrupt, record } = self.context;
+        let count = self.episodes.len();
+        let plans: Vec<_> = self.episodes.iter().map(|&(plan, episode)| (plan, episode.seed)).collect();
+        let mut agents = AgentBatch::new(layout, &plans, RunOptions { level: self.level, costly_metrics: true, record });
+        let mut table = Table::new(layout, count);
+        let (mut running, mut going_on) = (vec![true; count], vec![true; count]);
+        let (mut metrics, mut frames) = (vec![0.0; count * layout.spec.metrics.len()], Vec::new());
 
         sim.reset(&self.episodes.iter().map(|(_, episode)| episode.layout).collect::<Vec<_>>())?;
         while running.contains(&true) {
             interrupt.check()?;
-            sim.observe(&running, agents.observations())?;
+            let mut out = Observations { table: &mut table, agents: &mut agents, running: &running, is_decided: false };
+            sim.observe(&mut out)?;
+            out.finish()?;
             if record {
                 frames.push(agents.frame(sim.shapes()?));
             }
-            agents.decide(&running)?;
-            sim.step(&agents, &mut running)?;
-
-            let mut ended = Vec::new();
-            for (episode, (running, row)) in running.iter_mut().zip(&rows).enumerate() {
-                *running &= row.is_empty() && agents.step() < layout.declaration.steps;
-                ended.extend((!*running && row.is_empty()).then_some(episode));
+            sim.step(&agents, &mut going_on)?;
+            if agents.step() == layout.declaration.steps {
+                going_on.fill(false);
             }
-            if !ended.is_empty() {
-                let mut metrics = sim.measure(&ended)?.into_iter();
-                for episode in ended {
-                    rows[episode] = layout.row(metrics.next().unwrap_or_default(), agents.counts(episode))?;
-                }
+            if going_on != running {
+                let ended: Vec<usize> = (0..count).filter(|&episode| running[episode] && !going_on[episode]).collect();
+                self.measure(sim, &agents, &ended, &mut metrics)?;
+                ended.iter().for_each(|&episode| running[episode] = false);
+                going_on.copy_from_slice(&running);
             }
         }
         if record {
             frames.push(agents.frame(sim.shapes()?));
         }
-        Ok((rows, frames))
+        Ok((metrics, frames))
+    }
+
+    fn measure(&self, sim: &mut dyn Sim, agents: &AgentBatch, ended: &[usize], metrics: &mut [f64]) -> Result<()> {
+        let layout = &self.context.layout;
+        let (declared, width) = (layout.declaration.metrics.len(), layout.spec.metrics.len());
+        let measured = sim.measure(ended)?;
+        if measured.len() != ended.len() * declared {
+            let (given, episodes) = (measured.len(), ended.len());
+            return Err(Error::Failure(format!("the world gave {given} metrics for {episodes} episodes, but declares {declared}")));
+        }
+        for (&episode, own) in ended.iter().zip(measured.chunks_exact(declared)) {
+            let row = &mut metrics[episode * width..][..width];
+            row[..declared].copy_from_slice(own);
+            layout.add_counts(row, agents.counts(episode));
+        }
+        Ok(())
     }
 }

@@ -9,6 +9,8 @@ use evoteam_core::settings::{Document, Stored, VERSION, outside};
 use evoteam_core::{Design, Error, Goal, Result, Source, Spec, World, settings};
 use evoteam_search::{Engine, METHODS, Method, Problem};
 
+pub use evoteam_sim::WorldMaker;
+
 use crate::built_in::{EXPERIMENTS, worlds};
 use crate::defaults::{Defaults, ONE_GOAL};
 use crate::goals::{self, Calibration};
@@ -41,9 +43,6 @@ pub struct Recipe {
     document: Document,
     world: Option<WorldMaker>,
 }
-
-/// Makes a world of your own. It may read settings, such as the `[channel]` table.
-pub type WorldMaker = Arc<dyn Fn(&mut Document) -> Result<Box<dyn World>> + Send + Sync>;
 
 impl Recipe {
     /// A built-in experiment, a TOML file, or the experiment of a run folder.

@@ -1,6 +1,6 @@
 //! Numbers, integers and truths in lanes, with the operators of their scalar kin.
 
-use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Shl, Shr, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -69,7 +69,7 @@ macro_rules! operators {
     };
 }
 
-operators!(Floats: Add add, Sub sub, Mul mul; f32);
+operators!(Floats: Add add, Sub sub, Mul mul, Div div; f32);
 operators!(Ints: Add add, Sub sub, Mul mul, BitAnd bitand, BitOr bitor, BitXor bitxor; i32);
 operators!(Bools: BitAnd bitand, BitOr bitor, BitXor bitxor);
 
@@ -77,7 +77,7 @@ operators!(Bools: BitAnd bitand, BitOr bitor, BitXor bitxor);
 macro_rules! numbers {
     ($kind:ident, $scalar:ty, $vector:ident) => {
         impl<L: Lanes> $kind<L> {
-            /// The same value in every lane.
+            /// One value in every lane.
             #[inline(always)]
             pub fn splat(lanes: L, value: $scalar) -> Self {
                 Self(L::repeat(SimdBase::splat(lanes.simd(), value)))
@@ -103,6 +103,15 @@ macro_rules! numbers {
                     lanes.simd(),
                     &values[i * L::PER_VECTOR..][..L::PER_VECTOR],
                 ))
+            }
+
+            /// Writes lane `i` to `values[i]`. There must be room for each lane.
+            #[inline(always)]
+            pub fn store(self, values: &mut [$scalar]) {
+                let values = &mut values[..L::COUNT];
+                for i in 0..L::VECTORS {
+                    self.0[i].store_slice(&mut values[i * L::PER_VECTOR..][..L::PER_VECTOR]);
+                }
             }
 
             /// The value in one lane.
@@ -194,6 +203,12 @@ numbers!(Floats, f32, f32s);
 numbers!(Ints, i32, i32s);
 
 impl<L: Lanes> Floats<L> {
+    /// The square root, correctly rounded.
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        each!(Self, i => self.0[i].sqrt())
+    }
+
     /// The bits of each number.
     #[inline(always)]
     pub fn bits(self) -> Ints<L> {
@@ -331,7 +346,32 @@ impl<L: Lanes> Not for Bools<L> {
 }
 
 impl<L: Lanes> Vec2<Floats<L>> {
-    /// The same vector in every lane.
+    /// Lane `i` takes `values[2 * i]` and `values[2 * i + 1]`. There must be a pair for each lane.
+    #[inline(always)]
+    pub fn from_pairs(lanes: L, values: &[f32]) -> Self {
+        let values = &values[..2 * L::COUNT];
+        let mut pairs = Self::splat(lanes, Vec2::default());
+        for i in 0..L::VECTORS {
+            let (low, high) = values[2 * i * L::PER_VECTOR..][..2 * L::PER_VECTOR].split_at(L::PER_VECTOR);
+            let low = <SimdOf<L> as Simd>::f32s::from_slice(lanes.simd(), low);
+            (pairs.x.0[i], pairs.y.0[i]) = low.deinterleave(<SimdOf<L> as Simd>::f32s::from_slice(lanes.simd(), high));
+        }
+        pairs
+    }
+
+    /// The inverse of [`from_pairs`](Self::from_pairs).
+    #[inline(always)]
+    pub fn store_pairs(self, values: &mut [f32]) {
+        let values = &mut values[..2 * L::COUNT];
+        for i in 0..L::VECTORS {
+            let (low, high) = values[2 * i * L::PER_VECTOR..][..2 * L::PER_VECTOR].split_at_mut(L::PER_VECTOR);
+            let pairs = self.x.0[i].interleave(self.y.0[i]);
+            pairs.0.store_slice(low);
+            pairs.1.store_slice(high);
+        }
+    }
+
+    /// One vector in every lane.
     #[inline(always)]
     pub fn splat(lanes: L, value: Vec2<f32>) -> Self {
         Self { x: Floats::splat(lanes, value.x), y: Floats::splat(lanes, value.y) }

@@ -64,7 +64,7 @@ impl<T> Policy<T> {
 impl Policy {
     /// The contents of its file. Trees are kept as text, so that they keep their meaning under other settings.
     pub fn to_bytes(&self, vocabulary: &Vocabulary) -> Result<Vec<u8>> {
-        Ok(FORMAT.wrap(&binary::encode(&self.map_trees(|tree| Ok(tree.text(0, vocabulary)))?)?))
+        Ok(FORMAT.wrap(&binary::encode(&self.map_trees(|tree| Ok(tree.prefix_text(0, vocabulary)))?)?))
     }
 
     /// Reads the contents of the file with this name.
@@ -86,7 +86,7 @@ impl Policy {
     pub fn summary(&self, vocabulary: &Vocabulary) -> String {
         let extra = [(self.keying.agent, "the agent's number"), (self.keying.last_move, "its last move")];
         self.modules.iter().fold(String::new(), |mut text, module| {
-            let trees = module.trees.iter().map(|tree| tree.text(0, vocabulary));
+            let trees = module.trees.iter().map(|tree| tree.prefix_text(0, vocabulary));
             let parts: Vec<String> = trees.chain(extra.iter().filter(|it| it.0).map(|it| it.1.to_owned())).collect();
             _ = writeln!(text, "; Q-values for {} states of {}", module.table.states(), parts.join(", "));
             text

@@ -1,7 +1,7 @@
 //! Register code: the compiled form of a tree.
 
 use super::op::with_ops;
-use super::{Op, Port};
+use super::{Fold, Op, Port};
 use crate::lanes::Vec2;
 
 /// A register. It names a value, a truth and a mask; which of them are in use depends on what writes it.
@@ -26,6 +26,19 @@ macro_rules! opcodes {
             Sense,
             /// An effect, in the lanes of `a`.
             Effect,
+            /// Starts a loop. Its register holds the result so far, and in place of a mask a [`Cursor`].
+            Start,
+            /// Moves the loop `b` on, and gives the lanes of `a` that have its next element. After the last, the body
+            /// is skipped.
+            Each,
+            /// A field of the element that the loop `a` is at.
+            Field,
+            /// Includes `b` in the result of the loop `a` in the lanes of `c`, and jumps back to that `Each`.
+            Include,
+            /// The result of the loop `a`.
+            Finish,
+            /// A field of the element whose index is `a`.
+            Pick,
         }
 
         impl From<Op> for Opcode {
@@ -48,8 +61,40 @@ pub(super) struct Instruction {
     pub a: Register,
     pub b: Register,
     pub c: Register,
-    /// The [packed](Port::packed) port of a sensor or an effect, or how many instructions a branch holds.
+    /// The [packed](Port::packed) port of a sensor, a field or an effect, how many instructions a branch holds, the
+    /// first cursor of a loop, or the instruction to jump back to.
     pub extra: u32,
+}
+
+/// Where a loop is: its fold, its set, and how many of that set's elements lie behind it.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor(pub u32);
+
+impl Cursor {
+    pub fn new(fold: Fold, set: u16) -> Self {
+        Self((fold as u32) << 30 | u32::from(set) << 16)
+    }
+
+    #[inline(always)]
+    pub fn fold(self) -> Fold {
+        Fold::ALL[self.0 as usize >> 30]
+    }
+
+    #[inline(always)]
+    pub fn set(self) -> u16 {
+        (self.0 >> 16 & 0x3fff) as u16
+    }
+
+    #[inline(always)]
+    pub fn passed(self) -> usize {
+        self.0 as usize & 0xffff
+    }
+
+    /// The cursor of the loop while it is at this element.
+    #[inline(always)]
+    pub fn at(self, element: usize) -> Self {
+        Self(self.0 & !0xffff | (element as u32 + 1))
+    }
 }
 
 /// The lanes that take one branch: those of its parent in which a test came out one way.
@@ -87,12 +132,24 @@ pub struct Code {
     pub(super) registers: usize,
     pub(super) listens: bool,
     pub(super) highest_index: u16,
+    /// The fields that it reads. A set that it only loops over is listed with the field `u16::MAX`.
+    pub(super) fields: Vec<Port>,
 }
 
 impl Code {
     /// The sensors that it reads at the start of a turn, in order.
     pub fn sensors(&self) -> &[Port] {
         &self.sensors
+    }
+
+    /// Whether it loops over a set.
+    pub fn reads_set(&self, set: u16) -> bool {
+        self.fields.iter().any(|field| field.kind == set)
+    }
+
+    /// Whether it reads a field of a set.
+    pub fn reads_field(&self, field: Port) -> bool {
+        self.fields.contains(&field)
     }
 
     /// Its posts, in the order in which they are made.

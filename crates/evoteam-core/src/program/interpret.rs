@@ -1,6 +1,6 @@
 //! Runs register code over lanes, under a mask.
 
-use super::code::{Code, Instruction, Opcode, Post, TURN};
+use super::code::{Code, Cursor, Instruction, Opcode, Post, TURN};
 use super::op::with_ops;
 use super::{Computed, Op, Port};
 use crate::lanes::{Bools, Floats, Lanes, Mask, Vec2};
@@ -19,6 +19,20 @@ pub trait Host<L: Lanes> {
     fn effect(&mut self, _effect: Port, _lanes: Mask, _out: &mut Value<L>) -> Mask {
         Mask::NONE
     }
+
+    /// Whether programs can loop over sets. Where this is a constant `false`, their instructions are not compiled in.
+    #[inline(always)]
+    fn has_sets(&self) -> bool {
+        false
+    }
+
+    /// The first element of a set, from this index on, that any of `lanes` has, and those lanes.
+    fn next_element(&mut self, _set: u16, _from: usize, _lanes: Mask) -> Option<(usize, Mask)> {
+        None
+    }
+
+    /// Reads a field of an element. The lanes that lack the element may get any value.
+    fn field(&mut self, _field: Port, _element: usize, _out: &mut Value<L>) {}
 }
 
 /// A host whose calls are kernels of their own, for calls that are too rare to be worth inlining.
@@ -38,6 +52,24 @@ impl<L: Lanes, S: Host<L> + ?Sized> Host<L> for OutOfLine<'_, L, S> {
             #[inline(always)]
             || self.1.effect(effect, lanes, out),
         )
+    }
+
+    fn has_sets(&self) -> bool {
+        self.1.has_sets()
+    }
+
+    fn next_element(&mut self, set: u16, from: usize, lanes: Mask) -> Option<(usize, Mask)> {
+        self.0.kernel(
+            #[inline(always)]
+            || self.1.next_element(set, from, lanes),
+        )
+    }
+
+    fn field(&mut self, field: Port, element: usize, out: &mut Value<L>) {
+        self.0.kernel(
+            #[inline(always)]
+            || self.1.field(field, element, out),
+        );
     }
 }
 
@@ -152,22 +184,48 @@ struct Registers<'a, L: Lanes, const SMALL: bool> {
     masks: &'a mut [Mask],
 }
 
+/// Which instruction follows.
+enum Flow {
+    Next,
+    /// The one after the branch.
+    Skip,
+    /// The first of the loop.
+    Repeat,
+}
+
+impl Flow {
+    #[inline(always)]
+    fn into_branch(lanes: Mask) -> Self {
+        if lanes.any() { Self::Next } else { Self::Skip }
+    }
+}
+
 /// Dispatches on the opcode in a single jump, with a copy of [`Registers::apply`] for each pure operation.
 macro_rules! execute {
     ($($op:ident)*) => {
         impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
-            /// Executes an instruction, and says whether to jump.
             #[inline(always)]
-            fn execute(&mut self, instruction: &Instruction, world: &mut (impl Host<L> + ?Sized)) -> bool {
+            fn execute(&mut self, instruction: &Instruction, world: &mut (impl Host<L> + ?Sized)) -> Flow {
+                let &Instruction { to, a, b, .. } = instruction;
                 match instruction.opcode {
                     $(Opcode::$op => self.apply(Op::$op, instruction),)*
                     Opcode::Select => self.select(instruction),
-                    Opcode::Where => return !self.narrow(instruction.to, instruction.a, instruction.b, 0).any(),
-                    Opcode::Unless => return !self.narrow(instruction.to, instruction.a, instruction.b, u32::MAX).any(),
+                    Opcode::Where => return Flow::into_branch(self.narrow(to, a, b, 0)),
+                    Opcode::Unless => return Flow::into_branch(self.narrow(to, a, b, u32::MAX)),
                     Opcode::Sense => self.sense(instruction, world),
                     Opcode::Effect => self.effect(instruction, world),
+                    _ if !world.has_sets() => {}
+                    Opcode::Start => self.start(instruction),
+                    Opcode::Each => return Flow::into_branch(self.each(instruction, world)),
+                    Opcode::Field => self.field(instruction, world),
+                    Opcode::Include => {
+                        self.include(instruction);
+                        return Flow::Repeat;
+                    }
+                    Opcode::Finish => self.values[Self::at(to)] = self.values[Self::at(a)],
+                    Opcode::Pick => self.pick(instruction, world),
                 }
-                false
+                Flow::Next
             }
         }
     };
@@ -185,8 +243,10 @@ impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
     fn run(mut self, code: &Code, world: &mut (impl Host<L> + ?Sized)) {
         let mut rest = code.instructions.iter();
         while let Some(instruction) = rest.next() {
-            if self.execute(instruction, world) {
-                rest = rest.as_slice()[instruction.extra as usize..].iter();
+            match self.execute(instruction, world) {
+                Flow::Next => {}
+                Flow::Skip => rest = rest.as_slice()[instruction.extra as usize..].iter(),
+                Flow::Repeat => rest = code.instructions[instruction.extra as usize..].iter(),
             }
         }
         // A test in a skipped branch is stale, but then the parent of its guard has no lanes.
@@ -229,5 +289,53 @@ impl<L: Lanes, const SMALL: bool> Registers<'_, L, SMALL> {
         let answered =
             world.effect(Port::unpacked(instruction.extra), self.masks[Self::at(instruction.a)], &mut self.values[to]);
         (self.truths[to], self.masks[to]) = (Bools::from_mask(self.lanes, answered), answered);
+    }
+
+    #[inline(always)]
+    fn cursor(&self, register: u32) -> Cursor {
+        Cursor(self.masks[Self::at(register)].0)
+    }
+
+    #[inline(always)]
+    fn start(&mut self, &Instruction { to, extra, .. }: &Instruction) {
+        self.masks[Self::at(to)] = Mask(extra);
+        self.values[Self::at(to)] = Value::splat(self.lanes, Cursor(extra).fold().start());
+    }
+
+    #[inline(always)]
+    fn each(&mut self, &Instruction { to, a, b, .. }: &Instruction, world: &mut (impl Host<L> + ?Sized)) -> Mask {
+        let cursor = self.cursor(b);
+        let Some((element, lanes)) = world.next_element(cursor.set(), cursor.passed(), self.masks[Self::at(a)]) else {
+            return Mask::NONE;
+        };
+        self.masks[Self::at(b)] = Mask(cursor.at(element).0);
+        self.masks[Self::at(to)] = lanes;
+        lanes
+    }
+
+    #[inline(always)]
+    fn field(&mut self, &Instruction { to, a, extra, .. }: &Instruction, world: &mut (impl Host<L> + ?Sized)) {
+        world.field(Port::unpacked(extra), self.cursor(a).passed() - 1, &mut self.values[Self::at(to)]);
+    }
+
+    #[inline(always)]
+    fn include(&mut self, &Instruction { a, b, c, .. }: &Instruction) {
+        let (cursor, before) = (self.cursor(a), self.values[Self::at(a)]);
+        let after = cursor.fold().include(before, self.values[Self::at(b)], before.x.all(cursor.passed() as f32 - 1.0));
+        self.values[Self::at(a)].assign(Bools::from_mask(self.lanes, self.masks[Self::at(c)]), after);
+    }
+
+    #[inline(always)]
+    fn pick(&mut self, &Instruction { to, a, extra, .. }: &Instruction, world: &mut (impl Host<L> + ?Sized)) {
+        let indices = self.values[Self::at(a)].x;
+        let mut picked = Value::splat(self.lanes, Vec2::default());
+        let mut waiting = indices.at_least(indices.all(0.0)).mask();
+        while let Some(lane) = waiting.into_iter().next() {
+            let element = indices.get(lane);
+            world.field(Port::unpacked(extra), element as usize, &mut self.values[Self::at(to)]);
+            picked = Value::select(indices.is(element), self.values[Self::at(to)], picked);
+            waiting &= !indices.is(element).mask();
+        }
+        self.values[Self::at(to)] = picked;
     }
 }

@@ -1,17 +1,19 @@
 //! The pure operations, written once for lanes and for single numbers.
 
-use std::ops::{Add, Mul, Neg, Sub};
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use crate::lanes::{Bools, Floats, Lanes, Vec2};
 
 /// Something that computes like an `f32`: each operator is one rounded IEEE operation.
-pub trait Real: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self> {
+pub trait Real: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self> {
     /// What a comparison gives.
     type Truth: Copy;
     /// A constant of the same kind as `self`.
     fn constant(self, value: f32) -> Self;
     /// The magnitude.
     fn magnitude(self) -> Self;
+    /// The square root.
+    fn root(self) -> Self;
     /// `self > other`
     fn greater(self, other: Self) -> Self::Truth;
     /// `self >= other`
@@ -29,6 +31,13 @@ pub trait Real: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Se
     #[inline(always)]
     fn larger(self, other: Self) -> Self {
         Self::choose(other.greater(self), other, self)
+    }
+
+    /// Protected division: 0 where the divisor is 0 or NaN.
+    #[inline(always)]
+    fn over(self, divisor: Self) -> Self {
+        let zero = self.constant(0.0);
+        Self::choose(divisor.magnitude().greater(zero), self / divisor, zero)
     }
 
     /// The nearest value whose magnitude is at most `limit`. For NaN it may be anything.
@@ -57,6 +66,11 @@ impl Real for f32 {
     #[inline(always)]
     fn magnitude(self) -> Self {
         self.abs()
+    }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.sqrt()
     }
 
     #[inline(always)]
@@ -89,6 +103,11 @@ impl<L: Lanes> Real for Floats<L> {
     }
 
     #[inline(always)]
+    fn root(self) -> Self {
+        self.sqrt()
+    }
+
+    #[inline(always)]
     fn greater(self, other: Self) -> Bools<L> {
         self.above(other)
     }
@@ -114,6 +133,24 @@ impl<R: Real> Vec2<R> {
     #[inline(always)]
     pub fn dot(self, other: Self) -> R {
         self.x * other.x + self.y * other.y
+    }
+
+    /// The length.
+    #[inline(always)]
+    pub fn length(self) -> R {
+        self.dot(self).root()
+    }
+
+    /// Each component after [protected division](Real::over).
+    #[inline(always)]
+    pub fn over(self, divisor: R) -> Self {
+        Self { x: self.x.over(divisor), y: self.y.over(divisor) }
+    }
+
+    /// `then` if the test holds, and else `otherwise`.
+    #[inline(always)]
+    pub fn choose(test: R::Truth, then: Self, otherwise: Self) -> Self {
+        Self { x: R::choose(test, then.x, otherwise.x), y: R::choose(test, then.y, otherwise.y) }
     }
 
     /// Each component [tidied](Real::tidy).
@@ -144,6 +181,16 @@ pub enum Op {
     Length2,
     X,
     Y,
+    Negate,
+    Quotient,
+    Divide,
+    Sqrt,
+    Abs,
+    Length,
+    Unit,
+    Cross,
+    Clamp,
+    ClampLength,
     /// The test of `if_dot`.
     Aligned,
     /// The test of `if>=`.
@@ -157,7 +204,7 @@ macro_rules! with_ops {
     ($callback:ident) => {
         $callback!(
             Add Subtract Double Halve Turn Invert Scale Join Sum Difference Product Min Max Dot Length2 X Y
-            Aligned NoShorter Less
+            Negate Quotient Divide Sqrt Abs Length Unit Cross Clamp ClampLength Aligned NoShorter Less
         );
     };
 }
@@ -194,9 +241,69 @@ impl Op {
             Self::Length2 => Number(a.dot(a)),
             Self::X => Number(a.x),
             Self::Y => Number(a.y),
+            Self::Negate => Number(-a.x),
+            Self::Quotient => Number(a.x.over(b.x)),
+            Self::Divide => Vector(a.over(b.x)),
+            Self::Sqrt => Number(a.x.magnitude().root()),
+            Self::Abs => Number(a.x.magnitude()),
+            Self::Length => Number(a.length()),
+            Self::Unit => Vector(a.over(a.length())),
+            Self::Cross => Number(a.x * b.y - a.y * b.x),
+            Self::Clamp => Number(a.x.lesser(b.x.magnitude()).larger(-b.x.magnitude())),
+            Self::ClampLength => {
+                let (length, limit) = (a.length(), b.x.magnitude());
+                let factor = R::choose(length.greater(limit), limit.over(length), limit.constant(1.0));
+                Vector(Vec2 { x: a.x * factor, y: a.y * factor })
+            }
             Self::Aligned => Truth(a.dot(b).greater(a.x.constant(0.0))),
             Self::NoShorter => Truth(a.dot(a).greater_or_equal(b.dot(b))),
             Self::Less => Truth(b.x.greater(a.x)),
+        }
+    }
+}
+
+/// How a loop over a set combines the values of its elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fold {
+    /// Adds them, as vectors or as numbers.
+    Sum,
+    /// Keeps the least number.
+    Min,
+    /// Keeps the greatest number.
+    Max,
+    /// Keeps in `x` the index of the first element whose number is the least, and that number in `y`.
+    ArgMin,
+}
+
+impl Fold {
+    pub(super) const ALL: [Self; 4] = [Self::Sum, Self::Min, Self::Max, Self::ArgMin];
+    /// The least of no numbers. Its square is still finite.
+    pub const LARGE: f32 = 1e18;
+
+    /// The result for an empty set.
+    #[inline(always)]
+    pub fn start(self) -> Vec2<f32> {
+        let x = match self {
+            Self::Sum => 0.0,
+            Self::Min => Self::LARGE,
+            Self::Max => -Self::LARGE,
+            Self::ArgMin => -1.0,
+        };
+        Vec2 { x, y: 0.0 }
+    }
+
+    /// The result once the `value` of the element with this `index` is included. All but `Sum` pass over NaN.
+    #[inline(always)]
+    pub fn include<R: Real>(self, result: Vec2<R>, value: Vec2<R>, index: R) -> Vec2<R> {
+        match self {
+            Self::Sum => Vec2 { x: result.x + value.x, y: result.y + value.y },
+            Self::Min => Vec2 { x: value.x.lesser(result.x), y: result.y },
+            Self::Max => Vec2 { x: result.x.larger(value.x), y: result.y },
+            Self::ArgMin => {
+                let this = Vec2 { x: index, y: value.x.lesser(index.constant(f32::INFINITY)) };
+                let is_first = index.constant(0.0).greater(result.x);
+                Vec2::choose(is_first, this, Vec2::choose(result.y.greater(this.y), this, result))
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_bytes::ByteBuf;
 
-use super::{MAX_DEPTH, Node, Primitive, Tree, Type, Vocabulary};
+use super::{MAX_DEPTH, Node, Primitive, Tree, Type, Vocabulary, bind};
 use crate::error::{Error, Result, ensure};
 use crate::lanes::Vec2;
 
@@ -69,6 +69,7 @@ impl SymbolTable {
             };
             let tree = Tree::new(&stored.iter().map(translate).collect::<Result<Vec<_>>>()?);
             ensure(wanted.is_empty() && tree.depth() <= MAX_DEPTH, damaged)?;
+            ensure(tree.is_empty() || bind(&tree, vocabulary).is_ok(), damaged)?;
             Ok(tree)
         }
     }

@@ -1,73 +1,117 @@
-//! An `evoteam.BatchWorld`. Its tables cross as bytes, which `_batch.py` turns into arrays.
+//! An `evoteam.BatchWorld`. Programs read the arrays that it reports where they lie.
 
 use evoteam::Result;
-use evoteam::core::lanes::Vec2;
-use evoteam::core::sim::{AgentBatch, Content, Context, Rows, Sim};
+use evoteam::core::sim::{Action, AgentBatch, Content, Context, Layout, Observations, Sim};
 use evoteam::core::trace::Shape;
+use numpy::{PyArray1, PyReadonlyArrayDyn};
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::PyBytes;
 
 use crate::caller::in_python;
 
 struct Batch {
     /// A `Tables` of `_batch.py`.
     tables: Py<PyAny>,
-    agents: usize,
+    /// The NumPy type of each action.
+    actions: Vec<Dtype>,
+    /// Whether the world wants to be told of the facts that arrive.
+    listens: bool,
 }
 
-/// The masks of one action: its place, its number of options, and a byte for each episode, agent and option.
-type Masks = (usize, usize, PyBackedBytes);
+#[derive(Clone, Copy, PartialEq)]
+enum Dtype {
+    Float,
+    Integer,
+    Bool,
+}
 
+/// `make` is given the number of agents, and then the name and the shape for one agent of each column and each action.
 pub fn open(make: &Py<PyAny>, context: &Context) -> Result<Box<dyn Sim>> {
-    let (layout, agents) = (&context.layout, context.layout.spec.agents);
-    let [fields, actions] = [&layout.fields, &layout.actions]
-        .map(|all| all.iter().map(|(name, &content)| (name, content == Content::Vector)).collect::<Vec<_>>());
-    Ok(Box::new(Batch { tables: in_python(|py| make.call1(py, (agents, fields, actions)))?, agents }))
+    let layout = &context.layout;
+    let shape = |elements: Option<usize>, content| elements.into_iter().chain((content == Content::Vector).then_some(2));
+    let columns = layout.columns.iter().map(|(name, it)| (name, shape(it.elements, it.content).collect::<Vec<_>>()));
+    let actions = layout.actions.iter().map(|(name, &content)| (name, shape(None, content).collect::<Vec<_>>()));
+    let (tables, listens) = in_python(|py| {
+        let tables = make.call1(py, (layout.agents(), columns.collect::<Vec<_>>(), actions.collect::<Vec<_>>()))?;
+        let listens = tables.getattr(py, "listens")?.extract(py)?;
+        Ok((tables, listens))
+    })?;
+    Ok(Box::new(Batch { tables, actions: dtypes(layout), listens }))
+}
+
+fn dtypes(layout: &Layout) -> Vec<Dtype> {
+    let mut dtypes = vec![Dtype::Float; layout.actions.len()];
+    for schema in layout.roles.iter().flat_map(|role| &role.actions) {
+        match schema.action {
+            Action::Value(Content::Bool) => dtypes[schema.index] = Dtype::Bool,
+            Action::Value(_) => {}
+            _ => dtypes[schema.index] = Dtype::Integer,
+        }
+    }
+    dtypes
+}
+
+impl Batch {
+    /// Tells the world of the facts that have arrived: a row of episode, sender, recipient, fact, x and y for each.
+    fn tell(&self, py: Python, agents: &AgentBatch, episodes: usize) -> PyResult<()> {
+        let heard = (0..episodes).flat_map(|episode| agents.heard(episode).iter().map(move |it| (episode, it)));
+        let rows = heard.flat_map(|(episode, it)| {
+            let [episode, from, to, fact] = [episode, it.from, it.to, it.fact].map(|number| number as f64);
+            [episode, from, to, fact, it.value.x.into(), it.value.y.into()]
+        });
+        self.tables.call_method1(py, intern!(py, "hear"), (PyArray1::from_iter(py, rows),)).map(drop)
+    }
 }
 
 impl Sim for Batch {
     fn reset(&mut self, seeds: &[u32]) -> Result<()> {
-        in_python(|py| self.tables.call_method1(py, "reset", (seeds,)).map(drop))
+        in_python(|py| {
+            let seeds = PyArray1::from_iter(py, seeds.iter().map(|&seed| i64::from(seed)));
+            self.tables.call_method1(py, intern!(py, "reset"), (seeds,)).map(drop)
+        })
     }
 
-    fn observe(&mut self, _: &[bool], out: &mut Rows) -> Result<()> {
-        let (bytes, masks): (PyBackedBytes, Vec<Masks>) =
-            in_python(|py| self.tables.call_method0(py, "observe")?.extract(py))?;
-        for (value, &[x, y]) in out.values_mut().iter_mut().zip(bytes.as_chunks().0.as_chunks().0) {
-            *value = Vec2 { x: f32::from_ne_bytes(x), y: f32::from_ne_bytes(y) };
-        }
-        for (action, options, truths) in masks {
-            for (row, truths) in truths.chunks_exact(options).enumerate() {
-                let mask = truths.iter().map(|&truth| truth != 0).collect();
-                out.set_mask(action, row / self.agents, row % self.agents, mask);
-            }
-        }
-        Ok(())
+    fn observe(&mut self, out: &mut Observations) -> Result<()> {
+        in_python(|py| {
+            let arrays: Vec<Option<PyReadonlyArrayDyn<f32>>> = self.tables.bind(py).call_method0(intern!(py, "observe"))?.extract()?;
+            let columns = arrays.iter().map(|array| array.as_ref().map_or(Ok(&[][..]), |array| array.as_slice()));
+            let columns = columns.collect::<Result<Vec<_>, _>>()?;
+            Ok(py.detach(|| out.lend(&columns)))
+        })?
     }
 
     fn step(&mut self, agents: &AgentBatch, running: &mut [bool]) -> Result<()> {
-        let actions: Vec<_> = agents.actions().values().iter().map(|it| [it.x, it.y].map(f32::to_ne_bytes)).collect();
-        let heard = (0..running.len()).flat_map(|episode| agents.heard(episode).iter().map(move |it| (episode, it)));
-        let heard = heard.map(|(episode, it)| {
-            let [episode, from, to, fact] = [episode, it.from, it.to, it.fact].map(|number| number as f32);
-            [episode, from, to, fact, it.value.x, it.value.y].map(f32::to_ne_bytes)
-        });
-        let heard: Vec<_> = heard.collect();
-        let over: PyBackedBytes = in_python(|py| {
-            let [actions, heard] =
-                [actions.as_flattened(), heard.as_flattened()].map(|table| PyBytes::new(py, table.as_flattened()));
-            Ok(self.tables.call_method1(py, "step", (actions, heard))?.extract(py)?)
-        })?;
-        running.iter_mut().zip(over.iter()).for_each(|(running, &over)| *running &= over == 0);
-        Ok(())
+        in_python(|py| {
+            if self.listens {
+                self.tell(py, agents, running.len())?;
+            }
+            let array = |(index, dtype): (usize, &Dtype)| {
+                let values = agents.action(index).iter().copied();
+                match dtype {
+                    Dtype::Float => PyArray1::from_iter(py, values.map(f64::from)).into_any(),
+                    // Adding 2²³ leaves a small whole number in the low bits, and unlike a cast it is vectorised.
+                    Dtype::Integer => PyArray1::from_iter(py, values.map(|it| i64::from((it + 8_388_608.0).to_bits() & 0x7f_ffff))).into_any(),
+                    Dtype::Bool => PyArray1::from_iter(py, values.map(|it| it != 0.0)).into_any(),
+                }
+            };
+            let actions: Vec<_> = self.actions.iter().enumerate().map(array).collect();
+            let over: Option<PyReadonlyArrayDyn<bool>> = self.tables.bind(py).call_method1(intern!(py, "step"), (actions,))?.extract()?;
+            if let Some(over) = over {
+                running.iter_mut().zip(over.as_slice()?).for_each(|(running, &over)| *running &= !over);
+            }
+            Ok(())
+        })
     }
 
-    fn measure(&mut self, episodes: &[usize]) -> Result<Vec<Vec<f64>>> {
-        in_python(|py| self.tables.call_method1(py, "measure", (episodes,))?.extract(py))
+    fn measure(&mut self, episodes: &[usize]) -> Result<Vec<f64>> {
+        in_python(|py| {
+            let episodes = PyArray1::from_iter(py, episodes.iter().map(|&episode| episode as i64));
+            let metrics: PyReadonlyArrayDyn<f64> = self.tables.bind(py).call_method1(intern!(py, "measure"), (episodes,))?.extract()?;
+            Ok(metrics.as_slice()?.to_vec())
+        })
     }
 
     fn shapes(&mut self) -> Result<Vec<Shape>> {
-        super::shapes(&self.tables)
+        super::shapes::of(&self.tables)
     }
 }

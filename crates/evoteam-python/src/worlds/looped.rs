@@ -28,7 +28,7 @@ impl Looped {
     }
 
     fn play(&self, design: &Design, episode: Episode, record: bool) -> Result<Trace> {
-        let Layout { facts, channel, .. } = &self.layout;
+        let (facts, channel) = (&self.layout.facts, &self.layout.channel);
         let played = in_python(|py| {
             let courier = Bound::new(py, PyCourier::new(facts, *channel, design, episode.seed, record))?;
             let metrics = metrics(&self.run.bind(py).call1((episode.layout, &courier))?);
@@ -36,11 +36,10 @@ impl Looped {
             Ok((metrics, [courier.messages, courier.steps.into(), 0], courier.frames.take().unwrap_or_default()))
         });
         let (metrics, counts, frames) = played.inspect_err(|_| note_seed(episode.layout))?;
-        Ok(Trace {
-            metrics: self.layout.row(self.layout.in_order(&metrics?)?, counts)?,
-            frames: size_dots(frames),
-            ..Trace::default()
-        })
+        let mut metrics = self.layout.in_order(&metrics?)?;
+        metrics.resize(self.layout.spec.metrics.len(), 0.0);
+        self.layout.add_counts(&mut metrics, counts);
+        Ok(Trace { metrics, frames: size_dots(frames), ..Trace::default() })
     }
 }
 

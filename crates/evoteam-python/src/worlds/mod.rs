@@ -3,19 +3,18 @@
 mod batch;
 mod looped;
 mod plain;
+mod shapes;
 
 use std::sync::Arc;
 
 use evoteam::core::World;
 use evoteam::core::settings::Document;
 use evoteam::core::sim::{Declaration, Layout, SimWorld};
-use evoteam::core::trace::Shape;
 use evoteam::{Error, Result};
 use pyo3::prelude::*;
 
 pub use plain::{actions, fill_in};
 
-use crate::caller::in_python;
 
 /// A `Driver` of `_worlds.py`.
 #[derive(FromPyObject)]
@@ -47,13 +46,4 @@ impl Own {
             _ => Box::new(SimWorld::plain(layout, 1, move |_| Ok(plain::Plain::new(target.clone())))),
         })
     }
-}
-
-/// The answer of a world's `shapes`.
-fn shapes(world: &Py<PyAny>) -> Result<Vec<Shape>> {
-    let text: String = in_python(|py| {
-        py.import("evoteam._worlds")?.call_method1("to_json", (world.call_method0(py, "shapes")?,))?.extract()
-    })?;
-    let shapes = serde_json::from_str(&text).and_then(serde_json::from_value);
-    shapes.map_err(|cause| Error::Failure(format!("the world's shapes: {cause}")))
 }

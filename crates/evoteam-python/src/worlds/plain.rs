@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use evoteam::core::error::quoted;
-use evoteam::core::sim::{Content, MASK_SUFFIX, Order, Orders, Reading, Report, Simulation};
+use evoteam::core::sim::{Column, Content, Order, Orders, Reading, Report, Simulation};
 use evoteam::core::trace::Shape;
 use evoteam::{Error, Result};
 use pyo3::intern;
@@ -39,7 +39,7 @@ impl Simulation for Plain {
             for heard in orders.heard() {
                 let (fact, [x, y]) = (&layout.facts.facts[heard.fact].name, [heard.value.x, heard.value.y]);
                 let hear = intern!(py, "hear");
-                match layout.fields[fact] {
+                match layout.columns[fact].content {
                     Content::Vector => world.call_method1(hear, (heard.from, heard.to, fact, (x, y)))?,
                     _ => world.call_method1(hear, (heard.from, heard.to, fact, x))?,
                 };
@@ -62,7 +62,7 @@ impl Simulation for Plain {
     }
 
     fn shapes(&mut self) -> Result<Vec<Shape>> {
-        super::shapes(&self.world)
+        super::shapes::of(&self.world)
     }
 
     fn fail(&mut self, error: Error) -> Error {
@@ -94,26 +94,24 @@ pub fn fill_in(report: &mut Report, observations: &Bound<PyAny>) -> Result<()> {
         for (key, value) in fields.iter().filter(|(_, value)| !value.is_none()) {
             let name = key.cast::<PyString>().ok().and_then(|name| name.to_str().ok());
             let name = name.ok_or_else(|| misfit("a sensor's name", &key, "a string"))?;
-            if name.ends_with(MASK_SUFFIX) {
-                let truths: Vec<f64> =
-                    value.extract().map_err(|_| misfit(&quoted(name), &value, "a list of truths"))?;
-                report.set(agent, name, Reading::Mask(truths.iter().map(|&truth| truth != 0.0).collect()))?;
-                continue;
-            }
-            // Exceptions are slow, so what is declared is tried first.
-            let (number, vector) = (|| value.extract().map(Reading::Number), || value.extract().map(Reading::Vector));
-            let reading = match report.layout().field(name)?.1 {
-                Content::Vector => vector().or_else(|_| number()),
-                _ => number().or_else(|_| vector()),
-            };
-            report.set(
-                agent,
-                name,
-                reading.map_err(|_| misfit(&quoted(name), &value, "a number or a pair of them"))?,
-            )?;
+            let (index, column) = report.layout().column(name)?;
+            let reading = reading(&value, column).map_err(|wanted| misfit(&quoted(name), &value, wanted))?;
+            report.set_column(agent, index, reading)?;
         }
     }
     Ok(())
+}
+
+/// Reads a value, or says what it should be. Exceptions are slow, so what is declared is tried first.
+fn reading(value: &Bound<PyAny>, column: Column) -> Result<Reading, &'static str> {
+    let (number, vector) = (|| value.extract().map(Reading::Number), || value.extract().map(Reading::Vector));
+    let (numbers, vectors) = (|| value.extract().map(Reading::Numbers), || value.extract().map(Reading::Vectors));
+    match (column.elements, column.content) {
+        (None, Content::Vector) => vector().or_else(|_| number()).map_err(|_| "a number or a pair of them"),
+        (None, _) => number().or_else(|_| vector()).map_err(|_| "a number or a pair of them"),
+        (_, Content::Vector) => vectors().or_else(|_| numbers()).map_err(|_| "a list of pairs of numbers"),
+        _ => numbers().or_else(|_| vectors()).map_err(|_| if column.is_mask { "a list of truths" } else { "a list of numbers" }),
+    }
 }
 
 /// A dictionary for each agent, or `None` if it is absent.
@@ -125,6 +123,7 @@ pub fn actions<'py>(py: Python<'py>, orders: &Orders) -> PyResult<Bound<'py, PyL
             match order {
                 Order::Number(number) => actions.set_item(name, number),
                 Order::Vector([x, y]) => actions.set_item(name, (x, y)),
+                Order::Truth(truth) => actions.set_item(name, truth),
                 Order::Name(option) => actions.set_item(name, option),
                 Order::Place(place) => actions.set_item(name, place),
             }?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Content, Context, Heard, MASK_SUFFIX, Order, Orders, Reading, Report, Simulation};
+use crate::{Content, Context, Heard, Order, Orders, Reading, Report, Simulation};
 use evoteam_core::error::quoted;
 use evoteam_core::trace::Shape;
 use evoteam_core::{Error, Result};
@@ -63,8 +63,8 @@ impl Conversation {
     fn delivery(&self, &Heard { sent, from, to, fact, value }: &Heard) -> Value {
         let layout = &self.context.layout;
         let name = &layout.facts.facts[fact].name;
-        let value = match layout.fields[name] {
-            Content::Number => json!(value.x),
+        let value = match layout.columns[name].content {
+            Content::Number | Content::Bool => json!(value.x),
             Content::Vector => json!([value.x, value.y]),
             Content::Any => self.values[value.x as usize].clone(),
         };
@@ -77,15 +77,20 @@ fn number(value: &Value) -> Option<f64> {
     value.as_f64().or(value.as_bool().map(f64::from))
 }
 
-fn reading(value: &Value) -> Option<Reading> {
-    match value.as_array().map(Vec::as_slice) {
-        Some([x, y]) => Some([number(x)?, number(y)?].into()),
-        _ => number(value).map(Reading::from),
-    }
+fn vector(value: &Value) -> Option<[f32; 2]> {
+    let [x, y] = value.as_array()?.as_slice() else { return None };
+    Some([number(x)? as f32, number(y)? as f32])
 }
 
-fn mask(value: &Value) -> Option<Reading> {
-    value.as_array()?.iter().map(|truth| Some(number(truth)? != 0.0)).collect::<Option<_>>().map(Reading::Mask)
+fn reading(value: &Value) -> Option<Reading> {
+    vector(value).map(Reading::Vector).or_else(|| number(value).map(Reading::from))
+}
+
+/// The field of each element of a set, or a mask.
+fn list(value: &Value) -> Option<Reading> {
+    let elements = value.as_array()?.iter();
+    let numbers = elements.clone().map(|it| Some(number(it)? as f32)).collect::<Option<_>>().map(Reading::Numbers);
+    numbers.or_else(|| elements.map(vector).collect::<Option<_>>().map(Reading::Vectors))
 }
 
 fn misfit(name: &str, value: &Value, wanted: &str) -> Error {
@@ -107,16 +112,16 @@ impl Simulation for Conversation {
                 continue;
             };
             for (name, value) in fields.into_iter().filter(|(_, value)| !value.is_null()) {
-                if name.ends_with(MASK_SUFFIX) {
-                    report.set(agent, &name, mask(&value).ok_or_else(|| misfit(&name, &value, "a list of truths"))?)?;
-                    continue;
-                }
-                let reading = match report.layout().field(&name)?.1 {
+                let (index, column) = report.layout().column(&name)?;
+                let reading = match column.content {
+                    _ if column.elements.is_some() => {
+                        list(&value).ok_or_else(|| misfit(&name, &value, "a list of numbers, truths or pairs"))?
+                    }
                     Content::Any if self.values.len() < MAX_VALUES => (self.values.insert_full(value).0 as f32).into(),
                     Content::Any => return Err(Error::Failure(format!("facts have had over {MAX_VALUES} values"))),
                     _ => reading(&value).ok_or_else(|| misfit(&name, &value, "a number or a list of two"))?,
                 };
-                report.set(agent, &name, reading)?;
+                report.set_column(agent, index, reading)?;
             }
         }
         Ok(())
@@ -126,6 +131,7 @@ impl Simulation for Conversation {
         let action = |order| match order {
             Order::Number(number) => json!(number),
             Order::Vector(vector) => json!(vector),
+            Order::Truth(truth) => json!(truth),
             Order::Name(name) => json!(name),
             Order::Place(place) => json!(place),
         };

@@ -3,19 +3,19 @@
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory};
-use evoteam_core::{Design, Error, Result};
+use evoteam_core::{Error, Result};
 use serde_json::json;
 
 use super::shared::{Work, print};
 use super::subject::Subject;
-use crate::export::{Language, pseudocode};
+use crate::export::Language;
 use crate::run::{Scored, write_output};
 use crate::{Interrupt, text};
 
 /// Rewrite a team so that it is shorter, and keeps every move and message.
 #[derive(Args)]
 #[command(after_help = "Examples:
-  evoteam simplify runs/navigation-1 --pseudocode
+  evoteam simplify runs/navigation-1 --prefix
   evoteam simplify runs/navigation-paper-1 --prune > short.team")]
 pub struct Simplify {
     #[command(flatten)]
@@ -23,9 +23,12 @@ pub struct Simplify {
     /// Also cut whatever it does as well without in validation episodes. That can change its moves.
     #[arg(long)]
     prune: bool,
-    /// Print indented if/else pseudocode in place of the chapter's notation.
-    #[arg(long)]
+    /// Print infix notation, which is the default.
+    #[arg(long, conflicts_with = "prefix")]
     pseudocode: bool,
+    /// Print the chapter's prefix notation.
+    #[arg(long)]
+    prefix: bool,
     #[command(flatten)]
     work: Work,
 }
@@ -58,13 +61,7 @@ impl Simplify {
                 (json!(pruned.parts()), before.to_json(), after.to_json());
             design = pruned;
         }
-        let text = if self.pseudocode {
-            let listings: String =
-                pseudocode(design.team(), &spec.vocabulary).iter().map(ToString::to_string).collect();
-            listings + &Design::from(design.strategy.clone()).text(spec)
-        } else {
-            design.text(spec)
-        };
+        let text = if self.prefix { design.prefix_text(spec) } else { design.text(spec) };
         (report["design"], report["nodes"]) = (json!(text), json!(design.nodes()));
         let comments: String = notes.lines().map(|line| format!("; {line}\n")).collect();
         self.work.print(|| comments + &text, || report)

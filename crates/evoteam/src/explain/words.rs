@@ -18,7 +18,7 @@ pub(super) fn site(design: &Design, site: Site, vocabulary: &Vocabulary) -> Stri
     let text = design.tree(site).text(site.node, vocabulary);
     let start = &text[..text.floor_char_boundary(36)];
     let label = design.team().label(site.program, site.output, vocabulary);
-    format!("{label} node {}, {start}{}", site.node, if start.len() < text.len() { "…" } else { "" })
+    format!("{label}, node {}, {start}{}", site.node, if start.len() < text.len() { "…" } else { "" })
 }
 
 impl fmt::Display for Verdict {

@@ -1,7 +1,7 @@
 //! The pure operations as source text: the engine's own definitions, run on numbers that write themselves down.
 
 use std::cell::RefCell;
-use std::ops::{Add, Mul, Neg, Sub};
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use evoteam_core::lanes::Vec2;
 use evoteam_core::program::{Computed, Op, Real, Type};
@@ -28,6 +28,16 @@ pub fn spelling(op: Op) -> (&'static str, &'static str) {
         Op::Length2 => ("length2", "|$0|^2"),
         Op::X => ("x_of", "$0.x"),
         Op::Y => ("y_of", "$0.y"),
+        Op::Negate => ("negative", "(-$0)"),
+        Op::Quotient => ("quotient", "($0 / $1)"),
+        Op::Divide => ("divide", "($0 / $1)"),
+        Op::Sqrt => ("root_of", "sqrt($0)"),
+        Op::Abs => ("magnitude", "abs($0)"),
+        Op::Length => ("length", "|$0|"),
+        Op::Unit => ("unit", "unit($0)"),
+        Op::Cross => ("cross", "cross($0, $1)"),
+        Op::Clamp => ("clamp", "clamp($0, $1)"),
+        Op::ClampLength => ("clamp_length", "clamp($0, $1)"),
         Op::Aligned => ("aligned", "dot($0, $1) > 0"),
         Op::NoShorter => ("no_shorter", "|$0| >= |$1|"),
         Op::Less => ("less", "$0 < $1"),
@@ -81,7 +91,7 @@ macro_rules! arithmetic {
     )*};
 }
 
-arithmetic!(Add add "+", Sub sub "-", Mul mul "*");
+arithmetic!(Add add "+", Sub sub "-", Mul mul "*", Div div "/");
 
 impl Neg for Text<'_> {
     type Output = Self;
@@ -100,6 +110,10 @@ impl Real for Text<'_> {
 
     fn magnitude(self) -> Self {
         Self::choose(self.constant(0.0).greater(self), -self, self)
+    }
+
+    fn root(self) -> Self {
+        self.pad.write(fill(self.pad.dialect.root, &[&self.read()]))
     }
 
     fn greater(self, other: Self) -> Self {

@@ -13,6 +13,7 @@ pub struct Dialect {
     pub vector: &'static str,
     /// One rounded operation.
     pub arithmetic: &'static str,
+    pub root: &'static str,
     pub choice: &'static str,
     pub parameter: &'static str,
     /// The name, the parameters and the type of the result.
@@ -45,6 +46,7 @@ pub const C: Dialect = Dialect {
     numbers: ["f", "INFINITY", "NAN"],
     vector: "vec2($0, $1)",
     arithmetic: "rounded($0 $1 $2)",
+    root: "rounded(sqrtf($0))",
     choice: "($0 ? $1 : $2)",
     parameter: "$1 $0",
     function: "static inline $2 $0($1) {",
@@ -69,6 +71,7 @@ pub const RUST: Dialect = Dialect {
     types: ["Vec2", "f32", "bool", "usize"],
     numbers: ["_f32", "f32::INFINITY", "f32::NAN"],
     arithmetic: "($0 $1 $2)",
+    root: "square_root($0)",
     choice: "(if $0 { $1 } else { $2 })",
     parameter: "$0: $1",
     function: "fn $0($1) -> $2 {",
@@ -91,6 +94,7 @@ pub const PYTHON: Dialect = Dialect {
     numbers: ["", "inf", "nan"],
     vector: "vec2($0, $1)",
     arithmetic: "f32($0 $1 $2)",
+    root: "f32($0 ** 0.5)",
     choice: "($1 if $0 else $2)",
     parameter: "$0: $1",
     function: "def $0($1) -> $2:",

@@ -189,6 +189,9 @@ impl<'a> Writer<'a> {
                 self.say(names.dialect.perform, &[&names.names[usize::from(node.symbol)]]);
                 self.sensor(sensor.port, node.gives, sensor.volatile)
             }
+            Semantics::Field(..) | Semantics::Pick(_) | Semantics::Reduce(..) | Semantics::Count(_) => {
+                self.tree.text(root, names.vocabulary)
+            }
             Semantics::If(_) | Semantics::Ask(_) => {
                 let name = self.variable("v");
                 self.say(names.dialect.declare, &[&name, names.dialect.type_of(node.gives)]);

@@ -150,7 +150,7 @@ pub fn pseudocode(team: &Team, vocabulary: &Vocabulary) -> Vec<Listing> {
     let listing = |(program, output): (usize, usize)| Listing {
         program,
         output,
-        label: team.label(program, output, vocabulary),
+        label: team.label(program, output, vocabulary) + ":",
         lines: Writer::body(&names, &team.programs[program][output]),
     };
     let outputs = vocabulary.outputs().len();

@@ -55,7 +55,7 @@ impl DesignView {
 fn drawn_nodes(tree: &Tree, vocabulary: &Vocabulary) -> Vec<DrawnNode> {
     let drawn_node = |place: usize| {
         let (primitive, is_leaf) = (vocabulary.of(tree[place]), tree[place].arity == 0);
-        let text = if is_leaf { tree.text(place, vocabulary) } else { primitive.name.clone() };
+        let text = if is_leaf { tree.prefix_text(place, vocabulary) } else { primitive.name.clone() };
         DrawnNode { text, is_leaf, is_message: primitive.communicates(), closes: 0 }
     };
     let mut drawn_nodes: Vec<DrawnNode> = (0..tree.len()).map(drawn_node).collect();

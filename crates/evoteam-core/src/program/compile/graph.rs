@@ -5,8 +5,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::bounds::Bounds;
 use crate::lanes::Vec2;
-use crate::program::code::Opcode;
-use crate::program::{Computed, Op, Port, Sensor};
+use crate::program::code::{Cursor, Opcode};
+use crate::program::{Computed, Fold, Op, Port, Sensor};
 
 /// A value's place in the graph. Operands come before their users.
 pub(super) type Id = u32;
@@ -69,6 +69,7 @@ pub(super) struct Graph {
     pub effects: Vec<Id>,
     pub posts: Vec<Posting>,
     pub output: Id,
+    pub has_loops: bool,
     current: Id,
     /// Whether an effect may have changed a sensor by now.
     disturbed: bool,
@@ -83,7 +84,7 @@ impl Graph {
         self.effects.clear();
         self.posts.clear();
         self.latest.clear();
-        (self.current, self.disturbed) = (ROOT, false);
+        (self.current, self.disturbed, self.has_loops) = (ROOT, false, false);
         self.push(Value { extra: OPEN, ..self.leaf(Bounds::UNKNOWN) });
     }
 
@@ -116,14 +117,20 @@ impl Graph {
 
     /// Whether a value has been computed on every way to the branch that is being built.
     #[inline(always)]
-    fn is_at_hand(&self, id: Id) -> bool {
+    pub fn is_at_hand(&self, id: Id) -> bool {
         self.at(self.at(id).branch).extra == OPEN
     }
 
     /// An equal value that is at hand, or else a new one.
     #[inline(always)]
     fn share(&mut self, opcode: Opcode, operands: [Id; 3], bounds: Bounds) -> Id {
-        let (next, numbers) = (self.next_id(), operands.map(|operand| self.at(operand).number));
+        self.share_as(opcode, operands, operands.map(|operand| self.at(operand).number), bounds)
+    }
+
+    /// Common subexpression elimination, among the values with this opcode and these `numbers`.
+    #[inline(always)]
+    fn share_as(&mut self, opcode: Opcode, operands: [Id; 3], numbers: [u32; 3], bounds: Bounds) -> Id {
+        let next = self.next_id();
         let (latest, values) = (self.latest.entry(key(opcode as u8, numbers)).or_insert(next), &self.values);
         let number = match values.get(*latest as usize) {
             Some(equal) if values[equal.branch as usize].extra == OPEN => return *latest,
@@ -197,6 +204,7 @@ impl Graph {
         match (op, first.opcode, second.opcode) {
             (Op::Invert, Some(Opcode::Invert), _) => first.operands[0],
             (Op::Turn, Some(Opcode::Turn), _) => self.apply(Op::Invert, first.operands[0], first.operands[0]),
+            (Op::Scale, ..) if first.constant.is_some_and(|factor| factor.x == 2.0) => self.apply(Op::Double, b, b),
             (Op::Add, ..) if self.same(a, b) => self.apply(Op::Double, a, a),
             (Op::Add, _, Some(Opcode::Invert)) => self.apply(Op::Subtract, a, second.operands[0]),
             (Op::Add, Some(Opcode::Invert), _) => self.apply(Op::Subtract, b, first.operands[0]),
@@ -262,6 +270,32 @@ impl Graph {
         let [parent, test, _] = branch.operands;
         (branch.extra, self.current) = (end, parent);
         self.values[test as usize].known = None;
+    }
+
+    /// Starts the body of a loop over a set, which is a branch. Gives the loop, for reading its element.
+    pub fn enter_loop(&mut self, fold: Fold, set: u16) -> Id {
+        self.has_loops = true;
+        let start = self.instruction(Opcode::Start, [ROOT; 3], Bounds::UNKNOWN);
+        let start = self.push(Value { extra: Cursor::new(fold, set).0, ..start });
+        let each = self.instruction(Opcode::Each, [self.current, start, ROOT], Bounds::UNKNOWN);
+        self.current = self.push(Value { extra: OPEN, ..each });
+        start
+    }
+
+    /// Ends the body of the current loop with the value of one element, and gives the result over all.
+    pub fn leave_loop(&mut self, value: Id) -> Id {
+        let start = self.at(self.current).operands[1];
+        let include = self.push(self.instruction(Opcode::Include, [start, value, self.current], Bounds::UNKNOWN));
+        self.leave();
+        self.push(self.instruction(Opcode::Finish, [start, include, ROOT], Bounds::UNKNOWN))
+    }
+
+    /// A field: with [`Opcode::Field`] of the element that a loop is at, or with [`Opcode::Pick`] of that at an index.
+    pub fn field(&mut self, opcode: Opcode, element: Id, field: Port) -> Id {
+        let numbers = [self.at(element).number, field.packed(), 0];
+        let id = self.share_as(opcode, [element, ROOT, ROOT], numbers, Bounds::UNKNOWN);
+        self.values[id as usize].extra = field.packed();
+        id
     }
 
     /// Joins the values of the two branches of a test.

@@ -6,7 +6,7 @@ mod lower;
 mod schedule;
 mod tracer;
 
-use super::{Code, Port, Team, Tree, Vocabulary};
+use super::{Binder, Code, Port, Semantics, Team, Tree, Vocabulary};
 use crate::lanes::Vec2;
 use graph::Graph;
 use schedule::Scheduler;
@@ -30,6 +30,11 @@ impl TeamCode {
     pub fn of(&self, agent: usize, output: usize) -> &Code {
         &self.codes[agent * self.stride + output]
     }
+
+    /// The code of every tree.
+    pub fn all(&self) -> &[Code] {
+        &self.codes
+    }
 }
 
 /// Compiles teams, and keeps its working memory from one to the next.
@@ -48,8 +53,8 @@ impl Compiler {
             self.graphs.resize_with(count, Graph::default);
         }
         let graphs = &mut self.graphs[..count];
-        for (graph, tree) in graphs.iter_mut().zip(team.trees()) {
-            lower::lower(tree, vocabulary, graph, |_, _| {});
+        for ((graph, tree), output) in graphs.iter_mut().zip(team.trees()).zip(vocabulary.outputs().iter().cycle()) {
+            lower::lower(tree, output.options, vocabulary, graph, &mut ());
         }
 
         let (outputs, shared) = (vocabulary.outputs().len(), team.programs.len() == 1);
@@ -71,17 +76,25 @@ impl Compiler {
 /// What the compiler knows of a node's value.
 #[derive(Clone, Copy, Debug)]
 pub struct Insight {
-    /// The same for nodes whose values are sure to be equal.
+    /// A number that nodes share if their values are sure to be equal.
     pub value: u32,
     /// The value, if it never varies.
     pub constant: Option<Vec2<f32>>,
 }
 
 impl Tree {
+    /// The set of options whose fields it reads, if any.
+    pub fn options(&self, vocabulary: &Vocabulary) -> Option<u16> {
+        self.iter().find_map(|&node| match vocabulary.of(node).semantics {
+            Semantics::Field(port, Binder::Option) => Some(port.kind),
+            _ => None,
+        })
+    }
+
     /// What the compiler knows of each node. `None` for one that is never evaluated.
     pub fn insights(&self, vocabulary: &Vocabulary) -> Vec<Option<Insight>> {
         let (mut graph, mut values) = (Graph::default(), vec![None; self.len()]);
-        lower::lower(self, vocabulary, &mut graph, |rest, value| values[self.len() - rest] = Some(value));
+        lower::lower(self, self.options(vocabulary), vocabulary, &mut graph, &mut values);
         let insight = |id| Insight { value: graph.at(id).number, constant: graph.at(id).constant };
         values.into_iter().map(|value| value.map(insight)).collect()
     }

@@ -9,9 +9,17 @@ use crate::trace::TurnRecord;
 const MARK: Port = Port { kind: u16::MAX, index: 0 };
 
 impl Tree {
-    /// The first node of each branch: of each subtree that is evaluated only if a test comes out its way.
+    /// The first node of each branch: of each subtree that is evaluated only if a test comes out its way. Tests
+    /// inside loops come out once for each element, and are left out.
     pub fn branches<'a>(&'a self, vocabulary: &'a Vocabulary) -> impl Iterator<Item = usize> + 'a {
-        (0..self.len()).flat_map(move |root| {
+        let mut loop_end = if self.options(vocabulary).is_some() { self.len() } else { 0 };
+        let outside_loops = (0..self.len()).filter(move |&node| {
+            if node >= loop_end && vocabulary.of(self[node]).semantics.loops_over().is_some() {
+                loop_end = self.subtree(node).end;
+            }
+            node >= loop_end
+        });
+        outside_loops.flat_map(move |root| {
             let eager = match vocabulary.of(self[root]).semantics {
                 Semantics::If(_) => Some(2),
                 Semantics::Ask(_) => Some(0),

@@ -1,23 +1,15 @@
-//! Writes teams as text that parses back to the same trees.
+//! Writes the chapter's prefix notation.
 
-use super::parse::label;
-use super::{Node, Semantics, Team, Tree, Type, Vocabulary};
-
-/// A subtree that would reach past this column is broken into lines.
-const WIDTH: usize = 100;
+use super::words::{WIDTH, number};
+use crate::program::{Node, Semantics, Team, Tree, Type, Vocabulary};
 
 impl Team {
-    /// What stands before one of its trees in its file.
-    pub fn label(&self, program: usize, output: usize, vocabulary: &Vocabulary) -> String {
-        label((self.programs.len() > 1).then_some(program), vocabulary, output)
-    }
-
-    /// The team file.
-    pub fn text(&self, vocabulary: &Vocabulary) -> String {
+    /// The team file, in prefix notation.
+    pub fn prefix_text(&self, vocabulary: &Vocabulary) -> String {
         let mut text = String::new();
         for (agent, program) in self.programs.iter().enumerate() {
             for (output, tree) in program.iter().enumerate() {
-                let label = self.label(agent, output, vocabulary);
+                let label = self.label(agent, output, vocabulary) + ":";
                 text += &label;
                 text.push(' ');
                 Printer::new(tree, vocabulary, &mut text).write(0, Some(label.len() + 1));
@@ -29,8 +21,8 @@ impl Team {
 }
 
 impl Tree {
-    /// The subtree at node `root`, on one line.
-    pub fn text(&self, root: usize, vocabulary: &Vocabulary) -> String {
+    /// The subtree at node `root`, on one line in prefix notation.
+    pub fn prefix_text(&self, root: usize, vocabulary: &Vocabulary) -> String {
         let mut text = String::new();
         Printer::new(self, vocabulary, &mut text).write(root, None);
         text
@@ -96,11 +88,4 @@ fn head(node: Node, vocabulary: &Vocabulary) -> String {
         _ if node.arity > 0 || primitive.communicates() => format!("({name}{close}"),
         _ => name.clone(),
     }
-}
-
-fn number(value: f32) -> String {
-    let short = format!("{value:?}");
-    // Numbers are read as `f64` and then rounded, which moves a very few shortest forms to a neighbour.
-    let exact = short.parse::<f64>().is_ok_and(|read| read as f32 == value);
-    if exact { short.trim_end_matches(".0").to_owned() } else { format!("{:?}", f64::from(value)) }
 }

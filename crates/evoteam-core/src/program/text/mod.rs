@@ -1,0 +1,9 @@
+//! Teams as text, in two notations that parse to the same trees: infix after `=`, and the chapter's prefix after `:`.
+
+mod file;
+mod infix_parser;
+mod infix_printer;
+mod prefix_parser;
+mod prefix_printer;
+mod tokens;
+mod words;
