@@ -71,7 +71,7 @@ class FleetEnv(ParallelEnv):  # type: ignore[misc]
         self._episode = map_, seed
         self._steps: list[bytes] = []
         self.walls = np.array(self._simulator.walls())
-        self.positions, self.goals = np.array(self._simulator.places())
+        self.positions, self.goals = np.array(self._simulator.positions())
         self._is_one_shot = "solved" in dict(self._simulator.metrics())
         # As in pogema, one ring of wall lies around the map, and nothing beyond it.
         ringed = np.pad(np.pad(self.walls, 1, constant_values=True), _SIGHT - 1)
@@ -117,7 +117,7 @@ class FleetEnv(ParallelEnv):  # type: ignore[misc]
                 raise InputError(f"{agent} needs an action from 0 to {_ACTIONS - 1}, not {actions.get(agent)!r}")
         self._steps.append(bytes(int(actions[agent]) for agent in agents))
         arrived, solved, over = self._simulator.step(list(self._steps[-1]))
-        self.positions, self.goals = np.array(self._simulator.places())
+        self.positions, self.goals = np.array(self._simulator.positions())
         observations, metrics = self._observe(), self._simulator.metrics() if over else []
         rewards = {agent: float(solved if self._is_one_shot else it) for agent, it in zip(agents, arrived, strict=True)}
         self.agents = [] if over else agents

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use evoteam::core::Episode;
 use evoteam::core::lanes::SimdLevel;
 use evoteam::core::{RunOptions, Stage};
-use evoteam::worlds::fleet::{Fleet, MAX_AGENTS, MOVES, Place, Planner, Simulator, Site};
+use evoteam::worlds::fleet::{Fleet, FleetMap, GridGraph, MAX_AGENTS, MOVES, Planner, Position, Simulator};
 use evoteam::worlds::grid::Floor;
 use evoteam::{Error, Result};
 use pyo3::prelude::*;
@@ -46,14 +46,14 @@ impl FleetSimulator {
     }
 
     fn walls(&self) -> Vec<Vec<bool>> {
-        let (site, [rows, columns]) = (self.simulator.site(), self.simulator.site().size());
-        (0..rows).map(|row| (0..columns).map(|column| site.cell([row, column]).is_none()).collect()).collect()
+        let (graph, [rows, columns]) = (self.simulator.graph(), self.simulator.graph().size());
+        (0..rows).map(|row| (0..columns).map(|column| graph.cell([row, column]).is_none()).collect()).collect()
     }
 
     /// Where the agents are, and where their goals are.
-    fn places(&self) -> [Vec<Place>; 2] {
-        let place = |&cell: &u32| self.simulator.site().place(cell);
-        [self.simulator.cells(), self.simulator.goals()].map(|cells| cells.iter().map(place).collect())
+    fn positions(&self) -> [Vec<Position>; 2] {
+        let position = |&cell: &u32| self.simulator.graph().position(cell);
+        [self.simulator.cells(), self.simulator.goals()].map(|cells| cells.iter().map(position).collect())
     }
 
     /// Runs a step. Gives who ended it on its goal, whether the episode is solved, and whether it is over.
@@ -84,7 +84,7 @@ impl FleetSimulator {
 /// A team that gives actions.
 #[pyclass(module = "evoteam._native")]
 pub struct FleetPlanner {
-    site: Arc<Site>,
+    map: Arc<FleetMap>,
     agents: usize,
     planner: Planner,
 }
@@ -99,13 +99,14 @@ impl FleetPlanner {
         } else if let Some(fault) = Floor::too_large(columns, rows) {
             return refuse(fault);
         }
-        let site = Arc::new(Site::from_fn(rows, columns, |[row, column]| !walls[row][column]));
-        if !(1..=MAX_AGENTS.min(site.area())).contains(&agents) {
-            return refuse(format!("this map takes from 1 to {} agents, not {agents}", MAX_AGENTS.min(site.area())));
+        let graph = GridGraph::from_fn(rows, columns, |[row, column]| !walls[row][column]);
+        if !(1..=MAX_AGENTS.min(graph.area())).contains(&agents) {
+            return refuse(format!("this map takes from 1 to {} agents, not {agents}", MAX_AGENTS.min(graph.area())));
         }
         let options = RunOptions { level: to_python(SimdLevel::from_env())?, costly_metrics: true, record: false };
-        let policy = to_python(setup.read(&design).and_then(|design| fleet(setup)?.policy(&design, options)))?;
-        Ok(Self { planner: Planner::new(policy, site.clone(), agents, seed), site, agents })
+        let program = to_python(setup.read(&design).and_then(|design| fleet(setup)?.program(&design, options)))?;
+        let map = Arc::new(FleetMap::from(graph));
+        Ok(Self { planner: Planner::new(program, map.clone(), agents, seed), map, agents })
     }
 
     /// An action for each agent.
@@ -125,14 +126,19 @@ impl FleetPlanner {
 }
 
 impl FleetPlanner {
-    fn cells(&self, what: &str, places: &[[isize; 2]]) -> PyResult<Vec<u32>> {
-        if places.len() != self.agents {
-            return refuse(format!("there must be a {what} for each of {} agents, not {}", self.agents, places.len()));
+    fn cells(&self, what: &str, positions: &[[isize; 2]]) -> PyResult<Vec<u32>> {
+        if positions.len() != self.agents {
+            return refuse(format!(
+                "there must be a {what} for each of {} agents, not {}",
+                self.agents,
+                positions.len()
+            ));
         }
-        let cell = |(agent, place): (usize, &[isize; 2])| match self.site.cell(place.map(isize::cast_unsigned)) {
-            Some(cell) => Ok(cell),
-            None => refuse(format!("the {what} of agent {agent}, {place:?}, is a wall or lies outside the map")),
-        };
-        places.iter().enumerate().map(cell).collect()
+        let cell =
+            |(agent, position): (usize, &[isize; 2])| match self.map.graph.cell(position.map(isize::cast_unsigned)) {
+                Some(cell) => Ok(cell),
+                None => refuse(format!("the {what} of agent {agent}, {position:?}, is a wall or lies outside the map")),
+            };
+        positions.iter().enumerate().map(cell).collect()
     }
 }

@@ -1,14 +1,14 @@
-//! Reads a fleet's maps: floor plans, pogema's YAML files of them, and MovingAI maps and scenarios.
+//! Reads a fleet's floor plans, and pogema's YAML files of them.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use evoteam_core::error::quoted;
 use evoteam_core::{Result, Source};
 use yaml_rust2::parser::{Event, Parser};
 
-use super::orders::Trips;
-use super::site::Site;
+use super::features::FleetMap;
+use super::goals::Trips;
+use super::graph::GridGraph;
 use crate::grid::{Cell, Legend, Map, movingai};
 
 const LEGEND: Legend = Legend {
@@ -19,27 +19,34 @@ const LEGEND: Legend = Legend {
 };
 
 /// A map from a file.
-pub struct Plan {
+pub struct FileMap {
     pub name: String,
-    pub site: Arc<Site>,
-    /// The agents that the file places, if any.
+    pub map: Arc<FleetMap>,
+    /// The starts and goals that the file gives, if any.
     pub trips: Trips,
 }
 
-/// The maps of a file in `folder`, and the other file that was read for them, if any. A scenario gives its first
-/// `agents` agents, or all for 0.
-pub fn parse(source: &Source, folder: &Path, agents: usize) -> Result<(Vec<Plan>, Option<Source>)> {
-    let (maps, beside) = if movingai::is_scenario(source) {
-        let (map, beside) = movingai::parse_scenario(source, folder, agents)?;
-        (vec![map], Some(beside))
-    } else if movingai::is_map(source) {
-        (vec![Map::new(movingai::stem(source), movingai::parse_floor(source)?, Vec::new(), Vec::new())], None)
-    } else if is_yaml(source) {
-        (parse_yaml(source)?, None)
-    } else {
-        (parse_plans(source)?, None)
-    };
-    Ok((maps.into_iter().map(plan).collect(), beside))
+impl FileMap {
+    pub fn new(map: Map) -> Self {
+        let floor = &map.floor;
+        let mut graph = GridGraph::new(floor.clone());
+        let top = floor.size().1 - 1;
+        if !map.marks.is_empty() {
+            let mut signs = vec!['.'; floor.area()];
+            map.marks.iter().for_each(|mark| signs[floor.index(mark.cell)] = mark.letter);
+            let sign = |[row, column]: [usize; 2]| signs[floor.index(Cell::new(column as i16, top - row as i16))];
+            graph = graph.zoned(|position| [".@", ".$"].map(|allowed| allowed.contains(sign(position))));
+        }
+        let cell =
+            |point: Cell| graph.cell([(top - point.y) as usize, point.x as usize]).expect("agents stand on floor");
+        let trips = map.starts.iter().zip(&map.goals).map(|(&start, &goal)| [start, goal].map(cell)).collect();
+        Self { name: map.name, map: Arc::new(graph.into()), trips }
+    }
+}
+
+/// The maps of a text that is not in MovingAI's formats.
+pub fn parse(source: &Source) -> Result<Vec<Map>> {
+    if is_yaml(source) { parse_yaml(source) } else { parse_plans(source) }
 }
 
 /// Reads floor plans. `@` is floor in those and a wall in MovingAI's maps, so a file of `.` and `@` alone could be either.
@@ -48,28 +55,18 @@ fn parse_plans(source: &Source) -> Result<Vec<Map>> {
     let is_ambiguous =
         |map: &Map| map.starts.is_empty() && map.marks.iter().all(|mark| mark.letter == '@') && !map.floor.has_walls();
     let mut rows = source.text().lines().filter(|line| !line.starts_with("; "));
+    let walls =
+        if movingai::is_named_map(source) { "put nothing between cells" } else { "end the file's name in `.map`" };
     match rows.find_map(|row| row.matches('@').next()) {
         Some(sign) if maps.iter().all(is_ambiguous) && maps.iter().any(|map| !map.is_bare()) => Err(source.error(
             sign,
-            "`@` could be a wall, as in a MovingAI map, or floor for starts. For walls, write `#` or end the file's name \
-             in `.map`; for starts, add a row of `#` below the map",
+            format!(
+                "`@` could be a wall, as in a MovingAI map, or floor for starts. For walls, write `#` or {walls}; for \
+                 starts, add a row of `#` below the map"
+            ),
         )),
         _ => Ok(maps),
     }
-}
-
-fn plan(map: Map) -> Plan {
-    let (floor, mut site) = (&map.floor, Site::new(map.floor.clone()));
-    let top = floor.size().1 - 1;
-    if !map.marks.is_empty() {
-        let mut signs = vec!['.'; floor.area()];
-        map.marks.iter().for_each(|mark| signs[floor.index(mark.cell)] = mark.letter);
-        let sign = |[row, column]: [usize; 2]| signs[floor.index(Cell::new(column as i16, top - row as i16))];
-        site = site.zoned(|place| [".@", ".$"].map(|allowed| allowed.contains(sign(place))));
-    }
-    let cell = |point: Cell| site.cell([(top - point.y) as usize, point.x as usize]).expect("agents stand on floor");
-    let trips = map.starts.iter().zip(&map.goals).map(|(&start, &goal)| [start, goal].map(cell)).collect();
-    Plan { name: map.name, site: Arc::new(site), trips }
 }
 
 fn is_yaml(source: &Source) -> bool {

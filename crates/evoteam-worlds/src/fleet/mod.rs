@@ -2,18 +2,19 @@
 //!
 //! A [`Simulator`] takes actions and a [`Planner`] gives them, so either can be used without the other.
 
-mod catalog;
-mod fields;
+mod cost_to_go;
+mod features;
 mod files;
 mod generate;
+mod goals;
+mod graph;
+mod loading;
 mod memory;
 mod numpy;
-mod orders;
 mod planner;
 mod sensors;
+mod settings;
 mod simulator;
-mod site;
-mod survey;
 
 use evoteam_core::comm::Channel;
 use evoteam_core::error::unknown;
@@ -21,26 +22,25 @@ use evoteam_core::lanes::SimdLevel;
 use evoteam_core::program::Team;
 use evoteam_core::settings::Document;
 use evoteam_core::trace::{Frame, Look, Trace};
-use evoteam_core::{Baseline, RunOptions};
-use evoteam_core::{Design, Episode, Interrupt, Job, Metric, Metrics, Result, Source, Spec, World, settings};
+use evoteam_core::{
+    Baseline, Design, Episode, Interrupt, Job, Metric, Metrics, Result, RunOptions, Source, Spec, World, WorldKind,
+};
 
-use catalog::Catalog;
-use evoteam_core::WorldKind;
-use orders::Orders;
-pub use planner::{Planner, Policy};
+pub use features::FleetMap;
+use goals::GoalSampler;
+pub use graph::{GridGraph, MOVES, Position, SIGHT};
+use loading::{FleetMaps, Instance};
+pub use planner::{FleetProgram, Planner};
 use sensors::{COST, MOVE, PRIORITY, TREES};
+pub use settings::{FleetSettings, MAX_AGENTS};
 pub use simulator::{Mode, Score, Simulator};
-pub use site::{MOVES, Place, SIGHT, Site};
 
-/// Its line in the registry.
+/// This world's entry in the registry.
 pub const KIND: WorldKind = WorldKind {
     name: "fleet",
     about: "Up to thousands of warehouse robots that move at once, by the rules of the POGEMA benchmark",
     build: |document| Ok(Box::new(Fleet::new(document)?)),
 };
-
-/// The most agents. A bid has 16 bits for its owner.
-pub const MAX_AGENTS: usize = 1 << 16;
 
 /// About how many steps of single agents make a task.
 const TASK: usize = 1 << 22;
@@ -61,90 +61,55 @@ const BASELINES: &[(&str, &str, bool)] = &[
     ("evolved-one-shot", include_str!("teams/evolved-one-shot.team"), false),
 ];
 
-settings! {
-    /// What can be set in the fleet world, besides its maps and their agents.
-    pub struct FleetSettings {
-        /// "lifelong": an agent that reaches its goal gets the next. "one-shot": all must stand on their goals at once.
-        mode: Mode = Mode::Lifelong;
-        /// The steps of an episode. 0 takes the benchmark's: 256 lifelong, and at most 128 one-shot, or more
-        /// where a trip can be longer than that.
-        steps: u32 = 0, in 0..=10_000_000;
-        /// The rounds of messages in each step: one of wishes, and the rest of claims. With 0 agents are silent.
-        rounds: usize = 3, in 0..=100;
-        /// The side of generated maps. 0 draws small ones that fit the fleet.
-        size: usize = 0, in 0..=generate::MAX_SIZE;
-        /// The pogema seed from which every episode's starts and goals are drawn. With -1 it is the episode's own.
-        instance: i64 = -1, in -1..=i64::from(u32::MAX);
-    }
-}
-
-impl FleetSettings {
-    /// The steps of an episode, unless its trips are too long for them.
-    fn usual_steps(&self) -> u32 {
-        match (self.steps, self.mode) {
-            (0, Mode::Lifelong) => 256,
-            (0, Mode::OneShot) => 128,
-            (steps, _) => steps,
-        }
-    }
-
-    /// The steps of an episode. A default that would cut its longest trip short gives way to twice that trip or more.
-    fn step_limit(&self, longest_trip: impl FnOnce() -> usize) -> u32 {
-        let longest = if self.steps == 0 && self.mode == Mode::OneShot { longest_trip() as u32 } else { 0 };
-        if longest > self.usual_steps() { (2 * longest).next_power_of_two() } else { self.usual_steps() }
-    }
-}
-
 /// The fleet world.
 pub struct Fleet {
     spec: Spec,
     settings: FleetSettings,
-    catalog: Catalog,
+    maps: FleetMaps,
     channel: Channel,
 }
 
 impl Fleet {
-    /// Makes it from the `[world]` and `[channel]` tables of an experiment.
+    /// Makes the world from the `[world]` and `[channel]` tables of an experiment.
     pub fn new(document: &mut Document) -> Result<Self> {
         let settings: FleetSettings = document.read("world")?;
         let one_shot = settings.mode == Mode::OneShot;
         document.suggest("goal", if one_shot { ONE_SHOT_GOAL } else { LIFELONG_GOAL });
-        let catalog = Catalog::read(document, &settings)?;
+        let maps = FleetMaps::read_sized(document, &settings)?;
         let vocabulary = sensors::vocabulary(settings.rounds, &evolving(document, settings.rounds)?, one_shot);
         let baseline = |&(name, text, shown): &(&str, &str, bool)| {
             let team = Team::parse(&Source::new(name, text), &vocabulary, 1).ok()?;
             Some(Baseline { name: name.to_owned(), design: team.into(), shown })
         };
         let spec = Spec {
-            agents: catalog.entries.iter().map(|entry| entry.agents).max().unwrap_or(0),
+            agents: maps.entries.iter().map(|entry| entry.info.agents).max().unwrap_or(0),
             baselines: BASELINES.iter().filter_map(baseline).collect(),
             vocabulary,
             topics: vec!["wish".to_owned(), "claim".to_owned()],
             metrics: metrics(one_shot),
-            maps: catalog.entries.iter().map(|entry| entry.name.clone()).collect(),
-            training_maps: catalog.training.clone(),
-            test_maps: catalog.test.clone(),
-            ..Spec::default()
+            ..maps.spec()
         };
-        Ok(Self { spec, settings, catalog, channel: Channel::read(document)? })
+        Ok(Self { spec, settings, maps, channel: Channel::read(document)? })
     }
 
     /// An episode, before its first step.
     pub fn simulator(&self, episode: &Episode) -> Simulator {
-        let (site, entry) = (self.catalog.site(episode), &self.catalog.entries[episode.map as usize]);
+        let map = self.maps.map(episode);
+        let entry = &self.maps.entries[episode.map as usize].info;
         let FleetSettings { mode, instance, .. } = self.settings;
-        let steps = self.settings.step_limit(|| match entry.trips() {
+        let steps = self.settings.step_limit(|| match entry.trips {
             Some(_) => entry.overlong_trip.map_or(0, |(_, steps)| steps),
-            None => site.span(),
+            None => map.graph.span(),
         });
-        let (orders, trips) = Orders::draw(&site, entry.agents, instance.try_into().unwrap_or(episode.layout));
-        Simulator::new(site, mode, steps, orders, entry.trips().unwrap_or(&trips))
+        let (sampler, trips) =
+            GoalSampler::draw(&map.graph, entry.agents, instance.try_into().unwrap_or(episode.layout));
+        Simulator::new(map, mode, steps, sampler, entry.trips.as_ref().unwrap_or(&trips))
     }
 
-    /// A design, ready for a [`Planner`] with this world's rounds and channel.
-    pub fn policy(&self, design: &Design, options: RunOptions) -> Result<Policy> {
+    /// Compiles a design for a [`Planner`] with this world's rounds and channel.
+    pub fn program(&self, design: &Design, options: RunOptions) -> Result<FleetProgram> {
         let vocabulary = &self.spec.vocabulary;
-        Policy::new(design, vocabulary, self.settings.rounds, self.channel, options)
+        FleetProgram::new(design, vocabulary, self.settings.rounds, self.channel, options)
     }
 
     /// The metrics of an episode in which there were this many broadcasts.
@@ -165,7 +130,7 @@ impl Fleet {
         interrupt: &Interrupt,
         watch: impl FnMut(&Simulator, &mut Planner) + Send,
     ) -> Result<Metrics> {
-        let entries = job.episodes.iter().map(|episode| &self.catalog.entries[episode.map as usize]);
+        let entries = job.episodes.iter().map(|episode| &self.maps.entries[episode.map as usize].info);
         let bytes = entries.map(|entry| memory::of_episode(entry.area, entry.agents)).max().unwrap_or(0);
         memory::BUDGET.run(bytes, interrupt, || self.play_now(job, options, interrupt, watch))
     }
@@ -177,15 +142,15 @@ impl Fleet {
         interrupt: &Interrupt,
         mut watch: impl FnMut(&Simulator, &mut Planner),
     ) -> Result<Metrics> {
-        let policy = self.policy(&job.design, options)?;
+        let program = self.program(&job.design, options)?;
         let (mut table, mut last) = (Metrics::new(job.episodes.len(), self.spec.metrics.len()), None::<Planner>);
         for (row, episode) in job.episodes.iter().enumerate() {
             let mut simulator = self.simulator(episode);
-            let (site, agents) = (simulator.site(), simulator.cells().len());
-            memory::BUDGET.check(site.area(), agents)?;
+            let (map, agents) = (simulator.map(), simulator.cells().len());
+            memory::BUDGET.check(map.graph.area(), agents)?;
             let planner = match last.take() {
-                Some(planner) => planner.restart(site, agents, episode.seed),
-                None => Planner::new(policy.clone(), site.clone(), agents, episode.seed),
+                Some(planner) => planner.restart(map, agents, episode.seed),
+                None => Planner::new(program.clone(), map.clone(), agents, episode.seed),
             };
             let planner = last.insert(planner);
             watch(&simulator, planner);
@@ -244,7 +209,7 @@ impl World for Fleet {
     }
 
     fn episodes_per_task(&self) -> Option<usize> {
-        let episodes = |entry: &catalog::Entry| match entry.area {
+        let episodes = |entry: &Instance| match entry.area {
             // A goal takes some tens of steps to reach, and its field costs about as much as a step for every 30 cells.
             area @ ..=planner::MOST_KEPT => {
                 TASK / (entry.agents * self.settings.usual_steps() as usize * (1 + area / 2000))
@@ -252,14 +217,14 @@ impl World for Fleet {
             // No field outlasts its episode, so a task of several would only leave threads idle.
             _ => 1,
         };
-        Some(self.catalog.entries.iter().map(episodes).min().unwrap_or(1))
+        Some(self.maps.entries.iter().map(|entry| episodes(&entry.info)).min().unwrap_or(1))
     }
 
     fn trace(&self, design: &Design, episode: Episode, interrupt: &Interrupt) -> Result<Trace> {
         let options = RunOptions { level: SimdLevel::from_env()?, costly_metrics: true, record: true };
         let mut frames = Vec::new();
         let record = |simulator: &Simulator, planner: &mut Planner| {
-            let shape = |look| move |(agent, &cell): (usize, &u32)| simulator.site().point(cell).shape(look).of(agent);
+            let shape = |look| move |(agent, &cell): (usize, &u32)| simulator.graph().point(cell).shape(look).of(agent);
             let goals = simulator.goals().iter().enumerate().map(shape(Look::Goal));
             let shapes = goals.chain(simulator.cells().iter().enumerate().map(shape(Look::Agent))).collect();
             let (messages, turns) = planner.take_log();
@@ -267,7 +232,7 @@ impl World for Fleet {
         };
         let table =
             self.play(&Job { design: design.clone(), episodes: [episode].into() }, options, interrupt, record)?;
-        let scenery = self.catalog.site(&episode).floor().scenery();
+        let scenery = self.maps.map(&episode).graph.floor().scenery();
         Ok(Trace { scenery, frames, metrics: table.rows().flatten().copied().collect(), ..Trace::default() })
     }
 }

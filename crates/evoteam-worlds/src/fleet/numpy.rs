@@ -5,7 +5,7 @@ use rand_pcg::Pcg64;
 
 /// `numpy.random.default_rng(seed)`.
 #[derive(Clone, Debug)]
-pub struct Generator {
+pub struct NumpyRng {
     bits: Pcg64,
     /// NumPy hands out both halves of each 64 bits.
     spare: Option<u32>,
@@ -21,7 +21,7 @@ fn hasher(mut key: u32, factor: u32) -> impl FnMut(u32) -> u32 {
     }
 }
 
-impl Generator {
+impl NumpyRng {
     pub fn new(seed: u32) -> Self {
         let mut hash = hasher(0x43b0_d7e5, 0x931e_8875);
         let mut pool = [seed, 0, 0, 0].map(&mut hash);

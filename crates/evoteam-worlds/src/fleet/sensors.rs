@@ -1,9 +1,9 @@
-//! The four trees of a fleet's program, and their sensors. A reading is a few bits of a word, so a row is a few stores.
+//! The four trees of a fleet's program, and their sensors. Sensors are bit fields, so that a few stores fill a row.
 
 use evoteam_core::lanes::Vec2;
 use evoteam_core::program::{Code, Op, Output, Port, Primitive, Semantics, Sensor, Tree, Type, Vocabulary};
 
-use super::fields::UNIT;
+use super::cost_to_go::UNIT;
 
 /// The names of the trees.
 pub const TREES: [&str; 4] = ["cost", "move", "priority", "speak"];
@@ -15,7 +15,7 @@ pub const SPEAK: usize = 3;
 /// At the root of the `priority` tree, this function has moves settled by PIBT in place of rounds of claims.
 pub const PIBT: &str = "pibt";
 
-// The words of a row: about the agent, its trip, an edge, a move, the path beyond it, and a round.
+// The 32-bit words of a row of sensors: about the agent, its trip, an edge, a move, the path beyond it, and a round.
 pub const OWN: usize = 0;
 pub const TRIP_AGE: usize = 1;
 pub const TRIP_COST: usize = 2;
@@ -30,44 +30,44 @@ pub const WORDS: usize = 10;
 
 /// A sensor, and where its value lies in a row.
 #[derive(Clone, Copy, Debug)]
-pub struct Reading {
+pub struct PackedSensor {
     name: &'static str,
     trees: &'static [usize],
-    /// The fewest rounds of messages with which it exists.
+    /// The fewest rounds of messages with which the sensor exists.
     rounds: usize,
     pub word: usize,
     pub shift: u32,
     pub mask: i32,
-    /// The value of its lowest bit.
+    /// The value of the lowest bit.
     pub scale: f32,
 }
 
-impl Reading {
-    /// Its part of a word, for a count that is cut off at what its bits can hold.
+impl PackedSensor {
+    /// Packs a count into the sensor's bits, saturating.
     #[inline(always)]
     pub fn of(self, count: impl Into<u32>) -> i32 {
         (count.into().min(self.mask as u32) << self.shift) as i32
     }
 
-    /// Its value in a word.
+    /// Unpacks the sensor's value from a word.
     pub fn value(self, word: i32) -> f32 {
         (word >> self.shift & self.mask) as f32 * self.scale
     }
 
-    /// Whether some code reads it.
+    /// Whether some code reads this sensor.
     pub fn is_in(self, code: &Code) -> bool {
-        code.sensors().iter().any(|sensor| READINGS[usize::from(sensor.kind)].name == self.name)
+        code.sensors().iter().any(|sensor| SENSORS[usize::from(sensor.kind)].name == self.name)
     }
 
-    /// Its part of a word, for the nearest value that it can have.
+    /// Packs the nearest value that the sensor's bits can hold.
     pub fn near(self, value: f32) -> i32 {
         self.of((value / self.scale + 0.5) as u32)
     }
 }
 
-macro_rules! readings {
+macro_rules! sensors {
     ($($constant:ident $name:literal $trees:expr, $rounds:literal, $word:ident[$shift:literal, $bits:literal] / $per:expr;)*) => {
-        $(pub const $constant: Reading = Reading {
+        $(pub const $constant: PackedSensor = PackedSensor {
             name: $name,
             trees: &$trees,
             rounds: $rounds,
@@ -76,13 +76,13 @@ macro_rules! readings {
             mask: (u32::MAX >> (32 - $bits)) as i32,
             scale: 1.0 / $per as f32,
         };)*
-        /// Every sensor. Its place here is the kind of its port.
-        pub const READINGS: &[Reading] = &[$($constant),*];
+        /// Every sensor. Its index here is the kind of its port.
+        pub const SENSORS: &[PackedSensor] = &[$($constant),*];
     };
 }
 
 // Name, trees, fewest rounds, word[first bit, bits] / the count that reads as 1. docs/worlds/fleet.md says what each means.
-readings! {
+sensors! {
     CROWD "Crowd" [COST, MOVE, PRIORITY, SPEAK], 0, OWN[0, 7] / 32;
     STUCK "Stuck" [MOVE, PRIORITY, SPEAK], 0, OWN[7, 8] / 16;
     WAITED "Waited" [MOVE, PRIORITY, SPEAK], 0, OWN[15, 3] / 4;
@@ -123,8 +123,8 @@ readings! {
     TROUBLED "Troubled" [SPEAK], 1, TALK[14, 1] / 1;
 }
 
-/// The readings that rest on imagined trips.
-pub const FLOW: [Reading; 3] = [AGAINST, TRAFFIC, HEADWIND];
+/// The sensors that need the estimated traffic flow.
+pub const FLOW: [PackedSensor; 3] = [AGAINST, TRAFFIC, HEADWIND];
 
 /// The language of fleets with this many rounds, in which searches change the `evolving` trees.
 pub fn vocabulary(rounds: usize, evolving: &[usize], one_shot: bool) -> Vocabulary {
@@ -134,7 +134,7 @@ pub fn vocabulary(rounds: usize, evolving: &[usize], one_shot: bool) -> Vocabula
     let pibt = Primitive::new(PIBT, &[Number; 2], Number, Semantics::Apply(Op::Sum)).weighted(0.0);
     vocabulary.add_for(Primitive { marks_root: true, ..pibt }, |tree| tree == PRIORITY);
     let mut rise = 0;
-    for (kind, reading) in (0..).zip(READINGS) {
+    for (kind, reading) in (0..).zip(SENSORS) {
         if reading.rounds > rounds {
             vocabulary.withhold(reading.name, "it needs messages, and world.rounds is 0");
             continue;

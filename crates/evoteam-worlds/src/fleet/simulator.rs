@@ -4,21 +4,22 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::orders::{Orders, Trips};
-use super::site::{Site, WAIT};
+use super::features::FleetMap;
+use super::goals::{GoalSampler, Trips};
+use super::graph::{GridGraph, WAIT};
 
 /// What happens when an agent reaches its goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
-    /// It scores, and gets its next goal at once.
+    /// The agent scores, and gets its next goal at once.
     Lifelong,
     /// Nothing, until all are on their goals together.
     #[serde(alias = "oneshot", alias = "one_shot")]
     OneShot,
 }
 
-/// How an episode stands.
+/// The counts of an episode so far.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Score {
     /// The steps that were run.
@@ -38,10 +39,10 @@ const NOBODY: u32 = u32::MAX;
 /// One episode, stepped by the caller's actions.
 #[derive(Clone, Debug)]
 pub struct Simulator {
-    site: Arc<Site>,
+    map: Arc<FleetMap>,
     mode: Mode,
     limit: u32,
-    orders: Orders,
+    sampler: GoalSampler,
     cells: Vec<u32>,
     goals: Vec<u32>,
     arrived: Vec<bool>,
@@ -58,35 +59,38 @@ pub struct Simulator {
 }
 
 impl Simulator {
-    pub(super) fn new(site: Arc<Site>, mode: Mode, limit: u32, orders: Orders, trips: &Trips) -> Self {
+    pub(super) fn new(map: Arc<FleetMap>, mode: Mode, limit: u32, sampler: GoalSampler, trips: &Trips) -> Self {
         let (cells, goals): (Vec<u32>, _) = trips.iter().map(|&[start, goal]| (start, goal)).unzip();
-        let entrants = vec![NOBODY; site.area()];
+        let entrants = vec![NOBODY; map.graph.area()];
         let mut occupants = entrants.clone();
         (0..).zip(&cells).for_each(|(agent, &cell)| occupants[cell as usize] = agent);
-        let (arrived, arrivals, targets) = (vec![false; cells.len()], vec![0; cells.len()], cells.clone());
-        let (waiting, steps, reached, blocked) = Default::default();
         Self {
-            site,
+            arrived: vec![false; cells.len()],
+            arrivals: vec![0; cells.len()],
+            targets: cells.clone(),
+            waiting: Vec::new(),
+            steps: 0,
+            reached: 0,
+            blocked: 0,
+            map,
             mode,
             limit,
-            orders,
+            sampler,
             cells,
             goals,
-            arrived,
-            arrivals,
             occupants,
             entrants,
-            targets,
-            waiting,
-            steps,
-            reached,
-            blocked,
         }
     }
 
-    /// Its floor.
-    pub fn site(&self) -> &Arc<Site> {
-        &self.site
+    /// The map, as a [`Planner`](super::Planner) takes it.
+    pub fn map(&self) -> &Arc<FleetMap> {
+        &self.map
+    }
+
+    /// The graph of the map.
+    pub fn graph(&self) -> &GridGraph {
+        &self.map.graph
     }
 
     /// Where each agent is.
@@ -104,12 +108,12 @@ impl Simulator {
         &self.arrived
     }
 
-    /// Whether it is a one-shot episode in which all are on their goals.
+    /// Whether this is a one-shot episode with all agents on their goals.
     pub fn is_solved(&self) -> bool {
         self.mode == Mode::OneShot && !self.arrived.contains(&false)
     }
 
-    /// Whether it is solved or has run all of its steps.
+    /// Whether the episode is solved or has run all of its steps.
     pub fn is_over(&self) -> bool {
         self.steps >= self.limit || self.is_solved()
     }
@@ -127,7 +131,7 @@ impl Simulator {
             self.arrived[agent] = target == self.goals[agent];
             if self.arrived[agent] && self.mode == Mode::Lifelong {
                 self.reached += 1;
-                self.goals[agent] = self.orders.next(&self.site, agent, target);
+                self.goals[agent] = self.sampler.next(&self.map.graph, agent, target);
             }
         }
         if self.mode == Mode::OneShot {
@@ -145,9 +149,9 @@ impl Simulator {
 
     /// Works out the cell in which each agent ends the step.
     fn settle(&mut self, actions: &[u8]) {
-        let Self { site, cells, targets, occupants, entrants, waiting, .. } = self;
+        let Self { map, cells, targets, occupants, entrants, waiting, .. } = self;
         for ((target, &cell), &action) in targets.iter_mut().zip(&*cells).zip(actions) {
-            *target = site.neighbours[cell as usize][usize::from(action)];
+            *target = map.graph.neighbours[cell as usize][usize::from(action)];
         }
         for (agent, (&cell, &target)) in (0..).zip(cells.iter().zip(&*targets)) {
             // An agent that waits or meets a wall swaps with itself.
@@ -166,7 +170,7 @@ impl Simulator {
         }
     }
 
-    /// How it stands. The one-shot costs are final once it is over.
+    /// The counts so far. The one-shot costs are final once the episode is over.
     pub fn score(&self) -> Score {
         let home = self.arrived.iter().filter(|&&arrived| arrived).count() as u64;
         Score {

@@ -35,7 +35,7 @@ impl Cell {
         i32::from(self.x.abs_diff(other.x)) + i32::from(self.y.abs_diff(other.y))
     }
 
-    /// Something that fills it.
+    /// A shape that fills the cell.
     pub fn shape(self, look: Look) -> Shape {
         Shape::new(look, self.x, self.y)
     }
@@ -59,7 +59,7 @@ impl Add for Cell {
 pub struct Cells<L: Lanes>(Ints<L>);
 
 impl<L: Lanes> Cells<L> {
-    /// The same cell in every lane.
+    /// One cell, copied to every lane.
     #[inline(always)]
     pub fn splat(lanes: L, cell: Cell) -> Self {
         Self(Ints::splat(lanes, cell.packed()))
@@ -111,7 +111,7 @@ impl<L: Lanes> Cells<L> {
         Self(Ints::select(test, then.0, otherwise.0))
     }
 
-    /// Itself where `test` holds, and (0, 0) elsewhere.
+    /// These cells where `test` holds, and (0, 0) elsewhere.
     #[inline(always)]
     pub fn only(self, test: Bools<L>) -> Self {
         Self(self.0.only(test))
@@ -159,7 +159,7 @@ impl<L: Lanes> Cells<L> {
         self.0.shift_signed(16)
     }
 
-    /// As a program sees it.
+    /// The cells as a program's vectors.
     #[inline(always)]
     pub fn vector(self) -> Value<L> {
         Vec2 { x: self.x().to_floats(), y: self.y().to_floats() }

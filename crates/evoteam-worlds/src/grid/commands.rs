@@ -1,19 +1,17 @@
 //! Iba's commands (Table 19.3): `Send` and `Receive`, in lanes.
 
-use std::collections::VecDeque;
-
-use evoteam_core::comm::{Letter, Mailboxes};
+use evoteam_core::comm::{DelayQueue, Letter, Mailboxes};
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask, Vec2};
 use evoteam_core::program::{Code, Port, Primitive, Semantics, Sent, Value};
 
-use super::{Cells, Crowd, Grid, first_direction};
+use super::{Cells, Grid, GridAgents, first_direction};
 
 const VECTOR: Letter = 0;
 const STOP: Letter = 1;
 const RANDOM: Letter = 2;
 const YIELD: Letter = 3;
 
-/// The topic of each sort of letter.
+/// The topic of each kind of message.
 pub const COMMAND_TOPICS: &[&str] = &["vector", "stop", "random", "yield"];
 
 const RECEIVE: &str = "Takes the oldest of at most four waiting messages. `vector` answers its value, tidied; `stop` \
@@ -35,9 +33,8 @@ impl Grid {
     }
 }
 
-/// A letter that the channel delays.
-struct UnderWay {
-    arrives: usize,
+/// A message that the channel delays.
+struct DelayedLetter {
     lane: usize,
     to: usize,
     letter: Letter,
@@ -49,20 +46,19 @@ pub struct Commands<L: Lanes> {
     mail: Mailboxes<L>,
     /// The agents whose programs read their mail.
     listeners: Vec<usize>,
-    /// What RANDOM and YIELD mean in this turn, once a letter has been read.
+    /// The steps that RANDOM and YIELD stand for in this turn, computed on first use.
     meanings: Option<[Cells<L>; 2]>,
-    /// In the order of arrival, since all letters take equally long.
-    under_way: VecDeque<UnderWay>,
+    under_way: DelayQueue<DelayedLetter>,
 }
 
 impl<L: Lanes> Commands<L> {
-    /// Commands among the agents of a crowd.
-    pub fn new<T>(crowd: &Crowd<L, T>) -> Self {
-        let mail = Mailboxes::new(crowd.lanes, crowd.agents.len());
-        Self { mail, listeners: Vec::new(), meanings: None, under_way: VecDeque::new() }
+    /// Empty mailboxes for these agents.
+    pub fn new<T>(agents: &GridAgents<L, T>) -> Self {
+        let mail = Mailboxes::new(agents.lanes, agents.all.len());
+        Self { mail, listeners: Vec::new(), meanings: None, under_way: DelayQueue::default() }
     }
 
-    /// Starts an agent afresh, to run this code in these lanes. Call it for each in order.
+    /// Empties an agent's mailbox, to run this code in these lanes. Call it for each agent in order.
     #[inline(always)]
     pub fn reset(&mut self, agent: usize, code: &Code, lanes: Mask) {
         if agent == 0 {
@@ -81,67 +77,67 @@ impl<L: Lanes> Commands<L> {
         self.mail.keep_reading(agent, lanes);
     }
 
-    /// Call it before each turn.
+    /// Delivers the delayed messages that are due. Call it before each turn.
     #[inline(always)]
     pub fn start_turn(&mut self, step: usize) {
         self.meanings = None;
-        if !self.under_way.is_empty() {
-            self.land(step);
+        if self.under_way.next_arrival().is_some() {
+            self.deliver_delayed(step);
         }
     }
 
-    /// `Receive`. STOP is the letter that gives no step.
+    /// Runs `Receive`, and gives the lanes that had a message. STOP answers (0, 0).
     #[inline(always)]
-    pub fn receive<T>(&mut self, crowd: &Crowd<L, T>, lanes: Mask, out: &mut Value<L>) -> Mask {
-        let mail = self.mail.oldest(crowd.me, lanes);
+    pub fn receive<T>(&mut self, agents: &GridAgents<L, T>, lanes: Mask, out: &mut Value<L>) -> Mask {
+        let mail = self.mail.oldest(agents.me, lanes);
         if mail.lanes.any() {
-            let [random, give_way] = self.random_and_yield(crowd);
-            let yields = Bools::from_mask(crowd.lanes, mail.of(YIELD));
-            let wanders = Bools::from_mask(crowd.lanes, mail.of(RANDOM));
+            let [random, give_way] = self.random_and_yield(agents);
+            let yields = Bools::from_mask(agents.lanes, mail.of(YIELD));
+            let wanders = Bools::from_mask(agents.lanes, mail.of(RANDOM));
             *out = Cells::select(yields, give_way, random.only(wanders)).vector();
-            self.mail.take(crowd.me, &mail, out);
+            self.mail.take(agents.me, &mail, out);
         }
         mail.lanes
     }
 
     /// Sends the posts of the turn that is ending. Call it before the agent moves.
     #[inline(always)]
-    pub fn send<T>(&mut self, crowd: &mut Crowd<L, T>, sent: Sent<L>) {
+    pub fn send<T>(&mut self, agents: &mut GridAgents<L, T>, sent: Sent<L>) {
         if sent.posts().is_empty() {
             return;
         }
-        if !crowd.channel_is_plain() {
-            return self.send_by_radio(crowd, sent);
+        if !agents.channel_is_plain() {
+            return self.send_by_radio(agents, sent);
         }
-        if crowd.counts_messages {
+        if agents.counts_messages {
             for post in sent.posts() {
-                crowd.pay(sent.lanes(post));
+                agents.pay(sent.lanes(post));
             }
         }
         for &listener in &self.listeners {
-            let lanes = if listener == crowd.me { Mask::NONE } else { self.mail.room(listener) };
-            if let Some(addressed) = crowd.addresses_of(listener, lanes) {
+            let lanes = if listener == agents.me { Mask::NONE } else { self.mail.room(listener) };
+            if let Some(addressed) = agents.addresses_of(listener, lanes) {
                 self.mail.deliver(listener, addressed, sent);
             }
         }
     }
 
     #[inline(never)]
-    fn send_by_radio<T>(&mut self, crowd: &mut Crowd<L, T>, sent: Sent<L>) {
-        let (lanes, arrives) = (crowd.lanes, crowd.step + crowd.delay);
+    fn send_by_radio<T>(&mut self, agents: &mut GridAgents<L, T>, sent: Sent<L>) {
+        let (lanes, arrives) = (agents.lanes, agents.step + agents.delay);
         lanes.kernel(
             #[inline(always)]
             || {
-                let me = Ints::splat(lanes, crowd.me as i32);
+                let me = Ints::splat(lanes, agents.me as i32);
                 for post in sent.posts().iter().filter(|post| sent.lanes(post).any()) {
-                    let (letter, to) = (post.port.kind, crowd.addressed(post.port.index));
-                    let readable = if arrives <= crowd.steps { self.readable(crowd, to) } else { Mask::NONE };
-                    for lane in crowd.transmit_by_radio(sent.lanes(post), readable, [&me, &to], letter) {
+                    let (letter, to) = (post.port.kind, agents.addressed(post.port.index));
+                    let readable = if arrives <= agents.steps { self.readable(agents, to) } else { Mask::NONE };
+                    for lane in agents.transmit_by_radio(sent.lanes(post), readable, [&me, &to], letter) {
                         let (to, value) = (to.get(lane) as usize, sent.value(post).get(lane));
-                        if crowd.delay == 0 {
+                        if agents.delay == 0 {
                             self.mail.put(to, lane, letter, value);
                         } else {
-                            self.under_way.push_back(UnderWay { arrives, lane, to, letter, value });
+                            self.under_way.push(arrives as u32, DelayedLetter { lane, to, letter, value });
                         }
                     }
                 }
@@ -151,29 +147,29 @@ impl<L: Lanes> Commands<L> {
 
     /// The lanes in which a letter that is sent now could be read. Most cannot, and need no radio.
     #[inline(always)]
-    fn readable<T>(&self, crowd: &Crowd<L, T>, to: Ints<L>) -> Mask {
+    fn readable<T>(&self, agents: &GridAgents<L, T>, to: Ints<L>) -> Mask {
         let mut lanes = Mask::NONE;
-        for &listener in self.listeners.iter().filter(|&&listener| listener != crowd.me) {
-            let room = if crowd.delay == 0 { self.mail.room(listener) } else { crowd.used };
+        for &listener in self.listeners.iter().filter(|&&listener| listener != agents.me) {
+            let room = if agents.delay == 0 { self.mail.room(listener) } else { agents.used };
             lanes |= room & to.is(listener as i32).mask();
         }
         lanes
     }
 
     #[inline(never)]
-    fn land(&mut self, step: usize) {
-        while let Some(landed) = self.under_way.pop_front_if(|letter| letter.arrives <= step) {
-            self.mail.put(landed.to, landed.lane, landed.letter, landed.value);
+    fn deliver_delayed(&mut self, step: usize) {
+        while let Some(letter) = self.under_way.pop(step as u32) {
+            self.mail.put(letter.to, letter.lane, letter.letter, letter.value);
         }
     }
 
     #[inline(always)]
-    fn random_and_yield<T>(&mut self, crowd: &Crowd<L, T>) -> [Cells<L>; 2] {
+    fn random_and_yield<T>(&mut self, agents: &GridAgents<L, T>) -> [Cells<L>; 2] {
         if let Some(meanings) = self.meanings {
             return meanings;
         }
-        let direction = crowd.luck().direction();
-        let (random, free) = (direction.all(1) << direction, first_direction(crowd.free_directions(), direction));
+        let direction = agents.luck().direction();
+        let (random, free) = (direction.all(1) << direction, first_direction(agents.free_directions(), direction));
         *self.meanings.insert([Cells::step(random), Cells::step(free)])
     }
 }

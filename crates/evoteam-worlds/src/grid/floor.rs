@@ -1,4 +1,4 @@
-//! The walls of a map, and how lanes learn of them without a gather in every turn.
+//! The walls of a map, stored so that lanes need not gather from memory in every turn.
 //!
 //! Cell (x, y) has bit (x + 7y) mod 32, which no two cells within three steps of one centre share. A cell's *window*
 //! has the bits of the floor cells within three steps of it, so one look-up serves an agent for up to three moves.
@@ -55,12 +55,12 @@ impl Floor {
         Self { windows: windows.into(), ..floor }
     }
 
-    /// How many cells it has, walls too.
+    /// The number of cells, walls included.
     pub fn area(&self) -> usize {
         self.windows.len()
     }
 
-    /// Its columns and rows.
+    /// The numbers of columns and rows.
     pub fn size(&self) -> (i16, i16) {
         (self.width, self.height)
     }
@@ -71,7 +71,7 @@ impl Floor {
         (0..self.height).flat_map(move |y| (0..width).map(move |x| Cell::new(x, y)))
     }
 
-    /// The place of a cell in a table that has one entry for each.
+    /// The index of a cell in a table that has one entry for each.
     #[inline(always)]
     pub fn index(&self, cell: Cell) -> usize {
         cell.y as usize * self.width as usize + cell.x as usize
@@ -89,7 +89,7 @@ impl Floor {
         !self.all_cells().all(|cell| self.is_open(cell))
     }
 
-    /// The cells of its largest connected part.
+    /// The cells of the largest connected component.
     pub fn largest_region(&self) -> Vec<Cell> {
         let mut seen = vec![false; self.area()];
         self.all_cells().map(|cell| self.flood(cell, &mut seen).0).max_by_key(Vec::len).unwrap_or_default()
@@ -116,12 +116,12 @@ impl Floor {
         starts.iter().zip(goals).position(|(&start, &goal)| regions[self.index(start)] != regions[self.index(goal)])
     }
 
-    /// The steps between two far ends of its largest connected part. No shortest path there is over twice as long.
+    /// Estimates the diameter of the largest connected component by a double sweep. The true one is at most twice this.
     pub fn span(&self) -> usize {
         self.largest_region().last().map_or(0, |&end| self.flood(end, &mut vec![false; self.area()]).1)
     }
 
-    /// The cells not yet `seen` that can be reached from one, nearest first, and the steps to the last of them.
+    /// Breadth-first search: the unseen cells that `from` reaches, nearest first, and the distance of the last.
     fn flood(&self, from: Cell, seen: &mut [bool]) -> (Vec<Cell>, usize) {
         let mut enter = |cell: &Cell| self.is_open(*cell) && !std::mem::replace(&mut seen[self.index(*cell)], true);
         let mut cells: Vec<Cell> = Some(from).into_iter().filter(&mut enter).collect();
@@ -162,26 +162,26 @@ impl<L: Lanes> Window<L> {
     /// The lanes in which `cell`, which must lie within [`WINDOW_RADIUS`] of the centre, is a wall.
     #[inline(always)]
     pub fn is_wall(self, cell: Cells<L>) -> Bools<L> {
-        (self.0 >> Self::place(cell) & 1).is(0)
+        (self.0 >> Self::bit_index(cell) & 1).is(0)
     }
 
-    /// The same, with `cell` made a wall in the lanes of `test`.
+    /// This window, with `cell` made a wall in the lanes of `test`.
     #[inline(always)]
     pub fn without(self, cell: Cells<L>, test: Bools<L>) -> Self {
-        Self(self.0 & ((self.0.all(0).count(test) << Self::place(cell)) ^ -1))
+        Self(self.0 & ((self.0.all(0).count(test) << Self::bit_index(cell)) ^ -1))
     }
 
     /// The set of directions in which the cell next to `cell` is floor.
     #[inline(always)]
     pub fn exits(self, cell: Cells<L>) -> Ints<L> {
         // Rotates `cell` to bit 0. Right, up, left and down are then bits 1, 7, 31 and 25.
-        let place = Self::place(cell);
-        let around = self.0 >> place | self.0 << (-place & 31);
+        let bit_index = Self::bit_index(cell);
+        let around = self.0 >> bit_index | self.0 << (-bit_index & 31);
         around >> 1 & 1 | around >> 6 & 2 | around >> 29 & 4 | around >> 22 & 8
     }
 
     #[inline(always)]
-    fn place(cell: Cells<L>) -> Ints<L> {
+    fn bit_index(cell: Cells<L>) -> Ints<L> {
         cell.dot(cell.all(BIT)) & 31
     }
 }
@@ -219,7 +219,7 @@ impl<L: Lanes> Floors<L> {
         window
     }
 
-    /// The same in place, which is faster if the window is not read at once.
+    /// Overwrites a window with the one around `centre`. That is faster if the window is not read at once.
     #[inline(always)]
     pub fn move_window(&self, window: &mut Window<L>, centre: Cells<L>) {
         window.0 = self.first + centre.dot(self.strides);

@@ -5,45 +5,45 @@ use std::sync::OnceLock;
 use evoteam_core::error::quoted;
 use evoteam_core::{Result, Source};
 
-use super::text::{self, Block};
+use super::text::{self, MapText};
 use super::{Cell, Floor, Routes};
 
 /// A letter on a map, in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Mark {
-    /// What it is.
+pub struct MapMark {
+    /// The letter.
     pub letter: char,
-    /// Where it is.
+    /// The cell that bears it.
     pub cell: Cell,
 }
 
-/// Where an episode takes place.
+/// The walls, starts, goals and marks of an episode.
 #[derive(Clone, Debug)]
 pub struct Map {
-    /// What results call it.
+    /// The map's name in results.
     pub name: String,
-    /// Its walls.
+    /// The walls.
     pub floor: Floor,
     /// Where each agent starts.
     pub starts: Vec<Cell>,
-    /// The place of each agent: `a` for agent 0, `b` for agent 1, and so on. Empty if the world has none.
+    /// The goal of each agent: `a` for agent 0, `b` for agent 1, and so on. Empty if the world has none.
     pub goals: Vec<Cell>,
     /// The other letters, in the order of the text.
-    pub marks: Vec<Mark>,
+    pub marks: Vec<MapMark>,
     routes: OnceLock<Routes>,
 }
 
-/// The letters of the agents' own places.
+/// The letters of the agents' goals.
 const GOALS: &str = "abcdefghij";
 
 /// What a world accepts on its maps.
 #[derive(Clone, Copy)]
 pub struct Legend {
-    /// Whether each agent has a place of its own.
+    /// Whether each agent has a goal of its own.
     pub goals: bool,
-    /// Its other letters, in lower case.
+    /// The world's other letters, in lower case.
     pub marks: &'static str,
-    /// All of its signs in words, for errors.
+    /// All of the world's signs in words, for errors.
     pub words: &'static str,
     /// Says what else is wrong with a map, if anything.
     pub check: fn(&Map) -> Option<String>,
@@ -52,7 +52,7 @@ pub struct Legend {
 impl Legend {
     /// Says why a map cannot be used, if it cannot.
     pub fn fault(&self, map: &Map) -> Option<String> {
-        (self.check)(map).or_else(|| super::crowd::too_crowded(map))
+        (self.check)(map).or_else(|| super::ranking::too_crowded(&map.floor, map.starts.len()))
     }
 }
 
@@ -62,18 +62,18 @@ impl Map {
         Self { name, floor, starts, goals, marks: Vec::new(), routes: OnceLock::new() }
     }
 
-    /// Whether it has nothing but walls and floor.
+    /// Whether the map has nothing but walls and floor.
     pub fn is_bare(&self) -> bool {
         self.starts.is_empty() && self.marks.is_empty()
     }
 
-    /// The shortest paths to its goals. They are found on the first call.
+    /// The shortest paths to the goals. They are found on the first call.
     #[inline]
     pub fn routes(&self) -> &Routes {
-        self.routes.get_or_init(|| Routes::new(self))
+        self.routes.get_or_init(|| Routes::new(&self.floor, &self.goals))
     }
 
-    /// The memory that it takes at most: four bytes a cell for a floor of its own, and half a byte for each goal.
+    /// The most memory that the map takes: four bytes a cell for the floor, and half a byte a cell for each goal.
     pub(super) fn bytes(&self) -> usize {
         self.floor.area() * (4 + self.goals.len().div_ceil(2)) + 8 * self.starts.len()
     }
@@ -103,7 +103,7 @@ impl Map {
         Ok(maps)
     }
 
-    fn parse(source: &Source, name: String, block: &Block, legend: &Legend) -> Result<Self> {
+    fn parse(source: &Source, name: String, block: &MapText, legend: &Legend) -> Result<Self> {
         let top = &block.rows[0];
         let (width, height) = (block.cells(top).count(), block.rows.len());
         if let Some(fault) = Floor::too_large(width, height) {
@@ -115,11 +115,11 @@ impl Map {
             for (x, text) in block.cells(row).enumerate().take(width) {
                 let sign = text.chars().next().map_or('.', |sign| sign.to_ascii_lowercase());
                 let cell = Cell::new(x as i16, y as i16);
-                let place = match (sign.to_digit(10), GOALS.find(sign).filter(|_| legend.goals)) {
+                let slot = match (sign.to_digit(10), GOALS.find(sign).filter(|_| legend.goals)) {
                     (Some(agent), _) => Some(&mut starts[agent as usize]),
                     (_, Some(agent)) => Some(&mut goals[agent]),
                     _ if legend.marks.contains(sign) => {
-                        marks.push(Mark { letter: sign, cell });
+                        marks.push(MapMark { letter: sign, cell });
                         None
                     }
                     _ if ".#".contains(sign) => None,
@@ -128,7 +128,7 @@ impl Map {
                         return Err(source.error(text, format!("{} has no meaning on a map: {hint}", quoted(text))));
                     }
                 };
-                if place.is_some_and(|place| place.replace((cell, text)).is_some()) {
+                if slot.is_some_and(|slot| slot.replace((cell, text)).is_some()) {
                     return Err(source.error(
                         text,
                         format!("`{text}` stands twice on {}; a blank line separates maps", quoted(&name)),
@@ -146,17 +146,19 @@ impl Map {
 
         let agents = (0..10).rfind(|&agent| starts[agent].or(goals[agent]).is_some()).map_or(0, |last| last + 1);
         for agent in 0..agents {
-            let place =
+            let culprit =
                 (agent..agents).find_map(|agent| starts[agent].or(goals[agent])).map_or(top.line, |(_, text)| text);
             if starts[agent].is_none() {
-                return Err(source.error(place, format!("{} has no start `{agent}` for agent {agent}", quoted(&name))));
+                return Err(
+                    source.error(culprit, format!("{} has no start `{agent}` for agent {agent}", quoted(&name)))
+                );
             }
             if legend.goals && goals[agent].is_none() {
                 let letter = &GOALS[agent..=agent];
-                return Err(source.error(place, format!("{} has no `{letter}` for agent {agent}", quoted(&name))));
+                return Err(source.error(culprit, format!("{} has no `{letter}` for agent {agent}", quoted(&name))));
             }
         }
-        let cells = |places: [Option<(Cell, &str)>; 10]| places.into_iter().flatten().map(|(cell, _)| cell).collect();
+        let cells = |slots: [Option<(Cell, &str)>; 10]| slots.into_iter().flatten().map(|(cell, _)| cell).collect();
         let floor = Floor::new(width, height, |cell| open[cell.y as usize * width + cell.x as usize]);
         let map = Self { marks, ..Self::new(name, floor, cells(starts), cells(goals)) };
         match legend.fault(&map).filter(|_| !map.is_bare()) {

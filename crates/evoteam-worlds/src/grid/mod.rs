@@ -1,30 +1,41 @@
 //! What the grid worlds share: maps, movement, turn order, the sensing of other agents and the radio between them.
 
-mod atlas;
+mod agent;
+mod agents;
 mod cells;
 mod commands;
-mod crowd;
+mod facts;
 mod floor;
+mod loading;
 mod map;
+mod map_set;
+mod movement;
 pub(crate) mod movingai;
-mod news;
 mod passages;
-mod radio;
+mod radios;
+mod ranking;
 mod routes;
-mod senses;
+mod sensing;
+mod settings;
 mod setup;
+mod step_luck;
 mod text;
+mod transmission;
 mod trips;
+mod vocabulary;
+mod world;
 
-pub use atlas::{Atlas, Generator, MapFormat};
+pub use agent::GridAgent;
+pub use agents::GridAgents;
 pub use cells::{Cell, Cells, DIRECTIONS, first_direction, ints};
 pub use commands::{COMMAND_TOPICS, Commands};
-pub use crowd::{Agent, Crowd};
+pub use facts::{SharedFacts, add_fact_sensors};
 pub use floor::{Floor, Floors, Window};
-pub use map::{Legend, Map, Mark};
-pub use news::{News, add_news_sensors};
+pub use loading::{GridMaps, MapFormat, parse_file};
+pub use map::{Legend, Map, MapMark};
+pub use map_set::{MapEntry, MapGenerator, MapSet, MapSource};
 pub use routes::Routes;
-pub use senses::{
-    AGE, Address, Addressing, FIRST_OWN_SENSOR, GridSettings, HEARD, MAX_AGENTS, OTHER, add_messages, offset_sensor,
-};
+pub use settings::{Addressing, GridSettings, MAX_AGENTS};
 pub use setup::Grid;
+pub use vocabulary::{AGE, Address, FIRST_OWN_SENSOR, HEARD, OTHER, add_messages, offset_sensor};
+pub use world::{GridRules, GridWorld};

@@ -6,34 +6,34 @@ use std::path::Path;
 use evoteam_core::error::quoted;
 use evoteam_core::{Result, Source};
 
-use super::senses::MAX_AGENTS;
-use super::text::unquoted;
-use super::{Cell, Floor, Map};
+use super::text::{self, unquoted};
+use super::{Cell, Floor, MAX_AGENTS, Map};
 
 /// `G` is ground and `S` swamp. The League of Robot Runners has `E` and `S` for the places of deliveries and pick-ups.
 const FLOOR: &str = ".GSE";
 /// `T` is a tree and `W` water.
 const WALLS: &str = "@OTW";
 
-fn first_word(source: &Source) -> String {
-    source.text().split_whitespace().next().unwrap_or_default().to_lowercase()
+fn first_word<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    lines.flat_map(str::split_whitespace).next().unwrap_or_default().to_lowercase()
 }
 
 pub fn is_scenario(source: &Source) -> bool {
-    first_word(source) == "version" || source.name().to_lowercase().ends_with(".scen")
+    first_word(lines(source)) == "version" || source.name().to_lowercase().ends_with(".scen")
 }
 
 pub fn is_map(source: &Source) -> bool {
-    has_header(source) || source.name().to_lowercase().ends_with(".map") && is_headless(source)
+    ["type", "height", "width"].contains(&first_word(map_lines(source)).as_str())
+        || is_named_map(source) && is_headless(source)
 }
 
-fn has_header(source: &Source) -> bool {
-    ["type", "height", "width"].contains(&first_word(source).as_str())
+pub fn is_named_map(source: &Source) -> bool {
+    source.name().to_lowercase().ends_with(".map")
 }
 
-/// Whether a text is the rows of a `.map` with walls, and nothing else.
+/// Whether a text has rows of a `.map` with walls, and no header.
 fn is_headless(source: &Source) -> bool {
-    source.text().contains(['@', 'T']) && lines(source).all(|row| row.chars().all(is_cell))
+    map_lines(source).any(|row| row.contains(['@', 'T'])) && map_lines(source).all(|row| row.chars().all(is_cell))
 }
 
 fn is_cell(sign: char) -> bool {
@@ -42,6 +42,11 @@ fn is_cell(sign: char) -> bool {
 
 fn lines(source: &Source) -> impl Iterator<Item = &str> {
     source.text().lines().map(str::trim).filter(|line| !line.is_empty())
+}
+
+/// The lines that are neither blank nor comments.
+fn map_lines(source: &Source) -> impl Iterator<Item = &str> {
+    lines(source).filter(|line| !line.starts_with(';'))
 }
 
 fn number(source: &Source, text: &str) -> Result<usize> {
@@ -71,16 +76,37 @@ fn parse_header<'a>(source: &Source, lines: &mut impl Iterator<Item = &'a str>) 
     Ok((width, height))
 }
 
-/// Reads a `.map`. Without a header, its rows give its size.
-pub fn parse_floor(source: &Source) -> Result<Floor> {
-    let size_of_rows = || (lines(source).next().map_or(0, str::len), lines(source).count());
-    let mut lines = lines(source);
-    let (width, height) = if is_headless(source) { size_of_rows() } else { parse_header(source, &mut lines)? };
+/// Reads a `.map`. Without a header it may hold several maps, which are separated and named as in a text map.
+pub fn parse_maps(source: &Source) -> Result<Vec<Map>> {
+    let bare = |name, floor| Map::new(name, floor, Vec::new(), Vec::new());
+    if !is_headless(source) {
+        let mut lines = map_lines(source);
+        let (width, height) = parse_header(source, &mut lines)?;
+        return Ok(vec![bare(stem(source), parse_floor(source, lines, width, height)?)]);
+    }
+    let blocks = text::blocks(source)?;
+    let map = |(index, block): (usize, &text::MapText)| {
+        let name = match block.name {
+            "" if blocks.len() == 1 => stem(source),
+            "" => format!("{} {}", stem(source), index + 1),
+            name => name.to_owned(),
+        };
+        let rows = block.rows.iter().map(|row| row.line);
+        Ok(bare(name, parse_floor(source, rows, block.rows[0].line.len(), block.rows.len())?))
+    };
+    blocks.iter().enumerate().map(map).collect()
+}
+
+fn parse_floor<'a>(
+    source: &'a Source,
+    rows: impl Iterator<Item = &'a str>,
+    width: usize,
+    height: usize,
+) -> Result<Floor> {
     if let Some(fault) = Floor::too_large(width, height) {
         return Err(source.error(source.end(), fault));
     }
-
-    let rows: Vec<&str> = lines.take(height + 1).collect();
+    let rows: Vec<&str> = rows.take(height + 1).collect();
     for row in &rows {
         if let Some(sign) = row.matches(|sign| !is_cell(sign)).next() {
             return Err(
@@ -92,8 +118,8 @@ pub fn parse_floor(source: &Source) -> Result<Floor> {
         }
     }
     if rows.len() != height {
-        let (place, found) = rows.get(height).map_or((source.end(), "fewer"), |extra| (extra, "more"));
-        return Err(source.error(place, format!("the height is {height}, but there are {found} rows")));
+        let (culprit, found) = rows.get(height).map_or((source.end(), "fewer"), |extra| (extra, "more"));
+        return Err(source.error(culprit, format!("the height is {height}, but there are {found} rows")));
     }
     let sign = |cell: Cell| rows[height - 1 - cell.y as usize].as_bytes()[cell.x as usize].to_ascii_uppercase();
     Ok(Floor::new(width, height, |cell| FLOOR.as_bytes().contains(&sign(cell))))
@@ -121,7 +147,9 @@ pub fn parse_scenario(source: &Source, folder: &Path, agents: usize) -> Result<(
     let path =
         path.ok_or_else(|| source.error(map_name, format!("there is no {} beside the scenario", quoted(file_name))))?;
     let map_source = Source::read(&path)?;
-    let floor = parse_floor(&map_source)?;
+    let Ok([Map { floor, .. }]) = <[Map; 1]>::try_from(parse_maps(&map_source)?) else {
+        return Err(source.error(map_name, format!("{file_name} holds several maps, and a scenario takes one")));
+    };
     let (width, height) = (floor.size().0 as usize, floor.size().1 as usize);
 
     let cell = |x: &str, y: &str| -> Result<Cell> {
@@ -150,7 +178,7 @@ pub fn parse_scenario(source: &Source, folder: &Path, agents: usize) -> Result<(
     Ok((Map::new(stem(source), floor, starts, goals), map_source))
 }
 
-pub fn stem(source: &Source) -> String {
+fn stem(source: &Source) -> String {
     Path::new(source.name()).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 

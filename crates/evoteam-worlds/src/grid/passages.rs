@@ -1,4 +1,4 @@
-//! Draws narrow passages, so that a team meets too many to learn them by heart.
+//! Generates narrow passages, so that a team cannot overfit to a few.
 
 use evoteam_core::luck::{self, Rng};
 use rand::RngExt;

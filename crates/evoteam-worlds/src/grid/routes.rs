@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::hint::select_unpredictable;
 
-use super::{Cell, Map};
+use super::{Cell, Floor};
 
 /// The most agents times cells for which routes are kept: 16 MiB a map.
 const MAX_ENTRIES: usize = 1 << 25;
@@ -17,19 +17,19 @@ pub struct Routes {
 
 impl Routes {
     /// Says why routes cannot be kept for a map, if they cannot.
-    pub fn too_large(map: &Map) -> Option<String> {
-        let (agents, cells) = (map.goals.len(), map.floor.area());
+    pub fn too_large(floor: &Floor, goals: &[Cell]) -> Option<String> {
+        let (agents, cells) = (goals.len(), floor.area());
         (agents * cells > MAX_ENTRIES).then(|| {
             let most = MAX_ENTRIES / cells;
             format!("has {agents} agents, and with world.walls a map of {cells} cells holds at most {most}")
         })
     }
 
-    pub(super) fn new(map: &Map) -> Self {
-        let (floor, cells) = (&map.floor, map.floor.area());
-        let (width, mut search) = (floor.size().0 as usize, Search::new(map));
-        let mut sets = vec![0; map.goals.len().div_ceil(2) * cells];
-        for (agent, &goal) in map.goals.iter().enumerate() {
+    pub(super) fn new(floor: &Floor, goals: &[Cell]) -> Self {
+        let cells = floor.area();
+        let (width, mut search) = (floor.size().0 as usize, RouteSearch::new(floor, goals));
+        let mut sets = vec![0; goals.len().div_ceil(2) * cells];
+        for (agent, &goal) in goals.iter().enumerate() {
             search.spread_from(goal);
             for (y, row) in sets[agent / 2 * cells..][..cells].chunks_mut(width).enumerate() {
                 search.add_directions(y, row, agent % 2 * 4);
@@ -45,13 +45,13 @@ impl Routes {
     }
 }
 
-/// What a cell holds until it is reached. They are far from each other, and from any cost.
+/// Marks of cells that the search has not reached. They are far from each other, and from any cost.
 const WALL: u32 = 1 << 30;
 const PLAIN: u32 = 2 << 30;
 const GOAL: u32 = 3 << 30;
 
 /// Dijkstra's search on a map with a rim of walls. A cell has one of two prices, so two queues stand in for the heap.
-struct Search {
+struct RouteSearch {
     stride: usize,
     /// The price of a goal's cell, which is more than any way round. An agent that has arrived never makes way.
     crossing: u32,
@@ -61,9 +61,9 @@ struct Search {
     goals: VecDeque<usize>,
 }
 
-impl Search {
-    fn new(map: &Map) -> Self {
-        let (floor, (width, height)) = (&map.floor, map.floor.size());
+impl RouteSearch {
+    fn new(floor: &Floor, goals: &[Cell]) -> Self {
+        let (width, height) = floor.size();
         let (stride, size) = (width as usize + 1, (width as usize + 1) * (height as usize + 2));
         let mut unreached = vec![WALL; size];
         for (y, row) in (0..height).zip(unreached[stride..].chunks_mut(stride)) {
@@ -71,7 +71,7 @@ impl Search {
                 *cell = if floor.is_open(Cell::new(x, y)) { PLAIN } else { WALL };
             }
         }
-        map.goals.iter().for_each(|&goal| unreached[place(goal, stride)] = GOAL);
+        goals.iter().for_each(|&goal| unreached[padded_index(goal, stride)] = GOAL);
         let (costs, plain, goals) = (vec![0; size], vec![0; size], VecDeque::new());
         Self { stride, crossing: floor.area() as u32, unreached, costs, plain, goals }
     }
@@ -81,7 +81,7 @@ impl Search {
         let Self { stride, crossing, ref unreached, ref mut costs, ref mut plain, ref mut goals } = *self;
         let (costs, plain) = (&mut costs[..], &mut plain[..]);
         costs.copy_from_slice(unreached);
-        let (mut cell, mut head, mut tail) = (place(target, stride), 0, 0);
+        let (mut cell, mut head, mut tail) = (padded_index(target, stride), 0, 0);
         costs[cell] = 0;
         loop {
             let cost = costs[cell];
@@ -121,6 +121,6 @@ impl Search {
     }
 }
 
-fn place(cell: Cell, stride: usize) -> usize {
+fn padded_index(cell: Cell, stride: usize) -> usize {
     (cell.y as usize + 1) * stride + cell.x as usize
 }

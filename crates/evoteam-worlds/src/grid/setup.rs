@@ -1,22 +1,21 @@
 //! What every grid world reads from an experiment, and what follows from it.
 
-use evoteam_core::Baseline;
 use evoteam_core::comm::Channel;
 use evoteam_core::program::{Team, Vocabulary};
 use evoteam_core::settings::Document;
 use evoteam_core::trace::{Look, Shape};
-use evoteam_core::{Episode, Metric, Result, Source, Spec};
+use evoteam_core::{Baseline, Episode, Metric, Result, Source, Spec};
 
-use super::senses::MAX_STEPS;
-use super::{Atlas, Floor, GridSettings, MapFormat};
+use super::settings::MAX_STEPS;
+use super::{Floor, GridMaps, GridSettings, MapFormat};
 
-/// The chapter's limit, and the most cells of a map that gets it whatever its walls.
+/// The step limit of Iba's chapter, and the most cells of a map that gets that limit whatever its walls.
 const CHAPTER: (usize, usize) = (51, 11 * 11);
 
 /// The maps, the shared settings and the channel of a grid world.
 pub struct Grid {
     /// The maps.
-    pub atlas: Atlas,
+    pub maps: GridMaps,
     /// The settings.
     pub settings: GridSettings,
     /// The channel.
@@ -26,13 +25,13 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Reads it from the `[world]` and `[channel]` tables. `agents` is 0 to leave their number to the maps.
+    /// Reads the `[world]` and `[channel]` tables. `agents` is 0 to leave their number to the maps.
     pub fn read(document: &mut Document, format: &MapFormat, agents: usize) -> Result<Self> {
-        let atlas = Atlas::read(document, format, agents)?;
+        let maps = GridMaps::read(document, format, agents)?;
         let settings: GridSettings = document.read("world")?;
         let limit = |floor| if settings.steps == 0 { suitable_steps(floor) } else { settings.steps };
-        let shapes = atlas.maps().map(|map| (map.starts.len(), limit(&map.floor))).collect();
-        Ok(Self { atlas, settings, channel: Channel::read(document)?, shapes })
+        let shapes = maps.iter().map(|map| (map.starts.len(), limit(&map.floor))).collect();
+        Ok(Self { maps, settings, channel: Channel::read(document)?, shapes })
     }
 
     /// The most steps in an episode.
@@ -45,7 +44,7 @@ impl Grid {
         self.shapes.iter().map(|shape| shape.1)
     }
 
-    /// The same number for all episodes with one number of agents and one step limit.
+    /// A key that episodes share if they have equal numbers of agents and step limits, and so fit in one batch.
     pub fn shape(&self, episode: &Episode) -> usize {
         let (agents, steps) = self.shapes[episode.map as usize];
         agents * (MAX_STEPS + 1) + steps
@@ -72,29 +71,20 @@ impl Grid {
             let team = Team::parse(&Source::new(name, text), &vocabulary, agents).ok()?;
             Some(Baseline { name: name.to_owned(), design: team.into(), shown: true })
         };
-        let (training_maps, test_maps) = self.atlas.stages();
         Spec {
             agents,
             baselines: baselines.iter().filter_map(baseline).collect(),
             vocabulary,
             topics: topics.iter().map(|&topic| topic.to_owned()).collect(),
             metrics,
-            maps: self.atlas.maps().map(|map| map.name.clone()).collect(),
-            training_maps,
-            test_maps,
             steering_radius: Some(self.settings.radius as f32),
-            ..Spec::default()
+            ..self.maps.spec()
         }
-    }
-
-    /// The scenery of an episode's floor.
-    pub fn scenery(&self, episode: &Episode) -> Vec<Shape> {
-        self.atlas.map(episode).floor.scenery()
     }
 }
 
 impl Floor {
-    /// Its extent, and its walls as few rectangles.
+    /// The floor's extent, and its walls as few rectangles.
     pub fn scenery(&self) -> Vec<Shape> {
         let rectangle = |look, (x, y): (i16, i16), (width, height): (i16, i16)| {
             let centre = |from: i16, length: i16| f32::from(from) + f32::from(length - 1) / 2.0;

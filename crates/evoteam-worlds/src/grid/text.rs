@@ -8,26 +8,31 @@ use evoteam_core::{Result, Source};
 const FLOOR: [char; 2] = ['.', '!'];
 
 /// The rows of one map, from the top.
-pub struct Block<'a> {
-    /// What the `;` line above it says. It may be empty.
+pub struct MapText<'a> {
+    /// The text of the `;` line above the map. It may be empty.
     pub name: &'a str,
     /// Whether only that line separates it from the map above.
     pub adjoins: bool,
-    pub rows: Vec<Row<'a>>,
+    pub rows: Vec<TextRow<'a>>,
     /// The columns between a spreadsheet's empty margins.
     columns: Range<usize>,
 }
 
-impl<'a> Block<'a> {
+impl<'a> MapText<'a> {
     /// The text of each cell of a row: one sign, or nothing where a spreadsheet's cell is empty.
-    pub fn cells(&self, row: &Row<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
+    pub fn cells(&self, row: &TextRow<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
         row.cells().take(self.columns.end).skip(self.columns.start)
     }
 
-    fn new(rows: &[Row<'a>]) -> Self {
+    fn new(rows: &[TextRow<'a>]) -> Self {
         let filled = rows.iter().filter(|row| !row.is_empty()).map(|row| row.filled.clone());
         let columns = filled.reduce(|all, row| all.start.min(row.start)..all.end.max(row.end)).unwrap_or_default();
         Self { name: "", adjoins: false, rows: rows.to_vec(), columns }
+    }
+
+    /// Whether the map has fewer than two cells besides walls, so that no trip fits.
+    fn is_too_small(&self) -> bool {
+        self.rows.iter().flat_map(|row| self.cells(row)).filter(|&cell| cell != "#").nth(1).is_none()
     }
 
     fn has_empty_cells(&self) -> bool {
@@ -37,15 +42,15 @@ impl<'a> Block<'a> {
 
 /// A line of cells.
 #[derive(Clone)]
-pub struct Row<'a> {
+pub struct TextRow<'a> {
     pub line: &'a str,
     delimiter: Option<char>,
-    /// From its first cell with a sign to its last.
+    /// The columns from the first cell with a sign to the last.
     filled: Range<usize>,
     has_empty_cells: bool,
 }
 
-impl<'a> Row<'a> {
+impl<'a> TextRow<'a> {
     fn new(line: &'a str, uses_semicolons: bool) -> Self {
         let delimiter = [',', ';', '\t'].into_iter().find(|&it| line.contains(it) && (it != ';' || uses_semicolons));
         // Around signs that run together, tabs and commas are indentation or padding.
@@ -74,14 +79,14 @@ impl<'a> Row<'a> {
         self.filled.is_empty()
     }
 
-    /// Whether it has spaces inside, other than one between every two cells.
+    /// Whether the row has spaces inside, other than one between every two cells.
     fn has_uneven_spaces(&self) -> bool {
         let text = unquoted(self.line);
         self.delimiter.is_none() && text.contains(' ') && text.split(' ').any(|word| word.chars().count() != 1)
     }
 }
 
-/// Without the spaces and quotes that a spreadsheet may put round it.
+/// A field without the spaces and quotes that a spreadsheet may put round it.
 pub fn unquoted(field: &str) -> &str {
     field.trim().trim_matches('"').trim()
 }
@@ -105,20 +110,20 @@ fn comment(line: &str, uses_semicolons: bool) -> Option<&str> {
 }
 
 /// The maps of a text. Blank lines and `;` lines separate them.
-pub fn blocks(source: &Source) -> Result<Vec<Block<'_>>> {
+pub fn blocks(source: &Source) -> Result<Vec<MapText<'_>>> {
     let uses_semicolons = source.text().lines().any(has_semicolons_between_cells);
-    let (mut blocks, mut rows) = (Vec::new(), Vec::<Row>::new());
+    let (mut blocks, mut rows) = (Vec::new(), Vec::<TextRow>::new());
     let (mut name, mut adjoins) = ("", false);
     for line in source.text().lines().chain([""]) {
         let comment = comment(line, uses_semicolons);
         if comment.is_none() && !line.trim_matches(' ').is_empty() {
-            rows.push(Row::new(line, uses_semicolons));
+            rows.push(TextRow::new(line, uses_semicolons));
             continue;
         }
         let found = split(source, &rows)?;
         adjoins &= rows.first().is_none_or(|row| !row.is_empty());
         for block in found {
-            blocks.push(Block { name: std::mem::take(&mut name), adjoins: std::mem::take(&mut adjoins), ..block });
+            blocks.push(MapText { name: std::mem::take(&mut name), adjoins: std::mem::take(&mut adjoins), ..block });
         }
         adjoins = comment.is_some() && rows.last().map_or(adjoins, |row| !row.is_empty());
         name = comment.unwrap_or(name);
@@ -128,21 +133,24 @@ pub fn blocks(source: &Source) -> Result<Vec<Block<'_>>> {
 }
 
 /// The maps in consecutive rows. Rows of empty cells separate maps, unless the floor is left empty throughout.
-fn split<'a>(source: &Source, rows: &[Row<'a>]) -> Result<Vec<Block<'a>>> {
-    let parts: Vec<Block> = rows.split(Row::is_empty).filter(|rows| !rows.is_empty()).map(Block::new).collect();
+fn split<'a>(source: &Source, rows: &[TextRow<'a>]) -> Result<Vec<MapText<'a>>> {
+    let parts: Vec<MapText> = rows.split(TextRow::is_empty).filter(|rows| !rows.is_empty()).map(MapText::new).collect();
     let marks_floor = rows.iter().any(|row| row.line.contains(FLOOR));
     if !marks_floor && let Some(row) = rows.iter().find(|row| row.has_uneven_spaces()) {
         return Err(
             source.error(row.line, "these spaces could be floor, or only lie between cells: write `.` for floor")
         );
     }
-    let leaves_floor_empty = parts.iter().any(Block::has_empty_cells)
+    // Empty rows that cut off what cannot be a map, such as a row of shelves, are aisles.
+    let has_aisles = parts.len() > 1 && parts.iter().any(MapText::is_too_small);
+    let leaves_floor_empty = has_aisles
+        || parts.iter().any(MapText::has_empty_cells)
         || !marks_floor && rows.iter().any(|row| !row.is_empty() && row.has_empty_cells);
     if !leaves_floor_empty {
         return Ok(parts);
     }
 
-    let whole = Block::new(rows);
+    let whole = MapText::new(rows);
     let top_or_bottom =
         [&rows[0], &rows[rows.len() - 1]].into_iter().find(|row| row.is_empty()).map(|row| (row, "row"));
     let side = || rows.iter().find(|row| row.cells().count() > whole.cells(row).count()).map(|row| (row, "column"));

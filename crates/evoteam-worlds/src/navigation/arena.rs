@@ -1,54 +1,86 @@
 //! The rules of navigation, in lanes.
 
-use evoteam_core::Episode;
-use evoteam_core::RunOptions;
 use evoteam_core::arena::{Arena, Credit, Results, Turn};
 use evoteam_core::lanes::{Ints, Lanes, MAX_LANES, Mask};
 use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::trace::Frame;
+use evoteam_core::{Episode, RunOptions};
 
-use super::{GOAL, WAY, WAYS};
-use crate::grid::{Agent, Cells, Commands, Crowd, Grid, Map, first_direction};
+use crate::grid::{
+    Cells, Commands, FIRST_OWN_SENSOR, GridAgent, GridAgents, GridRules, GridWorld, Map, first_direction,
+};
+
+pub const GOAL: u16 = FIRST_OWN_SENSOR;
+/// The kind of the sensors in [`WAYS`]. A port's index is the index there.
+pub const WAY: u16 = FIRST_OWN_SENSOR + 1;
+
+const PATH: &str = "One step along the shortest of the paths to the goal that cross the fewest goals of other agents, \
+    whether or not an agent stands there. It is random if several fit, and (0, 0) if none does.";
+const AHEAD: &str = "One step along the shortest of the paths to the goal that cross the fewest goals of other agents, \
+    to a cell without an agent. It is random if several fit, and (0, 0) if none does.";
+
+/// The sensors of `world.walls`. Each is one step or (0, 0), and all but the first lead to a free cell.
+pub const WAYS: [(&str, &str); 6] = [
+    ("Path", PATH),
+    ("Ahead", AHEAD),
+    ("Left", "This turn's `Path` turned left, or (0, 0) if that cell holds a wall or an agent."),
+    ("Right", "This turn's `Path` turned right, or (0, 0) if that cell holds a wall or an agent."),
+    ("Back", "This turn's `Path` turned round, or (0, 0) if that cell holds a wall or an agent."),
+    ("Free", "One step to a cell without wall or agent. It is random if several fit, and (0, 0) if none does."),
+];
 
 struct Robot<L: Lanes> {
     goal: Cells<L>,
-    /// The lanes in which it has not arrived.
+    /// The lanes in which the robot has not arrived.
     under_way: Mask,
     turns: Ints<L>,
 }
 
 /// A batch of navigation episodes.
-pub struct Robots<L: Lanes> {
-    crowd: Crowd<L, Robot<L>>,
+pub struct NavigationArena<L: Lanes> {
+    agents: GridAgents<L, Robot<L>>,
     commands: Commands<L>,
     /// The direction of each of the [`WAYS`] in this turn, once one has been sensed.
     ways: Option<[Ints<L>; WAYS.len()]>,
 }
 
-impl<L: Lanes> Robots<L> {
-    pub(super) fn new(lanes: L, grid: &Grid, episodes: &[Episode], options: RunOptions) -> Self {
-        let crowd = Crowd::new(lanes, grid, episodes, options, 1, |agent, maps| Robot {
+/// The rules of navigation.
+pub struct Navigation;
+
+impl GridRules for Navigation {
+    type Arena<'a, L: Lanes> = NavigationArena<L>;
+    const FIXED_GOALS: bool = true;
+
+    fn arena<'a, L: Lanes>(
+        world: &'a GridWorld<Self>,
+        lanes: L,
+        episodes: &[Episode],
+        options: RunOptions,
+    ) -> Self::Arena<'a, L> {
+        let agents = GridAgents::new(lanes, &world.grid, episodes, options, 1, |agent, maps| Robot {
             goal: Cells::collect(lanes, maps.iter().map(|map| map.goals[agent])),
             under_way: Mask::NONE,
             turns: Ints::splat(lanes, 0),
         });
-        Self { commands: Commands::new(&crowd), crowd, ways: None }
+        NavigationArena { commands: Commands::new(&agents), agents, ways: None }
     }
+}
 
+impl<L: Lanes> NavigationArena<L> {
     /// Fills in `ways`.
     #[inline(never)]
     fn find_ways(&mut self) {
-        let (crowd, agent) = (&self.crowd, self.crowd.agent());
+        let (agents, agent) = (&self.agents, self.agents.current());
         let mut onward = [0; MAX_LANES];
         for lane in agent.own.under_way {
-            let map: &Map = &crowd.maps[lane];
-            onward[lane] = map.routes().onward(crowd.me, map.floor.index(agent.cell.get(lane))).into();
+            let map: &Map = &agents.maps[lane];
+            onward[lane] = map.routes().onward(agents.me, map.floor.index(agent.cell.get(lane))).into();
         }
-        self.ways = Some(crowd.lanes.kernel(
+        self.ways = Some(agents.lanes.kernel(
             #[inline(always)]
             || {
-                let (onward, free) = (Ints::load(crowd.lanes, &onward), crowd.free_directions());
-                let random = crowd.luck().direction();
+                let (onward, free) = (Ints::load(agents.lanes, &onward), agents.free_directions());
+                let random = agents.luck().direction();
                 let path = first_direction(onward, random);
                 // Shifting two copies of a set of directions turns it clockwise.
                 let twice = path | path << 4;
@@ -59,12 +91,12 @@ impl<L: Lanes> Robots<L> {
     }
 }
 
-impl<L: Lanes> Arena<L> for Robots<L> {
+impl<L: Lanes> Arena<L> for NavigationArena<L> {
     #[inline(always)]
     fn reset(&mut self, team: &TeamCode) {
-        let (used, zero) = (self.crowd.used, Ints::splat(self.crowd.lanes, 0));
-        self.crowd.reset(team);
-        for (number, agent) in self.crowd.agents.iter_mut().enumerate() {
+        let (used, zero) = (self.agents.used, Ints::splat(self.agents.lanes, 0));
+        self.agents.reset(team);
+        for (number, agent) in self.agents.all.iter_mut().enumerate() {
             agent.own.under_way = used & !agent.cell.equals(agent.own.goal).mask();
             agent.own.turns = zero;
             self.commands.reset(number, team.of(number, 0), agent.own.under_way);
@@ -73,13 +105,13 @@ impl<L: Lanes> Arena<L> for Robots<L> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Turn> {
-        for _ in 0..self.crowd.agents.len() {
-            self.crowd.pass()?;
-            let lanes = self.crowd.agent().own.under_way;
+        for _ in 0..self.agents.all.len() {
+            self.agents.pass()?;
+            let lanes = self.agents.current().own.under_way;
             if lanes.any() {
-                self.commands.start_turn(self.crowd.step);
+                self.commands.start_turn(self.agents.step);
                 self.ways = None;
-                return Some(self.crowd.start_turn(lanes));
+                return Some(self.agents.start_turn(lanes));
             }
         }
         None
@@ -88,31 +120,31 @@ impl<L: Lanes> Arena<L> for Robots<L> {
     #[inline(always)]
     fn sense(&mut self, sensor: Port) -> Value<L> {
         match sensor.kind {
-            GOAL => (self.crowd.agent().own.goal - self.crowd.agent().cell).vector(),
+            GOAL => (self.agents.current().own.goal - self.agents.current().cell).vector(),
             WAY => loop {
                 match &self.ways {
                     Some(ways) => break Cells::step(ways[usize::from(sensor.index)]).vector(),
                     None => self.find_ways(),
                 }
             },
-            _ => self.crowd.sense(sensor),
+            _ => self.agents.sense(sensor),
         }
     }
 
     #[inline(always)]
     fn effect(&mut self, _: Port, lanes: Mask, out: &mut Value<L>) -> Mask {
-        self.commands.receive(&self.crowd, lanes, out)
+        self.commands.receive(&self.agents, lanes, out)
     }
 
     #[inline(always)]
     fn act(&mut self, output: &Value<L>, sent: Sent<L>) {
-        self.commands.send(&mut self.crowd, sent);
-        let (here, goal) = (self.crowd.agent().cell, self.crowd.agent().own.goal);
+        self.commands.send(&mut self.agents, sent);
+        let (here, goal) = (self.agents.current().cell, self.agents.current().own.goal);
         let turn = !here.equals(goal);
-        let target = here + self.crowd.intend(output, turn);
-        self.crowd.go(target, self.crowd.is_blocked(target));
+        let target = here + self.agents.intend(output, turn);
+        self.agents.go(target, self.agents.is_blocked(target));
 
-        let (me, agent) = (self.crowd.me, self.crowd.agent_mut());
+        let (me, agent) = (self.agents.me, self.agents.current_mut());
         agent.own.turns = agent.own.turns.count(turn);
         agent.own.under_way &= !agent.cell.equals(goal).mask();
         self.commands.keep_reading(me, agent.own.under_way);
@@ -120,40 +152,40 @@ impl<L: Lanes> Arena<L> for Robots<L> {
 
     #[inline(always)]
     fn measure(&self, results: &mut Results) {
-        let (crowd, zero) = (&self.crowd, Ints::splat(self.crowd.lanes, 0));
+        let (agents, zero) = (&self.agents, Ints::splat(self.agents.lanes, 0));
         let (mut arrived, mut progress, mut turns, mut steps) = (zero, zero, zero, zero + 1);
-        for agent in &crowd.agents {
+        for agent in &agents.all {
             let (goal, has_arrived) = (agent.own.goal, agent.cell.equals(agent.own.goal));
             arrived = arrived.count(has_arrived);
             progress =
                 progress + ((goal - agent.start).manhattan() - (goal - agent.cell).manhattan()).only(!has_arrived);
             (turns, steps) = (turns + agent.own.turns, steps.max(agent.own.turns));
         }
-        for lane in crowd.used {
+        for lane in agents.used {
             let [arrived, progress, steps, turns] =
                 [arrived.get(lane), progress.get(lane), steps.get(lane), turns.get(lane)].map(f64::from);
-            let solved = arrived == crowd.agents.len() as f64;
-            let fitness = crowd.fitness(arrived, solved.then_some(steps), progress);
-            results.record(lane, &[fitness, f64::from(solved), arrived, steps, turns, crowd.messages(lane)]);
+            let solved = arrived == agents.all.len() as f64;
+            let fitness = agents.fitness(arrived, solved.then_some(steps), progress);
+            results.record(lane, &[fitness, f64::from(solved), arrived, steps, turns, agents.messages(lane)]);
         }
     }
 
     /// An agent keeps what it earned by coming closer when it arrives, and gets the whole of the team's bonus for speed.
     fn credit(&self, agent: usize) -> Option<Credit> {
-        let agents = &self.crowd.agents;
-        let Agent { cell, start, ref own, .. } = *agents.get(agent)?;
+        let all = &self.agents.all;
+        let GridAgent { cell, start, ref own, .. } = *all.get(agent)?;
         let (goal, done) = (own.goal.get(0), !own.under_way.has(0));
         let progress = start.get(0).distance(goal) - cell.get(0).distance(goal);
-        let solved = done && agents.iter().all(|agent| !agent.own.under_way.has(0));
-        let speed = if solved { self.crowd.fitness(0.0, Some(self.step() as f64), 0.0) } else { 0.0 };
-        Some(Credit { earned: self.crowd.fitness(done.into(), None, progress.into()) + speed, done })
+        let solved = done && all.iter().all(|agent| !agent.own.under_way.has(0));
+        let speed = if solved { self.agents.fitness(0.0, Some(self.step() as f64), 0.0) } else { 0.0 };
+        Some(Credit { earned: self.agents.fitness(done.into(), None, progress.into()) + speed, done })
     }
 
     fn step(&self) -> usize {
-        self.crowd.latest_step()
+        self.agents.latest_step()
     }
 
     fn frame(&mut self) -> Frame {
-        self.crowd.frame(Vec::new())
+        self.agents.frame(Vec::new())
     }
 }

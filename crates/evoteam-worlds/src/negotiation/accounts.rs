@@ -4,10 +4,10 @@
 #[derive(Clone, Copy)]
 pub struct Account {
     pub moves: i32,
-    /// What its filled hole is worth to it.
+    /// What the filled hole is worth to the agent.
     pub reward: u32,
     pub filled: bool,
-    /// The agent that holds its hole.
+    /// The agent that may fill the hole.
     pub holder: usize,
     /// The part of the reward that goes to the holder.
     pub share: f32,
@@ -31,7 +31,7 @@ pub fn utilities(accounts: &[Account], utilities: &mut [f64]) {
     }
 }
 
-/// The Nash product that stands in for the steps to spare. Payments cancel in a sum; this peaks at an even split.
+/// The Nash product of the utilities, which replaces the steps to spare in fitness. Unlike a sum, it rewards an even split.
 pub fn nash_product(utilities: &[f64], step_limit: usize) -> f64 {
     let slack = step_limit as f64 + 1.0;
     utilities.iter().fold(slack, |product, utility| product * (slack + utility) / slack)

@@ -4,23 +4,19 @@ mod accounts;
 mod arena;
 mod solo;
 
-use evoteam_core::RunOptions;
-use evoteam_core::lanes::Lanes;
 use evoteam_core::program::{Port, Primitive, Semantics};
 use evoteam_core::settings::Document;
-use evoteam_core::trace::Shape;
-use evoteam_core::{ArenaWorld, InLanes};
-use evoteam_core::{Episode, Metric, Result, Spec, settings};
+use evoteam_core::{Metric, Result, World, WorldKind, settings};
 
-use crate::grid::{Grid, Legend, Map, MapFormat, add_messages};
-use crate::tiles::{self, Progress};
-use evoteam_core::WorldKind;
+use crate::grid::{Grid, GridWorld, Legend, Map, MapFormat, add_messages};
+use crate::tiles::{self, ProgressMeasure};
+use arena::{ACCEPTANCE, Negotiation, OFFER, REJECTION, TOPICS};
 
-/// Its line in the registry.
+/// This world's entry in the registry.
 pub const KIND: WorldKind = WorldKind {
     name: "negotiation",
     about: "A Tile World in which each agent owns a hole, and can pay another to fill it (Iba 19.5.2)",
-    build: |document| Ok(Box::new(InLanes(Negotiation::new(document)?))),
+    build,
 };
 
 settings! {
@@ -29,17 +25,11 @@ settings! {
         /// Whether agents can propose, accept and reject deals.
         commands: bool = true;
         /// What counts when time runs out: tiles brought nearer to "holes", or "agents" nearer to tiles (eq. 19.3).
-        progress: Progress = Progress::Holes;
+        progress: ProgressMeasure = ProgressMeasure::Holes;
         /// What its filled hole is worth to each agent. If empty, the fewest moves in which it could fill it alone.
         solo_costs: Vec<u32> = Vec::new();
     }
 }
-
-/// The kinds of port, which are also the topics.
-const OFFER: u16 = 0;
-const ACCEPTANCE: u16 = 1;
-const REJECTION: u16 = 2;
-const TOPICS: &[&str] = &["offer", "acceptance", "rejection"];
 
 const FORMAT: MapFormat = MapFormat {
     default: "three-holes",
@@ -49,47 +39,36 @@ const FORMAT: MapFormat = MapFormat {
         words: "`#` for walls, `.` for floor, `0` to `9` for starts, `a` to `j` for their holes and `T` for tiles",
         check: tiles::check,
     },
-    place: |_, _| {
+    populate: |_, _| {
         Err("is empty: mark starts with `0` to `9`, their holes with `a` to `j` and tiles with `T`".to_owned())
     },
 };
 
-/// The negotiation world.
-pub struct Negotiation {
-    spec: Spec,
-    grid: Grid,
-    progress: Progress,
-    /// By map and agent.
-    solo_costs: Vec<Vec<u32>>,
-}
-
-impl Negotiation {
-    /// Makes it from the `[world]` and `[channel]` tables of an experiment.
-    pub fn new(document: &mut Document) -> Result<Self> {
-        let own: NegotiationSettings = document.read("world")?;
-        let grid = Grid::read(document, &FORMAT, 0)?;
-        let costs = |(number, map): (usize, &Map)| {
-            let costs = match (own.solo_costs.len(), map.starts.len()) {
-                (0, agents) => (0..agents).map(|agent| solo::cost(map, agent)).collect(),
-                (given, agents) if given == agents => Ok(own.solo_costs.clone()),
-                (given, agents) => Err(format!("has {agents} agents, but world.solo_costs has {given} numbers")),
-            };
-            costs.map_err(|fault| grid.atlas.error(document, number, &fault))
+/// Makes the world from the `[world]` and `[channel]` tables of an experiment.
+fn build(document: &mut Document) -> Result<Box<dyn World>> {
+    let own: NegotiationSettings = document.read("world")?;
+    let grid = Grid::read(document, &FORMAT, 0)?;
+    let costs = |(number, map): (usize, &Map)| {
+        let costs = match (own.solo_costs.len(), map.starts.len()) {
+            (0, agents) => (0..agents).map(|agent| solo::cost(map, agent)).collect(),
+            (given, agents) if given == agents => Ok(own.solo_costs.clone()),
+            (given, agents) => Err(format!("has {agents} agents, but world.solo_costs has {given} numbers")),
         };
-        let solo_costs = grid.atlas.maps().enumerate().map(costs).collect::<Result<_>>()?;
+        costs.map_err(|fault| grid.maps.error(document, number, &fault))
+    };
+    let solo_costs = grid.maps.iter().enumerate().map(costs).collect::<Result<_>>()?;
 
-        let mut vocabulary = tiles::vocabulary(&grid);
-        add_messages(&mut vocabulary, commands(&grid), own.commands);
-        let mut metrics = tiles::metrics();
-        let gain = |name: &str, about: &str| Metric { more_is_better: true, ..Metric::cost(name, about) };
-        metrics.push(gain("deals", "deals whose hole was filled"));
-        for agent in 0..grid.most_agents() {
-            let about = format!("agent {agent}'s rewards less its moves and payments");
-            metrics.push(gain(&format!("utility{agent}"), &about).signed());
-        }
-        let spec = grid.spec(vocabulary, TOPICS, metrics, tiles::BASELINES);
-        Ok(Self { spec, grid, progress: own.progress, solo_costs })
+    let mut vocabulary = tiles::vocabulary(&grid);
+    add_messages(&mut vocabulary, commands(&grid), own.commands);
+    let mut metrics = tiles::metrics();
+    let gain = |name: &str, about: &str| Metric { more_is_better: true, ..Metric::cost(name, about) };
+    metrics.push(gain("deals", "deals whose hole was filled"));
+    for agent in 0..grid.most_agents() {
+        let about = format!("agent {agent}'s rewards less its moves and payments");
+        metrics.push(gain(&format!("utility{agent}"), &about).signed());
     }
+    let spec = grid.spec(vocabulary, TOPICS, metrics, tiles::BASELINES);
+    Ok(GridWorld::boxed(spec, grid, Negotiation { progress: own.progress, solo_costs }))
 }
 
 /// Table 19.5. Rank 0 does nothing, and is there for Table 19.6.
@@ -118,24 +97,4 @@ fn commands(grid: &Grid) -> Vec<Primitive> {
         }
     }
     commands
-}
-
-impl ArenaWorld for Negotiation {
-    type Arena<'a, L: Lanes> = arena::Market<'a, L>;
-
-    fn spec(&self) -> &Spec {
-        &self.spec
-    }
-
-    fn shape(&self, episode: &Episode) -> usize {
-        self.grid.shape(episode)
-    }
-
-    fn scenery(&self, episode: &Episode) -> Vec<Shape> {
-        self.grid.scenery(episode)
-    }
-
-    fn arena<L: Lanes>(&self, lanes: L, episodes: &[Episode], options: RunOptions) -> Self::Arena<'_, L> {
-        arena::Market::new(lanes, self, episodes, options)
-    }
 }

@@ -2,28 +2,24 @@
 
 mod arena;
 
-use evoteam_core::RunOptions;
-use evoteam_core::lanes::Lanes;
 use evoteam_core::program::{Port, Primitive, Semantics};
 use evoteam_core::settings::Document;
 use evoteam_core::strategy::{Fact, Facts, Kind, Role};
-use evoteam_core::trace::Shape;
-use evoteam_core::{ArenaWorld, InLanes};
-use evoteam_core::{Episode, Metric, Result, Spec, luck, settings};
+use evoteam_core::{Metric, Result, Spec, World, WorldKind, luck, settings};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use crate::grid::{
-    Cell, DIRECTIONS, FIRST_OWN_SENSOR, Floor, Generator, Grid, Legend, MAX_AGENTS, Map, MapFormat, Mark, add_messages,
-    add_news_sensors, offset_sensor,
+    Cell, DIRECTIONS, Floor, Grid, GridWorld, Legend, MAX_AGENTS, Map, MapFormat, MapGenerator, MapMark,
+    add_fact_sensors, add_messages, offset_sensor,
 };
-use evoteam_core::WorldKind;
+use arena::{PREY, PREY_MARK, Pursuit, REQUEST, SIDES, TOPICS};
 
-/// Its line in the registry.
+/// This world's entry in the registry.
 pub const KIND: WorldKind = WorldKind {
     name: "pursuit",
     about: "Pursuers with limited sight that must enclose a prey, and can ask each other for it (Iba 19.6.1)",
-    build: |document| Ok(Box::new(InLanes(Pursuit::new(document)?))),
+    build,
 };
 
 settings! {
@@ -40,16 +36,6 @@ settings! {
     }
 }
 
-const PREY: u16 = FIRST_OWN_SENSOR;
-const PREY_MARK: char = 'p';
-
-const REQUEST: u16 = 0;
-const ANSWER: u16 = 1;
-const TOPICS: &[&str] = &["request", "answer"];
-
-/// The sides of the prey, and so the fewest pursuers.
-const SIDES: usize = DIRECTIONS.len();
-
 const FORMAT: MapFormat = MapFormat {
     default: "hunting-ground",
     legend: Legend {
@@ -62,7 +48,7 @@ const FORMAT: MapFormat = MapFormat {
             _ => Some("needs one prey, marked `P`; on a map of walls and floor alone all starts are drawn".to_owned()),
         },
     },
-    place,
+    populate,
 };
 
 /// Whether the prey may stand on a floor cell. It keeps off walls, so that they never stand in for pursuers.
@@ -71,7 +57,7 @@ fn is_inner(floor: &Floor, cell: Cell) -> bool {
 }
 
 /// Draws the prey and then the pursuers, uniformly from the largest connected part of a map.
-fn place(map: Map, agents: usize) -> Result<Generator, String> {
+fn populate(map: Map, agents: usize) -> Result<MapGenerator<Map>, String> {
     let (region, agents) = (map.floor.largest_region(), if agents == 0 { SIDES } else { agents });
     let inner: Vec<Cell> = region.iter().copied().filter(|&cell| is_inner(&map.floor, cell)).collect();
     if inner.is_empty() {
@@ -85,71 +71,62 @@ fn place(map: Map, agents: usize) -> Result<Generator, String> {
         let prey = inner[rng.random_range(0..inner.len())];
         let starts = region.sample(&mut rng, agents + 1).copied().filter(|&cell| cell != prey).take(agents).collect();
         let mut map = Map::new(map.name.clone(), map.floor.clone(), starts, Vec::new());
-        map.marks.push(Mark { letter: PREY_MARK, cell: prey });
+        map.marks.push(MapMark { letter: PREY_MARK, cell: prey });
         map
     }))
 }
 
-/// The pursuit world.
-pub struct Pursuit {
-    spec: Spec,
-    grid: Grid,
-    sight: f64,
-}
-
-impl Pursuit {
-    /// Makes it from the `[world]` and `[channel]` tables of an experiment.
-    pub fn new(document: &mut Document) -> Result<Self> {
-        let own: PursuitSettings = document.read("world")?;
-        let grid = Grid::read(document, &FORMAT, own.agents)?;
-        let mut vocabulary = grid.vocabulary(false);
-        let prey = Primitive::on_vectors("Prey", 0, Semantics::Sense(offset_sensor(Port::new(PREY, 0), 0.0)));
-        vocabulary.add(prey.about(format!(
-            "The way to the prey, in cells, or (0, 0) if it is out of sight: over {} cells away in a straight line.",
-            own.sight
-        )));
-        let requests = grid.addresses().into_iter().filter(|address| !address.is_self).map(|address| {
-            let request = Semantics::Ask(Port::new(REQUEST, address.index));
-            let about =
-                format!("Asks {}. If that sees the prey, the answer is the way from the asker to it.", address.whom);
-            Primitive::on_vectors(format!("Request_{}", address.text), 1, request).weighted(address.weight).about(about)
-        });
-        let facts = own.facts.then(|| facts(grid.most_agents()));
-        match &facts {
-            Some(_) if grid.atlas.maps().any(|map| map.starts.len() != grid.most_agents()) => {
-                return Err(document.error("world.facts", "every map must then have the same number of pursuers"));
-            }
-            Some(facts) => {
-                add_news_sensors(&mut vocabulary, facts, &grid);
-                requests.for_each(|request| vocabulary.withhold(&request.name, "world.facts is true"));
-            }
-            None => add_messages(&mut vocabulary, requests.collect(), own.commands),
+/// Makes the world from the `[world]` and `[channel]` tables of an experiment.
+fn build(document: &mut Document) -> Result<Box<dyn World>> {
+    let own: PursuitSettings = document.read("world")?;
+    let grid = Grid::read(document, &FORMAT, own.agents)?;
+    let mut vocabulary = grid.vocabulary(false);
+    let prey = Primitive::on_vectors("Prey", 0, Semantics::Sense(offset_sensor(Port::new(PREY, 0), 0.0)));
+    vocabulary.add(prey.about(format!(
+        "The way to the prey, in cells, or (0, 0) if it is out of sight: over {} cells away in a straight line.",
+        own.sight
+    )));
+    let requests = grid.addresses().into_iter().filter(|address| !address.is_self).map(|address| {
+        let request = Semantics::Ask(Port::new(REQUEST, address.index));
+        let about =
+            format!("Asks {}. If that sees the prey, the answer is the way from the asker to it.", address.whom);
+        Primitive::on_vectors(format!("Request_{}", address.text), 1, request).weighted(address.weight).about(about)
+    });
+    let facts = own.facts.then(|| facts(grid.most_agents()));
+    match &facts {
+        Some(_) if grid.maps.iter().any(|map| map.starts.len() != grid.most_agents()) => {
+            return Err(document.error("world.facts", "every map must then have the same number of pursuers"));
         }
-        let metrics = vec![
-            Metric::progress("fitness", "the score for capture, speed and progress").signed(),
-            Metric::success("1 if the prey was captured"),
-            Metric { progress: true, ..Metric::cost("distance", "the pursuers' mean distance to the prey at the end") },
-            Metric::cost("steps", "the last step that was run"),
-            Metric::cost("turns", "programs evaluated"),
-            Metric::cost("messages", "requests and answers, or facts, lost ones too").costly(),
-        ];
-        let baselines = [
-            ("greedy", "all: (if>= Prey V1 Prey Rand)"),
-            ("asking", "all: (if>= Prey V1 Prey (Request_1 (Request_2 (Request_3 Rand))))"),
-        ];
-        let spec = match facts {
-            None => grid.spec(vocabulary, TOPICS, metrics, &baselines),
-            Some(facts) => {
-                let listening = "all: (if>= Prey V1 Prey (if>= HeardPrey V1 HeardPrey Rand))";
-                let mut spec = grid.spec(vocabulary, &[], metrics, &[("silence", listening), ("broadcast", listening)]);
-                for (baseline, strategy) in spec.baselines.iter_mut().zip([facts.silence(), facts.broadcast()]) {
-                    baseline.design.strategy = strategy;
-                }
-                Spec { topics: facts.topics(), facts, ..spec }
-            }
-        };
-        Ok(Self { spec, grid, sight: own.sight })
+        Some(facts) => {
+            add_fact_sensors(&mut vocabulary, facts, &grid);
+            requests.for_each(|request| vocabulary.withhold(&request.name, "world.facts is true"));
+        }
+        None => add_messages(&mut vocabulary, requests.collect(), own.commands),
     }
+    let metrics = vec![
+        Metric::progress("fitness", "the score for capture, speed and progress").signed(),
+        Metric::success("1 if the prey was captured"),
+        Metric { progress: true, ..Metric::cost("distance", "the pursuers' mean distance to the prey at the end") },
+        Metric::cost("steps", "the last step that was run"),
+        Metric::cost("turns", "programs evaluated"),
+        Metric::cost("messages", "requests and answers, or facts, lost ones too").costly(),
+    ];
+    let baselines = [
+        ("greedy", "all: (if>= Prey V1 Prey Rand)"),
+        ("asking", "all: (if>= Prey V1 Prey (Request_1 (Request_2 (Request_3 Rand))))"),
+    ];
+    let spec = match facts {
+        None => grid.spec(vocabulary, TOPICS, metrics, &baselines),
+        Some(facts) => {
+            let listening = "all: (if>= Prey V1 Prey (if>= HeardPrey V1 HeardPrey Rand))";
+            let mut spec = grid.spec(vocabulary, &[], metrics, &[("silence", listening), ("broadcast", listening)]);
+            for (baseline, strategy) in spec.baselines.iter_mut().zip([facts.silence(), facts.broadcast()]) {
+                baseline.design.strategy = strategy;
+            }
+            Spec { topics: facts.topics(), facts, ..spec }
+        }
+    };
+    Ok(GridWorld::boxed(spec, grid, Pursuit { sight: own.sight }))
 }
 
 /// Where the prey is, for a pursuer that sees it, and where the pursuer itself is.
@@ -160,25 +137,5 @@ fn facts(pursuers: usize) -> Facts {
         facts: vec![Fact::new("prey", Kind::Single, 0), Fact::new("place", Kind::Single, 0)],
         defaults: Vec::new(),
         longest_interval: 16,
-    }
-}
-
-impl ArenaWorld for Pursuit {
-    type Arena<'a, L: Lanes> = arena::Hunt<'a, L>;
-
-    fn spec(&self) -> &Spec {
-        &self.spec
-    }
-
-    fn shape(&self, episode: &Episode) -> usize {
-        self.grid.shape(episode)
-    }
-
-    fn scenery(&self, episode: &Episode) -> Vec<Shape> {
-        self.grid.scenery(episode)
-    }
-
-    fn arena<L: Lanes>(&self, lanes: L, episodes: &[Episode], options: RunOptions) -> Self::Arena<'_, L> {
-        arena::Hunt::new(lanes, self, episodes, options)
     }
 }

@@ -1,70 +1,82 @@
-//! The Tile World in lanes: a yard whose agents may send commands.
+//! The Tile World in lanes, with agents that may send commands.
 
 use evoteam_core::arena::{Arena, Results, Turn};
 use evoteam_core::lanes::{Lanes, Mask};
 use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::trace::Frame;
+use evoteam_core::{Episode, RunOptions};
 
-use super::Yard;
-use crate::grid::Commands;
+use super::state::{ProgressMeasure, TileState};
+use crate::grid::{Commands, GridRules, GridWorld};
 
 /// A batch of Tile World episodes.
-pub struct Pushers<L: Lanes> {
-    yard: Yard<L>,
+pub struct TileArena<L: Lanes> {
+    state: TileState<L>,
     commands: Commands<L>,
 }
 
-impl<L: Lanes> Pushers<L> {
-    pub(super) fn new(yard: Yard<L>) -> Self {
-        Self { commands: Commands::new(&yard.crowd), yard }
+/// The rules of the Tile World.
+pub struct Tiles(pub ProgressMeasure);
+
+impl GridRules for Tiles {
+    type Arena<'a, L: Lanes> = TileArena<L>;
+
+    fn arena<'a, L: Lanes>(
+        world: &'a GridWorld<Self>,
+        lanes: L,
+        episodes: &[Episode],
+        options: RunOptions,
+    ) -> Self::Arena<'a, L> {
+        let state = TileState::new(lanes, &world.grid, world.rules.0, episodes, options);
+        TileArena { commands: Commands::new(&state.agents), state }
     }
 }
 
-impl<L: Lanes> Arena<L> for Pushers<L> {
+impl<L: Lanes> Arena<L> for TileArena<L> {
     #[inline(always)]
     fn reset(&mut self, team: &TeamCode) {
-        self.yard.reset(team);
-        for agent in 0..self.yard.crowd.agents.len() {
-            self.commands.reset(agent, team.of(agent, 0), self.yard.crowd.used);
+        self.state.reset(team);
+        for agent in 0..self.state.agents.all.len() {
+            self.commands.reset(agent, team.of(agent, 0), self.state.agents.used);
         }
     }
 
     #[inline(always)]
     fn next(&mut self) -> Option<Turn> {
-        let turn = self.yard.next()?;
-        self.commands.start_turn(self.yard.crowd.step);
+        let turn = self.state.next()?;
+        self.commands.start_turn(self.state.agents.step);
         Some(turn)
     }
 
     #[inline(always)]
     fn sense(&mut self, sensor: Port) -> Value<L> {
-        self.yard.sense(sensor)
+        self.state.sense(sensor)
     }
 
     #[inline(always)]
     fn effect(&mut self, _: Port, lanes: Mask, out: &mut Value<L>) -> Mask {
-        self.commands.receive(&self.yard.crowd, lanes, out)
+        self.commands.receive(&self.state.agents, lanes, out)
     }
 
     #[inline(always)]
     fn act(&mut self, output: &Value<L>, sent: Sent<L>) {
-        self.commands.send(&mut self.yard.crowd, sent);
-        self.yard.walk(output);
+        self.commands.send(&mut self.state.agents, sent);
+        self.state.walk(output);
     }
 
     #[inline(always)]
     fn measure(&self, results: &mut Results) {
-        let tally = self.yard.tally();
-        for lane in self.yard.crowd.used {
-            results.record(lane, &self.yard.metrics(&tally, lane));
+        let counts = self.state.counts();
+        for lane in self.state.agents.used {
+            results.record(lane, &self.state.metrics(&counts, lane));
         }
     }
 
     fn step(&self) -> usize {
-        self.yard.crowd.latest_step()
+        self.state.agents.latest_step()
     }
 
     fn frame(&mut self) -> Frame {
-        self.yard.frame()
+        self.state.frame()
     }
 }

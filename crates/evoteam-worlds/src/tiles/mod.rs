@@ -1,37 +1,21 @@
 //! The Tile World: agents push tiles into holes, and are faster together. See `docs/worlds`.
 
 mod arena;
-mod yard;
+mod state;
 
-use evoteam_core::RunOptions;
-use evoteam_core::lanes::Lanes;
 use evoteam_core::program::{Port, Primitive, Semantics, Sensor, Vocabulary};
 use evoteam_core::settings::Document;
-use evoteam_core::trace::Shape;
-use evoteam_core::{ArenaWorld, InLanes};
-use evoteam_core::{Episode, Metric, Result, Spec, settings};
-use serde::{Deserialize, Serialize};
+use evoteam_core::{Metric, Result, World, WorldKind, settings};
 
-use crate::grid::{COMMAND_TOPICS, Cell, FIRST_OWN_SENSOR, Grid, Legend, Map, MapFormat, add_messages, offset_sensor};
-use evoteam_core::WorldKind;
-pub(crate) use yard::Yard;
+use crate::grid::{COMMAND_TOPICS, Grid, GridWorld, Legend, Map, MapFormat, add_messages, offset_sensor};
+use arena::Tiles;
+pub use state::ProgressMeasure;
+use state::{HOLE, TILE, holes};
+pub(crate) use state::{TileState, tiles};
 
-/// Its line in the registry.
-pub const KIND: WorldKind = WorldKind {
-    name: "tiles",
-    about: "Agents on a grid that push tiles into holes (Iba 19.3)",
-    build: |document| Ok(Box::new(InLanes(Tiles::new(document)?))),
-};
-
-/// What counts as progress when time runs out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Progress {
-    /// How much nearer each open hole is to a tile.
-    Holes,
-    /// How much nearer each agent is to its nearest tile: Iba's equation 19.3.
-    Agents,
-}
+/// This world's entry in the registry.
+pub const KIND: WorldKind =
+    WorldKind { name: "tiles", about: "Agents on a grid that push tiles into holes (Iba 19.3)", build };
 
 settings! {
     /// What can be set in the Tile World alone.
@@ -39,14 +23,11 @@ settings! {
         /// Whether agents can send and receive the commands of navigation. The chapter's cannot.
         commands: bool = false;
         /// What counts when time runs out: tiles brought nearer to "holes", or "agents" nearer to tiles (eq. 19.3).
-        progress: Progress = Progress::Holes;
+        progress: ProgressMeasure = ProgressMeasure::Holes;
     }
 }
 
-const TILE: u16 = FIRST_OWN_SENSOR;
-const HOLE: u16 = FIRST_OWN_SENSOR + 1;
-
-/// Every turn looks at every tile.
+/// The most tiles on a map, since every turn looks at every tile.
 const MAX_TILES: usize = 1000;
 
 const FORMAT: MapFormat = MapFormat {
@@ -57,16 +38,8 @@ const FORMAT: MapFormat = MapFormat {
         words: "`#` for walls, `.` for floor, `0` to `9` for starts, `T` for tiles and `O` for holes",
         check,
     },
-    place: |_, _| Err("is empty: mark starts with `0` to `9`, tiles with `T` and holes with `O`".to_owned()),
+    populate: |_, _| Err("is empty: mark starts with `0` to `9`, tiles with `T` and holes with `O`".to_owned()),
 };
-
-pub(crate) fn tiles(map: &Map) -> Vec<Cell> {
-    map.marked('t').collect()
-}
-
-fn holes(map: &Map) -> Vec<Cell> {
-    map.goals.iter().copied().chain(map.marked('o')).collect()
-}
 
 pub(crate) fn check(map: &Map) -> Option<String> {
     match (tiles(map).len(), holes(map).len()) {
@@ -77,12 +50,12 @@ pub(crate) fn check(map: &Map) -> Option<String> {
     }
 }
 
-/// `Tile`. A turn has an open hole, and so a tile, on which no agent can stand.
+/// The sensor `Tile`. It is never 0: while a hole is open there is a tile, and no agent stands on one.
 pub(crate) fn tile_sensor() -> Sensor {
     offset_sensor(Port::new(TILE, 0), 1.0)
 }
 
-/// `Hole`, which a deal can change within a turn.
+/// The sensor `Hole`. It is volatile, since a deal can change it within a turn.
 pub(crate) fn hole_sensor() -> Sensor {
     Sensor { volatile: true, ..offset_sensor(Port::new(HOLE, 0), 0.0) }
 }
@@ -116,40 +89,12 @@ pub(crate) fn metrics() -> Vec<Metric> {
 /// Each agent walks at the nearest tile, and so pushes it straight on.
 pub(crate) const BASELINES: &[(&str, &str)] = &[("greedy", "all: Tile")];
 
-/// The Tile World.
-pub struct Tiles {
-    spec: Spec,
-    grid: Grid,
-    progress: Progress,
-}
-
-impl Tiles {
-    /// Makes it from the `[world]` and `[channel]` tables of an experiment.
-    pub fn new(document: &mut Document) -> Result<Self> {
-        let own: TileSettings = document.read("world")?;
-        let grid = Grid::read(document, &FORMAT, 0)?;
-        let mut vocabulary = vocabulary(&grid);
-        add_messages(&mut vocabulary, grid.commands(), own.commands);
-        Ok(Self { spec: grid.spec(vocabulary, COMMAND_TOPICS, metrics(), BASELINES), grid, progress: own.progress })
-    }
-}
-
-impl ArenaWorld for Tiles {
-    type Arena<'a, L: Lanes> = arena::Pushers<L>;
-
-    fn spec(&self) -> &Spec {
-        &self.spec
-    }
-
-    fn shape(&self, episode: &Episode) -> usize {
-        self.grid.shape(episode)
-    }
-
-    fn scenery(&self, episode: &Episode) -> Vec<Shape> {
-        self.grid.scenery(episode)
-    }
-
-    fn arena<L: Lanes>(&self, lanes: L, episodes: &[Episode], options: RunOptions) -> Self::Arena<'_, L> {
-        arena::Pushers::new(Yard::new(lanes, &self.grid, self.progress, episodes, options))
-    }
+/// Makes the world from the `[world]` and `[channel]` tables of an experiment.
+fn build(document: &mut Document) -> Result<Box<dyn World>> {
+    let own: TileSettings = document.read("world")?;
+    let grid = Grid::read(document, &FORMAT, 0)?;
+    let mut vocabulary = vocabulary(&grid);
+    add_messages(&mut vocabulary, grid.commands(), own.commands);
+    let spec = grid.spec(vocabulary, COMMAND_TOPICS, metrics(), BASELINES);
+    Ok(GridWorld::boxed(spec, grid, Tiles(own.progress)))
 }

@@ -2,11 +2,11 @@
 
 use evoteam_core::strategy::Delivery;
 
-use super::beliefs::{Beliefs, Marks};
-use super::cave::{Cell, Spot, Walk};
+use super::beliefs::{Beliefs, RoomSets};
+use super::cave::{CaveCell, Location, Walk};
 use super::facts::{self, CARRIER_GOAL, CARRIER_ROOM, EMPTY_ROOM, GOLD, SAFE_ROOM, WUMPUS};
-use super::layout::Layout;
-use super::scene::{NEVER, Scene};
+use super::placement::Placement;
+use super::state::{CaveState, NEVER};
 
 const DROP_OFF: usize = 0;
 const SEARCH_ROUTE: [(i32, i32); 4] = [(5, 16), (5, 5), (16, 5), (16, 16)];
@@ -17,7 +17,7 @@ const PICK_UP_GOLD: usize = 1;
 const DROP_OFF_GOLD: usize = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Task {
+enum CarrierTask {
     Approach,
     Search,
     Fetch,
@@ -46,14 +46,14 @@ impl Piece {
 #[derive(Clone, Copy, Debug)]
 struct Peer {
     exploring: bool,
-    /// At first the drop-off, which nobody can claim.
+    /// The peer's goal room. At first it is the drop-off, which nobody can claim.
     room: usize,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Carrier {
     id: usize,
-    task: Task,
+    task: CarrierTask,
     goal_room: usize,
     pub holds_gold: bool,
     rooms: Beliefs,
@@ -64,170 +64,178 @@ pub struct Carrier {
 }
 
 impl Carrier {
-    pub fn reset(&mut self, id: usize, carriers: usize, scene: &mut Scene) {
-        (self.id, self.task, self.goal_room, self.holds_gold) = (id, Task::Idle, DROP_OFF, false);
-        self.rooms.reset(scene.cave.rooms());
-        self.rooms.mark(DROP_OFF, |marks| &mut marks.empty);
+    pub fn reset(&mut self, id: usize, carriers: usize, state: &mut CaveState) {
+        (self.id, self.task, self.goal_room, self.holds_gold) = (id, CarrierTask::Idle, DROP_OFF, false);
+        self.rooms.reset(state.cave.rooms());
+        self.rooms.mark(DROP_OFF, |sets| &mut sets.empty);
         self.claims.clear();
-        self.claims.resize(scene.cave.rooms(), 0);
+        self.claims.resize(state.cave.rooms(), 0);
         self.claims[DROP_OFF] = carriers as u16;
         self.pieces.clear();
-        self.pieces.resize(scene.layout.gold.len(), Piece::NeverKnown);
+        self.pieces.resize(state.placement.gold.len(), Piece::NeverKnown);
         self.peers.clear();
         self.peers.resize(carriers, Peer { exploring: true, room: DROP_OFF });
-        scene.courier.assume(id, CARRIER_GOAL, EXPLORE_ROOM);
+        state.courier.assume(id, CARRIER_GOAL, EXPLORE_ROOM);
     }
 
-    /// Takes a turn, and gives the next step in which it will do more than walk on, unless news comes.
-    pub fn turn(&mut self, step: u32, scene: &mut Scene) -> u32 {
-        let spot = scene.spot(self.id, step);
-        if let Some(room) = spot.room.filter(|&room| room != DROP_OFF) {
-            self.observe(room, spot.cell, step, scene);
+    /// Takes a turn, and gives the next step in which the agent does more than walk on, unless a fact arrives.
+    pub fn turn(&mut self, step: u32, state: &mut CaveState) -> u32 {
+        let location = state.location(self.id, step);
+        if let Some(room) = location.room.filter(|&room| room != DROP_OFF) {
+            self.observe(room, location.cell, step, state);
         }
         if self.has_lapsed() {
-            self.choose(&spot, scene);
+            self.choose(&location, state);
         }
-        scene.communicate(self.id, step, spot.cell, facts::carrier_states(spot.room.is_some(), self.holds_gold));
-        self.act(&spot, step, scene)
+        state.communicate(
+            self.id,
+            step,
+            location.cell,
+            facts::carrier_states(location.room.is_some(), self.holds_gold),
+        );
+        self.act(&location, step, state)
     }
 
-    fn observe(&mut self, room: usize, cell: Cell, step: u32, scene: &mut Scene) {
-        if scene.alive[room] {
-            if self.rooms.mark(room, |marks| &mut marks.danger) {
-                scene.courier.update(self.id, WUMPUS, room);
+    fn observe(&mut self, room: usize, cell: CaveCell, step: u32, state: &mut CaveState) {
+        if state.alive[room] {
+            if self.rooms.mark(room, |sets| &mut sets.danger) {
+                state.courier.update(self.id, WUMPUS, room);
             }
             return;
         }
-        self.rooms.mark(room, |marks| &mut marks.safe);
-        if self.task == Task::Approach && self.goal_room == room && !self.has_lapsed() {
-            self.task = Task::Search;
-            scene.searchers.join(room);
-            let route = SEARCH_ROUTE.map(|(x, y)| scene.cave.cell(room, x, y));
-            scene.bodies[self.id].set_out(Walk::new(cell, route, step), step);
-        } else if self.task == Task::Search && step == scene.bodies[self.id].walk.ends {
-            self.rooms.mark(room, |marks| &mut marks.searched);
-            self.forget_pieces(room, &scene.layout);
-            for piece in scene.layout.pieces(room).filter(|&piece| scene.lying[piece]) {
+        self.rooms.mark(room, |sets| &mut sets.safe);
+        if self.task == CarrierTask::Approach && self.goal_room == room && !self.has_lapsed() {
+            self.task = CarrierTask::Search;
+            state.searchers.join(room);
+            let route = SEARCH_ROUTE.map(|(x, y)| state.cave.cell(room, x, y));
+            state.agents[self.id].set_out(Walk::new(cell, route, step), step);
+        } else if self.task == CarrierTask::Search && step == state.agents[self.id].walk.ends {
+            self.rooms.mark(room, |sets| &mut sets.searched);
+            self.forget_pieces(room, &state.placement);
+            for piece in state.placement.pieces(room).filter(|&piece| state.lying[piece]) {
                 self.pieces[piece] = Piece::Found;
-                self.rooms.mark(room, |marks| &mut marks.gold);
+                self.rooms.mark(room, |sets| &mut sets.gold);
             }
         }
         if self.holds_gold {
-            for piece in scene.layout.pieces(room) {
+            for piece in state.placement.pieces(room) {
                 if self.pieces[piece] == Piece::Found {
                     self.pieces[piece] = Piece::Known;
-                    scene.courier.update(self.id, GOLD, piece);
+                    state.courier.update(self.id, GOLD, piece);
                 }
             }
         }
-        if self.rooms.has(room, |marks| marks.searched & !marks.gold) && self.rooms.mark(room, |marks| &mut marks.empty)
-        {
-            scene.courier.update(self.id, EMPTY_ROOM, room);
+        if self.rooms.has(room, |sets| sets.searched & !sets.gold) && self.rooms.mark(room, |sets| &mut sets.empty) {
+            state.courier.update(self.id, EMPTY_ROOM, room);
         }
     }
 
-    fn forget_pieces(&mut self, room: usize, layout: &Layout) {
-        if self.rooms.put(room, |marks| &mut marks.gold, false) {
-            let known = self.pieces[layout.pieces(room)].iter_mut().filter(|piece| piece.is_known());
+    fn forget_pieces(&mut self, room: usize, placement: &Placement) {
+        if self.rooms.put(room, |sets| &mut sets.gold, false) {
+            let known = self.pieces[placement.pieces(room)].iter_mut().filter(|piece| piece.is_known());
             known.for_each(|piece| *piece = Piece::Forgotten);
         }
     }
 
-    /// Whether it would choose another task. An idle carrier that would only choose to idle again has not lapsed.
+    /// Whether the carrier would choose another task. An idle one that would only idle again has not lapsed.
     #[inline(always)]
     fn has_lapsed(&self) -> bool {
         let (rooms, room) = (&self.rooms, self.goal_room);
         match self.task {
-            Task::Approach if rooms.has(room, Marks::unclaimed) => false,
-            Task::Approach => !rooms.has(room, Marks::candidates) || rooms.any(|marks| marks.gold | marks.unclaimed()),
-            Task::Search => rooms.has(room, |marks| marks.searched | marks.empty),
-            Task::Fetch => self.holds_gold || !rooms.has(room, |marks| marks.gold),
-            Task::Deliver => !self.holds_gold,
-            Task::Idle => rooms.any(|marks| marks.gold | marks.candidates()),
+            CarrierTask::Approach if rooms.has(room, RoomSets::unclaimed) => false,
+            CarrierTask::Approach => {
+                !rooms.has(room, RoomSets::candidates) || rooms.any(|sets| sets.gold | sets.unclaimed())
+            }
+            CarrierTask::Search => rooms.has(room, |sets| sets.searched | sets.empty),
+            CarrierTask::Fetch => self.holds_gold || !rooms.has(room, |sets| sets.gold),
+            CarrierTask::Deliver => !self.holds_gold,
+            CarrierTask::Idle => rooms.any(|sets| sets.gold | sets.candidates()),
         }
     }
 
-    fn choose(&mut self, spot: &Spot, scene: &mut Scene) {
-        if self.task == Task::Search {
-            scene.searchers.leave(self.goal_room);
+    fn choose(&mut self, location: &Location, state: &mut CaveState) {
+        if self.task == CarrierTask::Search {
+            state.searchers.leave(self.goal_room);
         }
-        let (cave, rooms) = (scene.cave, &self.rooms);
+        let (cave, rooms) = (state.cave, &self.rooms);
         let goal;
         (self.task, goal, self.goal_room) = if self.holds_gold {
-            (Task::Deliver, DROP_OFF_GOLD, DROP_OFF)
-        } else if let Some(room) = cave.nearest(spot, rooms.rooms(|marks| marks.gold)) {
-            (Task::Fetch, PICK_UP_GOLD, room)
+            (CarrierTask::Deliver, DROP_OFF_GOLD, DROP_OFF)
+        } else if let Some(room) = cave.nearest(location, rooms.rooms(|sets| sets.gold)) {
+            (CarrierTask::Fetch, PICK_UP_GOLD, room)
         } else {
-            let unclaimed = cave.nearest(spot, rooms.rooms(Marks::unclaimed));
-            match unclaimed.or_else(|| cave.nearest(spot, rooms.rooms(Marks::candidates))) {
-                Some(room) => (Task::Approach, EXPLORE_ROOM, room),
-                None => (Task::Idle, EXPLORE_ROOM, self.goal_room),
+            let unclaimed = cave.nearest(location, rooms.rooms(RoomSets::unclaimed));
+            match unclaimed.or_else(|| cave.nearest(location, rooms.rooms(RoomSets::candidates))) {
+                Some(room) => (CarrierTask::Approach, EXPLORE_ROOM, room),
+                None => (CarrierTask::Idle, EXPLORE_ROOM, self.goal_room),
             }
         };
-        scene.courier.update(self.id, CARRIER_GOAL, goal);
-        scene.courier.update(self.id, CARRIER_ROOM, self.goal_room);
+        state.courier.update(self.id, CARRIER_GOAL, goal);
+        state.courier.update(self.id, CARRIER_ROOM, self.goal_room);
     }
 
-    fn act(&mut self, spot: &Spot, step: u32, scene: &mut Scene) -> u32 {
-        let (cave, room) = (scene.cave, self.goal_room);
-        let body = &mut scene.bodies[self.id];
+    fn act(&mut self, location: &Location, step: u32, state: &mut CaveState) -> u32 {
+        let (cave, room) = (state.cave, self.goal_room);
+        let activity = &mut state.agents[self.id];
         let destination = match self.task {
-            Task::Search => return body.walk.ends,
-            Task::Idle => {
-                let lair = spot.room.filter(|&room| scene.alive[room]);
-                body.set_out(Walk::new(spot.cell, [lair.map_or(spot.cell, |room| cave.door(room)); 4], step), step);
+            CarrierTask::Search => return activity.walk.ends,
+            CarrierTask::Idle => {
+                let dangerous = location.room.filter(|&room| state.alive[room]);
+                activity.set_out(
+                    Walk::new(location.cell, [dangerous.map_or(location.cell, |room| cave.door(room)); 4], step),
+                    step,
+                );
                 return NEVER;
             }
-            Task::Deliver if spot.cell == cave.entry(room) => {
+            CarrierTask::Deliver if location.cell == cave.entry(room) => {
                 self.holds_gold = false;
-                body.drops += 1;
+                activity.drops += 1;
                 return step + 1;
             }
-            Task::Approach | Task::Deliver => cave.entry(room),
-            Task::Fetch => {
-                let from = if spot.room == Some(room) { spot.cell } else { cave.entry(room) };
-                let known = scene.layout.pieces(room).filter(|&piece| self.pieces[piece].is_known());
-                let piece = known.min_by_key(|&piece| from.moves_to(scene.layout.gold[piece].1));
+            CarrierTask::Approach | CarrierTask::Deliver => cave.entry(room),
+            CarrierTask::Fetch => {
+                let from = if location.room == Some(room) { location.cell } else { cave.entry(room) };
+                let known = state.placement.pieces(room).filter(|&piece| self.pieces[piece].is_known());
+                let piece = known.min_by_key(|&piece| from.moves_to(state.placement.gold[piece].1));
                 let piece = piece.expect("a fetch lapses when no piece is known");
-                if scene.layout.gold[piece].1 == spot.cell {
+                if state.placement.gold[piece].1 == location.cell {
                     self.pieces[piece] = Piece::Forgotten;
-                    let more = self.pieces[scene.layout.pieces(room)].iter().any(|piece| piece.is_known());
-                    self.rooms.put(room, |marks| &mut marks.gold, more);
-                    body.set_out(Walk::stay(spot.cell, step), step);
-                    self.holds_gold = scene.pick_up(self.id, piece);
+                    let more = self.pieces[state.placement.pieces(room)].iter().any(|piece| piece.is_known());
+                    self.rooms.put(room, |sets| &mut sets.gold, more);
+                    activity.set_out(Walk::stay(location.cell, step), step);
+                    self.holds_gold = state.pick_up(self.id, piece);
                     return step + 1;
                 }
-                scene.layout.gold[piece].1
+                state.placement.gold[piece].1
             }
         };
-        body.set_out(Walk::new(spot.cell, cave.route(spot, room, destination), step), step);
-        body.walk.ends
+        activity.set_out(Walk::new(location.cell, cave.route(location, room, destination), step), step);
+        activity.walk.ends
     }
 
-    /// Takes news in, and says whether it may change what the carrier does in its next turn.
-    pub fn hear(&mut self, news: &Delivery<usize>, layout: &Layout) -> bool {
-        match news.fact {
-            CARRIER_GOAL => {
-                self.note(news.from, Peer { exploring: news.value == EXPLORE_ROOM, ..self.peers[news.from] })
-            }
-            CARRIER_ROOM => self.note(news.from, Peer { room: news.value, ..self.peers[news.from] }),
-            GOLD if self.pieces[news.value] == Piece::NeverKnown => {
-                let room = layout.gold[news.value].0;
-                self.rooms.mark(room, |marks| &mut marks.searched);
-                if !self.rooms.has(room, |marks| marks.empty) {
-                    self.pieces[news.value] = Piece::Known;
-                    self.rooms.mark(room, |marks| &mut marks.gold);
+    /// Receives a fact, and says whether it may change what the carrier does in its next turn.
+    pub fn hear(&mut self, delivery: &Delivery<usize>, placement: &Placement) -> bool {
+        match delivery.fact {
+            CARRIER_GOAL => self
+                .note(delivery.from, Peer { exploring: delivery.value == EXPLORE_ROOM, ..self.peers[delivery.from] }),
+            CARRIER_ROOM => self.note(delivery.from, Peer { room: delivery.value, ..self.peers[delivery.from] }),
+            GOLD if self.pieces[delivery.value] == Piece::NeverKnown => {
+                let room = placement.gold[delivery.value].0;
+                self.rooms.mark(room, |sets| &mut sets.searched);
+                if !self.rooms.has(room, |sets| sets.empty) {
+                    self.pieces[delivery.value] = Piece::Known;
+                    self.rooms.mark(room, |sets| &mut sets.gold);
                 }
                 if room == self.goal_room {
                     return true;
                 }
             }
-            WUMPUS => _ = self.rooms.mark(news.value, |marks| &mut marks.danger),
+            WUMPUS => _ = self.rooms.mark(delivery.value, |sets| &mut sets.danger),
             EMPTY_ROOM => {
-                self.rooms.mark(news.value, |marks| &mut marks.empty);
-                self.forget_pieces(news.value, layout);
+                self.rooms.mark(delivery.value, |sets| &mut sets.empty);
+                self.forget_pieces(delivery.value, placement);
             }
-            SAFE_ROOM => _ = self.rooms.mark(news.value, |marks| &mut marks.safe),
+            SAFE_ROOM => _ = self.rooms.mark(delivery.value, |sets| &mut sets.safe),
             _ => return false,
         }
         self.has_lapsed()
@@ -238,7 +246,7 @@ impl Carrier {
         self.claims[before.room] -= u16::from(before.exploring);
         self.claims[peer.room] += u16::from(peer.exploring);
         for room in [before.room, peer.room] {
-            self.rooms.put(room, |marks| &mut marks.claimed, self.claims[room] > 0);
+            self.rooms.put(room, |sets| &mut sets.claimed, self.claims[room] > 0);
         }
     }
 }

@@ -5,18 +5,18 @@ pub const SIDE: i32 = 22;
 /// From one room to the next.
 const PITCH: i32 = 30;
 /// The top-left cell of the first lot.
-const ORIGIN: Cell = Cell { x: 14, y: 29 };
+const ORIGIN: CaveCell = CaveCell { x: 14, y: 29 };
 
 /// A cell, with y down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Cell {
-    /// Its column.
+pub struct CaveCell {
+    /// The column.
     pub x: i32,
-    /// Its row.
+    /// The row.
     pub y: i32,
 }
 
-impl Cell {
+impl CaveCell {
     pub(super) fn shifted(self, x: i32, y: i32) -> Self {
         Self { x: self.x + x, y: self.y + y }
     }
@@ -32,7 +32,7 @@ impl Cell {
 }
 
 /// The cells that a walk leads through in turn, going vertically and then horizontally to each. They may repeat.
-pub type Route = [Cell; 4];
+pub type Route = [CaveCell; 4];
 
 /// The walls. Room 0 is the drop-off, and the others follow in reading order.
 #[derive(Clone, Debug)]
@@ -40,25 +40,25 @@ pub struct Cave {
     pub width: i32,
     pub height: i32,
     /// The top-left cell of each room.
-    corners: Vec<Cell>,
+    corners: Vec<CaveCell>,
     /// The rooms of each column, from the top.
     columns: Vec<Vec<usize>>,
 }
 
 /// A cell, with what lies around it.
 #[derive(Clone, Copy, Debug)]
-pub struct Spot {
-    pub cell: Cell,
-    /// The room that it is in.
+pub struct Location {
+    pub cell: CaveCell,
+    /// The room that the cell is in.
     pub room: Option<usize>,
-    /// The room that it is in, or in whose door it is.
+    /// The room that the cell is in, or whose door it is.
     behind_wall: Option<usize>,
     /// The first cell beyond that door, or else the cell itself.
-    outside: Cell,
+    outside: CaveCell,
     /// The first and last row that can be reached from `outside` in a straight line.
     clear: (i32, i32),
     /// The nearest columns to the left and right that no wall crosses.
-    lanes: (i32, i32),
+    open_columns: (i32, i32),
 }
 
 impl Cave {
@@ -81,63 +81,69 @@ impl Cave {
     }
 
     /// A cell of a room, counted from its top left.
-    pub fn cell(&self, room: usize, x: i32, y: i32) -> Cell {
+    pub fn cell(&self, room: usize, x: i32, y: i32) -> CaveCell {
         self.corners[room].shifted(x, y)
     }
 
     /// The cell just inside a room's door.
-    pub fn entry(&self, room: usize) -> Cell {
+    pub fn entry(&self, room: usize) -> CaveCell {
         self.cell(room, SIDE / 2, SIDE - 1)
     }
 
-    pub fn door(&self, room: usize) -> Cell {
+    pub fn door(&self, room: usize) -> CaveCell {
         self.cell(room, SIDE / 2, SIDE)
     }
 
     /// The cell just outside a room's door.
-    fn porch(&self, room: usize) -> Cell {
+    fn outside_door(&self, room: usize) -> CaveCell {
         self.cell(room, SIDE / 2, SIDE + 1)
     }
 
     /// Whether a cell is a door, or outside all walls.
-    pub fn is_hallway(&self, cell: Cell) -> bool {
-        let spot = self.spot(cell);
-        spot.behind_wall.map_or(cell.y <= spot.clear.1, |room| cell == self.door(room))
+    pub fn is_hallway(&self, cell: CaveCell) -> bool {
+        let location = self.location(cell);
+        location.behind_wall.map_or(cell.y <= location.clear.1, |room| cell == self.door(room))
     }
 
     #[inline]
-    pub fn spot(&self, cell: Cell) -> Spot {
-        let mut spot =
-            Spot { cell, room: None, behind_wall: None, outside: cell, clear: (0, self.height), lanes: (0, 0) };
+    pub fn location(&self, cell: CaveCell) -> Location {
+        let mut location = Location {
+            cell,
+            room: None,
+            behind_wall: None,
+            outside: cell,
+            clear: (0, self.height),
+            open_columns: (0, 0),
+        };
         // Left of the first wall this wraps, to far beyond the last column.
         let from_wall = (cell.x - (ORIGIN.x - 1)).cast_unsigned();
         let (column, within) = (from_wall / PITCH as u32, (from_wall % PITCH as u32) as i32);
-        let Some(rooms) = self.columns.get(column as usize).filter(|_| within < SIDE + 2) else { return spot };
-        spot.lanes = (cell.x - within - 1, cell.x - within + SIDE + 2);
+        let Some(rooms) = self.columns.get(column as usize).filter(|_| within < SIDE + 2) else { return location };
+        location.open_columns = (cell.x - within - 1, cell.x - within + SIDE + 2);
         let above = rooms.len().min(((cell.y - ORIGIN.y + PITCH) / PITCH) as usize);
         if let Some(&below) = rooms.get(above) {
-            spot.clear.1 = self.corners[below].y - 2;
+            location.clear.1 = self.corners[below].y - 2;
         }
         if let Some(&room) = rooms[..above].last() {
-            let porch = self.porch(room);
-            spot.clear.0 = porch.y;
-            if cell.y < porch.y {
-                (spot.behind_wall, spot.outside) = (Some(room), porch);
-                spot.room = (cell.y < porch.y - 1).then_some(room);
+            let outside_door = self.outside_door(room);
+            location.clear.0 = outside_door.y;
+            if cell.y < outside_door.y {
+                (location.behind_wall, location.outside) = (Some(room), outside_door);
+                location.room = (cell.y < outside_door.y - 1).then_some(room);
             }
         }
-        spot
+        location
     }
 
     /// The nearest of some rooms by path. Ties go to the lowest number.
     #[inline]
-    pub fn nearest(&self, from: &Spot, rooms: impl Iterator<Item = usize>) -> Option<usize> {
-        let (outside, (left, right)) = (from.outside, from.lanes);
+    pub fn nearest(&self, from: &Location, rooms: impl Iterator<Item = usize>) -> Option<usize> {
+        let (outside, (left, right)) = (from.outside, from.open_columns);
         let rank = |room: usize| {
-            let porch = self.porch(room);
-            let blocked = (porch.y < from.clear.0) | (porch.y > from.clear.1);
-            let detour = (outside.x.min(porch.x) - left).min(right - outside.x.max(porch.x)).max(0);
-            let moves = outside.moves_to(porch) + 2 * detour * i32::from(blocked) + 1;
+            let outside_door = self.outside_door(room);
+            let blocked = (outside_door.y < from.clear.0) | (outside_door.y > from.clear.1);
+            let detour = (outside.x.min(outside_door.x) - left).min(right - outside.x.max(outside_door.x)).max(0);
+            let moves = outside.moves_to(outside_door) + 2 * detour * i32::from(blocked) + 1;
             (moves * i32::from(from.behind_wall != Some(room))) << 16 | room as i32
         };
         let least = rooms.map(rank).fold(i32::MAX, i32::min);
@@ -146,31 +152,31 @@ impl Cave {
 
     /// The path to a cell of a room: the shortest to its entry, with ties going up, down, right, left, and on from there.
     #[inline]
-    pub fn route(&self, from: &Spot, room: usize, to: Cell) -> Route {
+    pub fn route(&self, from: &Location, room: usize, to: CaveCell) -> Route {
         if from.behind_wall == Some(room) {
             return [to; 4];
         }
-        let porch = self.porch(room);
-        [from.room.map_or(from.cell, |own| self.entry(own)), from.turn_towards(porch), porch, to]
+        let outside_door = self.outside_door(room);
+        [from.room.map_or(from.cell, |own| self.entry(own)), from.turn_towards(outside_door), outside_door, to]
     }
 }
 
-impl Spot {
-    /// Where the path to a porch rounds the walls that are in the way. If none is, that is the porch.
+impl Location {
+    /// Where the path to the cell outside a door rounds the walls in the way. With none in the way, it is that cell.
     #[inline]
-    fn turn_towards(&self, porch: Cell) -> Cell {
-        let y = porch.y.max(self.clear.0).min(self.clear.1);
-        let (left, right) = self.lanes;
-        let lane = if self.outside.x + porch.x.max(left).min(right) >= left + right { right } else { left };
-        Cell { x: if y == porch.y { porch.x } else { lane }, y }
+    fn turn_towards(&self, outside_door: CaveCell) -> CaveCell {
+        let y = outside_door.y.max(self.clear.0).min(self.clear.1);
+        let (left, right) = self.open_columns;
+        let column = if self.outside.x + outside_door.x.max(left).min(right) >= left + right { right } else { left };
+        CaveCell { x: if y == outside_door.y { outside_door.x } else { column }, y }
     }
 }
 
 /// An agent's moves, one a step, from which its cell in any step follows.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Walk {
-    /// Its start and its route, each cell with the moves that it takes to get there.
-    stops: [(Cell, i32); 5],
+    /// The start and the route, each cell with the moves that it takes to get there.
+    stops: [(CaveCell, i32); 5],
     /// The step of the first move.
     begins: u32,
     /// The step after the last move.
@@ -178,9 +184,9 @@ pub struct Walk {
 }
 
 impl Walk {
-    /// Makes its first move in `step`.
+    /// A walk whose first move is in `step`.
     #[inline]
-    pub fn new(from: Cell, route: Route, step: u32) -> Self {
+    pub fn new(from: CaveCell, route: Route, step: u32) -> Self {
         let mut stops = [(from, 0); 5];
         for (leg, to) in route.into_iter().enumerate() {
             stops[leg + 1] = (to, stops[leg].1 + stops[leg].0.moves_to(to));
@@ -188,8 +194,8 @@ impl Walk {
         Self { stops, begins: step, ends: step + stops[4].1 as u32 }
     }
 
-    /// Stands still from `step` on.
-    pub fn stay(at: Cell, step: u32) -> Self {
+    /// A walk that stands still from `step` on.
+    pub fn stay(at: CaveCell, step: u32) -> Self {
         Self { stops: [(at, 0); 5], begins: step, ends: step }
     }
 
@@ -201,7 +207,7 @@ impl Walk {
 
     /// The cell before the turn in `step`.
     #[inline]
-    pub fn cell_before(&self, step: u32) -> Cell {
+    pub fn cell_before(&self, step: u32) -> CaveCell {
         let moves = self.moves_before(step) as i32;
         let leg: usize = self.stops[1..4].iter().map(|stop| usize::from(stop.1 <= moves)).sum();
         let ((from, before), (to, _)) = (self.stops[leg], self.stops[leg + 1]);

@@ -1,8 +1,7 @@
 //! The paper's information instances and agent states, and the strategies that it compares.
 
-use evoteam_core::Baseline;
 use evoteam_core::strategy::{Fact, Facts, Kind, Role, Row, States, Strategy, Timing};
-use evoteam_core::{Result, Source};
+use evoteam_core::{Baseline, Result, Source};
 
 const CARRIER: usize = 0;
 const FIGHTER: usize = 1;
@@ -30,8 +29,8 @@ const FIGHTER_STATES: [&str; 2] = ["in_hallway", "in_room"];
 
 /// Which of [`CARRIER_STATES`] hold.
 pub fn carrier_states(in_room: bool, with_gold: bool) -> States {
-    let (place, load) = (3 * u32::from(in_room), u32::from(with_gold));
-    1 << (place + load) | 1 << (place + 2) | 1 << (6 + load)
+    let (first, load) = (3 * u32::from(in_room), u32::from(with_gold));
+    1 << (first + load) | 1 << (first + 2) | 1 << (6 + load)
 }
 
 /// Which of [`FIGHTER_STATES`] holds.

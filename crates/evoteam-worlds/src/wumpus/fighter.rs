@@ -2,10 +2,10 @@
 
 use evoteam_core::strategy::Delivery;
 
-use super::beliefs::{Beliefs, Marks};
-use super::cave::{Cell, Spot, Walk};
+use super::beliefs::{Beliefs, RoomSets};
+use super::cave::{CaveCell, Location, Walk};
 use super::facts::{self, FIGHTER_GOAL, FIGHTER_ROOM, SAFE_ROOM, WUMPUS};
-use super::scene::{NEVER, Scene};
+use super::state::{CaveState, NEVER};
 
 // The values of the fact `fighter_goal`.
 const LOOK_FOR_WUMPUS: usize = 0;
@@ -15,76 +15,76 @@ const KILL_WUMPUS: usize = 1;
 pub struct Fighter {
     id: usize,
     rooms: Beliefs,
-    /// The room of the wumpus that it is after.
+    /// The room of the wumpus that the fighter is after.
     target: Option<usize>,
-    /// The room of a kill in its last turn.
+    /// The room of a kill in the fighter's last turn.
     to_report: Option<usize>,
 }
 
 impl Fighter {
-    pub fn reset(&mut self, id: usize, scene: &mut Scene) {
+    pub fn reset(&mut self, id: usize, state: &mut CaveState) {
         (self.id, self.target, self.to_report) = (id, None, None);
-        self.rooms.reset(scene.cave.rooms());
-        scene.courier.assume(id, FIGHTER_GOAL, LOOK_FOR_WUMPUS);
+        self.rooms.reset(state.cave.rooms());
+        state.courier.assume(id, FIGHTER_GOAL, LOOK_FOR_WUMPUS);
     }
 
-    /// Takes a turn, and gives the next step in which it will do more than walk on, unless news comes.
-    pub fn turn(&mut self, step: u32, scene: &mut Scene) -> u32 {
-        let spot = scene.spot(self.id, step);
+    /// Takes a turn, and gives the next step in which the agent does more than walk on, unless a fact arrives.
+    pub fn turn(&mut self, step: u32, state: &mut CaveState) -> u32 {
+        let location = state.location(self.id, step);
         if let Some(room) = self.to_report.take() {
-            scene.courier.update(self.id, SAFE_ROOM, room);
+            state.courier.update(self.id, SAFE_ROOM, room);
         }
-        let prey = self.choose(&spot, scene);
-        self.aim(prey.map(|(room, _)| room), scene);
-        scene.communicate(self.id, step, spot.cell, facts::fighter_states(spot.room.is_some()));
+        let prey = self.choose(&location, state);
+        self.aim(prey.map(|(room, _)| room), state);
+        state.communicate(self.id, step, location.cell, facts::fighter_states(location.room.is_some()));
 
-        let body = &mut scene.bodies[self.id];
-        body.set_out(Walk::stay(spot.cell, step), step);
+        let activity = &mut state.agents[self.id];
+        activity.set_out(Walk::stay(location.cell, step), step);
         let Some((room, wumpus)) = prey else { return NEVER };
-        if spot.cell.moves_to(wumpus) <= 1 {
-            (scene.alive[room], self.to_report) = (false, Some(room));
-            self.rooms.mark(room, |marks| &mut marks.safe);
-            body.kills += 1;
+        if location.cell.moves_to(wumpus) <= 1 {
+            (state.alive[room], self.to_report) = (false, Some(room));
+            self.rooms.mark(room, |sets| &mut sets.safe);
+            activity.kills += 1;
             return step + 1;
         }
-        body.walk = Walk::new(spot.cell, scene.cave.route(&spot, room, wumpus), step);
+        activity.walk = Walk::new(location.cell, state.cave.route(&location, room, wumpus), step);
         // It shoots from the cell before the wumpus.
-        body.walk.ends - 1
+        activity.walk.ends - 1
     }
 
     /// The room and cell of the nearest wumpus that it does not know to be dead.
-    fn choose(&mut self, spot: &Spot, scene: &Scene) -> Option<(usize, Cell)> {
+    fn choose(&mut self, location: &Location, state: &CaveState) -> Option<(usize, CaveCell)> {
         loop {
-            let room = scene.cave.nearest(spot, self.rooms.rooms(Marks::threatened))?;
-            let wumpus = scene.layout.wumpuses[room]?;
-            if scene.alive[room] || spot.cell.moves_to(wumpus) > 1 {
+            let room = state.cave.nearest(location, self.rooms.rooms(RoomSets::threatened))?;
+            let wumpus = state.placement.wumpuses[room]?;
+            if state.alive[room] || location.cell.moves_to(wumpus) > 1 {
                 return Some((room, wumpus));
             }
-            self.rooms.mark(room, |marks| &mut marks.safe);
+            self.rooms.mark(room, |sets| &mut sets.safe);
         }
     }
 
-    fn aim(&mut self, target: Option<usize>, scene: &mut Scene) {
+    fn aim(&mut self, target: Option<usize>, state: &mut CaveState) {
         if target == self.target {
             return;
         }
         if let Some(room) = std::mem::replace(&mut self.target, target) {
-            scene.hunters.leave(room);
+            state.hunters.leave(room);
         }
-        scene.courier.update(self.id, FIGHTER_GOAL, if target.is_some() { KILL_WUMPUS } else { LOOK_FOR_WUMPUS });
+        state.courier.update(self.id, FIGHTER_GOAL, if target.is_some() { KILL_WUMPUS } else { LOOK_FOR_WUMPUS });
         if let Some(room) = target {
-            scene.hunters.join(room);
-            scene.courier.update(self.id, FIGHTER_ROOM, room);
+            state.hunters.join(room);
+            state.courier.update(self.id, FIGHTER_ROOM, room);
         }
     }
 
-    /// Takes news in, and says whether it may change what the fighter does in its next turn.
-    pub fn hear(&mut self, news: &Delivery<usize>) -> bool {
-        match news.fact {
-            WUMPUS => self.rooms.mark(news.value, |marks| &mut marks.danger),
+    /// Receives a fact, and says whether it may change what the fighter does in its next turn.
+    pub fn hear(&mut self, delivery: &Delivery<usize>) -> bool {
+        match delivery.fact {
+            WUMPUS => self.rooms.mark(delivery.value, |sets| &mut sets.danger),
             SAFE_ROOM => {
-                self.rooms.mark(news.value, |marks| &mut marks.safe);
-                self.target == Some(news.value)
+                self.rooms.mark(delivery.value, |sets| &mut sets.safe);
+                self.target == Some(delivery.value)
             }
             _ => false,
         }

@@ -1,82 +1,54 @@
 //! The Wumpus World of Althnian and Agah: behaviour is fixed, and a strategy says who tells whom. See `docs/worlds`.
 
-mod agenda;
 mod beliefs;
 mod carrier;
 mod cave;
+mod episode;
 mod facts;
 mod fighter;
-mod hunt;
-mod layout;
-mod picture;
-mod scene;
+mod placement;
+mod settings;
+mod state;
+mod trace;
+mod turn_queue;
 
-use evoteam_core::RunOptions;
-use evoteam_core::comm::Channel;
+use evoteam_core::comm::{Channel, Radio};
 use evoteam_core::settings::Document;
-use evoteam_core::strategy::Facts;
+use evoteam_core::strategy::Courier;
 use evoteam_core::trace::Trace;
-use evoteam_core::{Design, Episode, Interrupt, Job, Metrics, Result, Spec, World, settings};
+use evoteam_core::{Design, Episode, Interrupt, Job, Metrics, Result, RunOptions, Spec, World, WorldKind};
 
 use cave::Cave;
-pub use cave::Cell;
-use evoteam_core::WorldKind;
-use hunt::Hunt;
-pub use layout::Layout;
+pub use cave::CaveCell;
+use episode::EpisodeRunner;
+pub use placement::Placement;
+pub use settings::WumpusSettings;
 
-/// Its line in the registry.
+/// This world's entry in the registry.
 pub const KIND: WorldKind = WorldKind {
     name: "wumpus",
     about: "Carriers fetch gold while fighters kill wumpuses; only their messages evolve (Althnian and Agah)",
     build: |document| Ok(Box::new(Wumpus::new(document)?)),
 };
 
-settings! {
-    /// What can be set in the Wumpus World.
-    pub struct WumpusSettings {
-        /// The agents that search rooms and carry gold.
-        carriers: usize = 5, in 1..=1000;
-        /// The agents that kill wumpuses.
-        fighters: usize = 3, in 1..=1000;
-        /// The rooms, the drop-off among them. The grid grows to hold them.
-        rooms: usize = 12, in 2..=2000;
-        /// The wumpuses, at most one in each room but the drop-off.
-        wumpuses: usize = 5, in 0..=1999;
-        /// The pieces of gold.
-        gold: usize = 10, in 1..=10_000;
-        /// The step after which an episode is unfinished.
-        steps: u32 = 2000, in 1..=1_000_000;
-        /// The energy of a move.
-        move_cost: f64 = 1.0, in 0.0..=1e9;
-        /// The energy of a pick-up, even one that fails.
-        pickup_cost: f64 = 1.0, in 0.0..=1e9;
-        /// The energy of dropping gold off.
-        drop_cost: f64 = 1.0, in 0.0..=1e9;
-        /// The energy of a shot.
-        shoot_cost: f64 = 1.0, in 0.0..=1e9;
-        /// The energy of a message to one recipient.
-        message_cost: f64 = 1.0, in 0.0..=1e9;
-    }
-}
-
 /// The Wumpus World.
 pub struct Wumpus {
     spec: Spec,
-    facts: Facts,
     settings: WumpusSettings,
     channel: Channel,
     cave: Cave,
 }
 
 impl Wumpus {
-    /// Makes it from the `[world]` and `[channel]` tables of an experiment.
+    /// Makes the world from the `[world]` and `[channel]` tables of an experiment.
     pub fn new(document: &mut Document) -> Result<Self> {
         let settings: WumpusSettings = document.read("world")?;
         let channel = Channel::read(document)?;
         let others = settings.rooms - 1;
-        for (key, count, most) in
-            [("world.wumpuses", settings.wumpuses, others), ("world.gold", settings.gold, others * layout::ROOM_CELLS)]
-        {
+        for (key, count, most) in [
+            ("world.wumpuses", settings.wumpuses, others),
+            ("world.gold", settings.gold, others * placement::ROOM_CELLS),
+        ] {
             if count > most {
                 let rooms = settings.rooms;
                 return Err(
@@ -87,23 +59,28 @@ impl Wumpus {
         let facts = facts::declare(settings.carriers, settings.fighters);
         let spec = Spec {
             agents: facts.agents.len(),
-            facts: facts.clone(),
             topics: facts.topics(),
-            metrics: hunt::metrics(),
+            metrics: episode::metrics(),
             maps: vec!["cave".to_owned()],
             training_maps: 0..1,
             test_maps: 0..1,
             baselines: facts::baselines(&facts)?,
+            facts,
             ..Spec::default()
         };
-        Ok(Self { spec, facts, cave: Cave::new(settings.rooms), settings, channel })
+        Ok(Self { spec, cave: Cave::new(settings.rooms), settings, channel })
+    }
+
+    fn runner(&self, design: &Design, record: bool) -> EpisodeRunner<'_> {
+        let radio = Radio::new(self.channel, self.spec.agents, record);
+        EpisodeRunner::new(&self.cave, &self.settings, Courier::new(&self.spec.facts, &design.strategy, radio))
     }
 
     /// How an episode starts.
-    pub fn layout(&self, episode: Episode) -> Layout {
-        let mut layout = Layout::default();
-        layout.draw(&self.cave, &self.settings, episode.layout);
-        layout
+    pub fn placement(&self, episode: Episode) -> Placement {
+        let mut placement = Placement::default();
+        placement.draw(&self.cave, &self.settings, episode.layout);
+        placement
     }
 }
 
@@ -114,12 +91,12 @@ impl World for Wumpus {
 
     fn run(&self, jobs: &[Job], _: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
         let run = |job: &Job| {
-            let mut hunt = Hunt::new(self, &job.design, false);
+            let mut runner = self.runner(&job.design, false);
             let mut metrics = Metrics::new(job.episodes.len(), self.spec.metrics.len());
             for (number, &episode) in job.episodes.iter().enumerate() {
-                hunt.reset(episode);
-                hunt.run_through(self.settings.steps, interrupt)?;
-                metrics.row_mut(number).copy_from_slice(&hunt.measure());
+                runner.reset(episode);
+                runner.run_through(self.settings.steps, interrupt)?;
+                metrics.row_mut(number).copy_from_slice(&runner.measure());
             }
             Ok(metrics)
         };
@@ -127,6 +104,6 @@ impl World for Wumpus {
     }
 
     fn trace(&self, design: &Design, episode: Episode, _: &Interrupt) -> Result<Trace> {
-        picture::trace(&mut Hunt::new(self, design, true), episode, self.settings.steps)
+        trace::trace(&mut self.runner(design, true), episode, self.settings.steps)
     }
 }

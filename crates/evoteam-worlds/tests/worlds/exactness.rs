@@ -27,7 +27,7 @@ fn random_rules(rng: &mut Rng, world: &'static str, round: u64, agents: usize) -
     rules
 }
 
-/// The same rules as an experiment's TOML, which ends inside the `[world]` table.
+/// These rules as an experiment's TOML, which ends inside the `[world]` table.
 fn toml(rules: &Rules) -> String {
     let Rules { steps, loss, delay, range, budget, .. } = rules;
     let addressing = if rules.by_number { "number" } else { "nearness" };

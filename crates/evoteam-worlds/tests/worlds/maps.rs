@@ -44,6 +44,7 @@ fn every_cell_of_a_spreadsheet_counts() {
         ("0\t\t#\t\n\t\t\t\n\t#\t\ta", "0.#./..../.#.a"),
         ("0;;#\n;;\n;#;a\n", "0.#/.../.#a"),
         ("0,,\n,,\n,,a", "0../.../..a"),
+        (".,,,,\n,,,,\n,#,#,#,\n,,,,\n,,,,.", "...../...../.###./...../....."),
         ("0, ,a\n.,.,.", "0.a/..."),
         ("\"0\",\"\",\"#\"\n\"\",\".\",\"a\"", "0.#/..a"),
         ("\"0\";\".\";\"a\"", "0.a"),
@@ -148,6 +149,8 @@ fn a_scenario_counts_rows_from_the_top() {
     let quoted = world("\"0\",\"a.map\",\"5\",\"3\",\"4\",\"0\",\"4\",\"2\",\"2\"").unwrap();
     assert_eq!(measure(&*quoted, "all: [0,-1]", "steps", 1), [2.0]);
     assert_refused(world("0\ta.map\t5\t3\t1\t1\t0\t0\t2\n"), "is a wall of a.map");
+    let halls = [("a.scen", "version 1\n0 a.map 3 2 0 0 2 0 2"), ("a.map", ".@.\n\n...")];
+    assert_refused(build("navigation", "world.maps = 'a.scen'", &halls), "holds several maps");
     assert_refused(world("0\tb.map\t5\t3\t0\t0\t0\t2\t2\n"), "no `b.map` beside");
 }
 

@@ -13,7 +13,7 @@ pub fn build(world: &str, toml: &str, files: &[(&str, &str)]) -> Result<Box<dyn 
     read(world, toml, files).map(|(world, _)| world)
 }
 
-/// The same, with the document that it was read from.
+/// A world, with the document that it was read from.
 pub fn read(world: &str, toml: &str, files: &[(&str, &str)]) -> Result<(Box<dyn World>, Document)> {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {

@@ -3,7 +3,7 @@
 use clap::Args;
 use evoteam_core::Result;
 use evoteam_search::METHODS;
-use evoteam_worlds::grid::Atlas;
+use evoteam_worlds::grid::GridMaps;
 
 use super::shared::{Overrides, print};
 use crate::built_in::worlds;
@@ -24,7 +24,7 @@ impl List {
             section("Experiments", EXPERIMENTS.iter().map(|it| (it.name, it.about)).collect()),
             section("Worlds (world.name)", worlds().map(|it| (it.name, it.about)).collect()),
             section("Searches (search.method)", METHODS.iter().map(|it| (it.name, it.about)).collect()),
-            format!("Maps (world.maps)\n  {}\n", Atlas::built_in().collect::<Vec<_>>().join(", ")),
+            format!("Maps (world.maps)\n  {}\n", GridMaps::built_in().collect::<Vec<_>>().join(", ")),
         ];
         print(sections.concat())
     }

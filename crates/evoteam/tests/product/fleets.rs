@@ -75,6 +75,11 @@ fn the_episodes_of_all_threads_fit_the_memory_limit() {
 fn a_fleet_beyond_the_memory_limit_is_an_error() {
     let output = eval_under_limit("-v 4194304", 400, "--threads 1");
     crate::assert_fails(output, 1, &["16000 agents on 160000 cells", "world.agents"]);
+    // The fields alone fit these limits, but not beside the stacks, the allocator's slack and the code.
+    for limit in ["-v 2200000", "-v 2300000", "-v 2500000", "-d 2200000"] {
+        let output = eval_under_limit(limit, 256, "--set world.steps=1 --threads 2");
+        crate::assert_fails(output, 1, &["6553 agents on 65536 cells", "world.agents"]);
+    }
 }
 
 #[test]

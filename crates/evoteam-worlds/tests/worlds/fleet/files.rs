@@ -28,6 +28,21 @@ fn every_format_gives_the_same_episodes() {
 }
 
 #[test]
+fn a_map_file_without_a_header_may_hold_several_maps_and_name_them() {
+    let (first, second) = ("....\n.@@.\n....\n", "....\n.@..\n....\n");
+    let names = |text: &str| open("", "halls.map", text).unwrap().spec().maps.clone();
+    assert_eq!(names(&format!("{first}\n{second}")), ["halls 1", "halls 2"]);
+    assert_eq!(names(&format!("; east\n{first}; west\n{second}")), ["east", "west"]);
+    assert_eq!(names(&format!("\n{first}\n")), ["halls"]);
+    assert_eq!(names(&format!("; a remark\n{MOVINGAI}")), ["halls"]);
+
+    let run = |name, text: &str| measure(&*open("agents = 3", name, text).unwrap(), TEAM, "throughput", 4);
+    let both = format!("{first}\n{second}");
+    assert_eq!(run("halls.map", &both), run("halls.txt", &both.replace('@', "#")));
+    assert_refused(open("", "halls.map", ". @ .\n. . ."), "put nothing between cells");
+}
+
+#[test]
 fn a_scenario_places_its_first_agents() {
     let scenario = "version 1\n0\troom.map\t5\t3\t0\t0\t4\t0\t4.8\n0\troom.map\t5\t3\t4\t2\t2\t2\t2\n";
     let cost = |agents| {

@@ -6,7 +6,7 @@ mod rules;
 
 use evoteam_core::settings::Document;
 use evoteam_core::{Design, Episode, Source};
-use evoteam_worlds::fleet::{Fleet, Place, Planner, Simulator};
+use evoteam_worlds::fleet::{Fleet, Planner, Position, Simulator};
 
 use crate::trial;
 
@@ -23,10 +23,10 @@ fn episode(map: u32, seed: u32) -> Episode {
 }
 
 fn planner(world: &Fleet, team: &str, simulator: &Simulator) -> Planner {
-    let policy = world.policy(&Design::from(trial::team(world, team).unwrap()), trial::options()).unwrap();
-    Planner::new(policy, simulator.site().clone(), simulator.cells().len(), 1)
+    let program = world.program(&Design::from(trial::team(world, team).unwrap()), trial::options()).unwrap();
+    Planner::new(program, simulator.map().clone(), simulator.cells().len(), 1)
 }
 
-fn places(simulator: &Simulator, cells: &[u32]) -> Vec<Place> {
-    cells.iter().map(|&cell| simulator.site().place(cell)).collect()
+fn positions(simulator: &Simulator, cells: &[u32]) -> Vec<Position> {
+    cells.iter().map(|&cell| simulator.graph().position(cell)).collect()
 }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use evoteam_core::RunOptions;
 use evoteam_core::lanes::SimdLevel;
 use evoteam_core::{Job, World};
-use evoteam_worlds::fleet::{Fleet, MOVES, Place, SIGHT, Site};
+use evoteam_worlds::fleet::{Fleet, GridGraph, MOVES, Position, SIGHT};
 
-use super::{episode, fleet, places, planner};
+use super::{episode, fleet, planner, positions};
 use crate::{mean, trial};
 
 /// A team in which every sensor of every tree has a say, and that often stays silent.
@@ -25,10 +25,11 @@ fn curious(world: &Fleet) -> String {
 }
 
 /// The least cost from each place to a goal, by plain relaxation.
-fn cheapest(site: &Site, goal: Place, cost: impl Fn(Place, Place) -> u32) -> HashMap<Place, u32> {
+fn cheapest(graph: &GridGraph, goal: Position, cost: impl Fn(Position, Position) -> u32) -> HashMap<Position, u32> {
     let (mut to_go, mut pending) = (HashMap::from([(goal, 0)]), std::collections::VecDeque::from([goal]));
     while let Some(to) = pending.pop_front() {
-        for from in MOVES[1..].iter().filter_map(|&step| site.beside(site.cell(to)?, step)).map(|cell| site.place(cell))
+        for from in
+            MOVES[1..].iter().filter_map(|&step| graph.beside(graph.cell(to)?, step)).map(|cell| graph.position(cell))
         {
             let total = to_go[&to] + cost(from, to);
             if to_go.get(&from).is_none_or(|&known| total < known) {
@@ -43,7 +44,7 @@ fn cheapest(site: &Site, goal: Place, cost: impl Fn(Place, Place) -> u32) -> Has
 #[test]
 fn a_lone_agent_takes_the_cheapest_path() {
     // Even rows run right and even columns up. A size of 70 is past the one up to which all fields are kept.
-    let cost = |[row, column]: Place, to: Place| {
+    let cost = |[row, column]: Position, to: Position| {
         let with_lane =
             if to[0] == row { (to[1] > column) == (row % 2 == 0) } else { (to[0] < row) == (column % 2 == 0) };
         if with_lane { 1 } else { 4 }
@@ -53,11 +54,11 @@ fn a_lone_agent_takes_the_cheapest_path() {
         let mut simulator = world.simulator(&episode(map, 5));
         let mut planner = planner(&world, "all.cost: (+ 1 (* 3 Lane))\nall.move: (+ Extra Wait)", &simulator);
         while !simulator.is_over() {
-            let to_go = cheapest(simulator.site(), places(&simulator, simulator.goals())[0], cost);
+            let to_go = cheapest(simulator.graph(), positions(&simulator, simulator.goals())[0], cost);
             loop {
-                let from = places(&simulator, simulator.cells())[0];
+                let from = positions(&simulator, simulator.cells())[0];
                 simulator.step(planner.plan(simulator.cells(), simulator.goals()));
-                let to = places(&simulator, simulator.cells())[0];
+                let to = positions(&simulator, simulator.cells())[0];
                 assert_eq!(to_go[&from], to_go[&to] + if to_go[&from] == 0 { 0 } else { cost(from, to) });
                 if simulator.arrived()[0] {
                     break;
@@ -100,15 +101,15 @@ fn an_agent_does_not_depend_on_what_it_can_neither_see_nor_hear() {
         let world = fleet(&format!("[world]\nmaps = 'random'\nagents = 60\nrounds = {rounds}"), "");
         let team = curious(&world).replace("all.speak:", "all.speak: 1 ;");
         let simulator = world.simulator(&episode(0, seed));
-        let (site, all) = (simulator.site(), places(&simulator, simulator.cells()));
+        let (graph, all) = (simulator.graph(), positions(&simulator, simulator.cells()));
         // A wish rests on what its sender sees, so news travels one more sight with each round.
         let reach = SIGHT * (rounds + 1);
         let near: Vec<usize> =
             (0..60).filter(|&other| (0..2).all(|axis| all[0][axis].abs_diff(all[other][axis]) <= reach)).collect();
         let (mut cells, mut goals) = (simulator.cells().to_vec(), simulator.goals().to_vec());
-        let far: Vec<u32> = site
+        let far: Vec<u32> = graph
             .cells()
-            .filter(|&cell| (0..2).any(|axis| all[0][axis].abs_diff(site.place(cell)[axis]) > reach))
+            .filter(|&cell| (0..2).any(|axis| all[0][axis].abs_diff(graph.position(cell)[axis]) > reach))
             .collect();
         for (other, &cell) in (0..60).filter(|other| !near.contains(other)).zip(&far) {
             (cells[other], goals[other]) = (cell, cell);

@@ -1,20 +1,21 @@
 //! Collisions, goals and scores.
 
 use evoteam_core::{World, luck};
-use evoteam_worlds::fleet::{MOVES, Place, Site};
+use evoteam_worlds::fleet::{GridGraph, MOVES, Position};
 use rand::RngExt;
 
-use super::{episode, fleet, places, planner};
+use super::{episode, fleet, planner, positions};
 use crate::trial;
 
 /// The five rules of a soft step, as they are written.
-fn soft_step(site: &Site, here: &[Place], actions: &[u8]) -> Vec<Place> {
+fn soft_step(graph: &GridGraph, here: &[Position], actions: &[u8]) -> Vec<Position> {
     let agents = 0..here.len();
     let step = |a: usize| [0, 1].map(|axis| here[a][axis].wrapping_add_signed(MOVES[usize::from(actions[a])][axis]));
-    let unless = |to: &[Place], waits: &dyn Fn(usize, usize) -> bool| -> Vec<Place> {
+    let unless = |to: &[Position], waits: &dyn Fn(usize, usize) -> bool| -> Vec<Position> {
         agents.clone().map(|a| if agents.clone().any(|b| b != a && waits(a, b)) { here[a] } else { to[a] }).collect()
     };
-    let to: Vec<Place> = agents.clone().map(|a| if site.cell(step(a)).is_some() { step(a) } else { here[a] }).collect();
+    let to: Vec<Position> =
+        agents.clone().map(|a| if graph.cell(step(a)).is_some() { step(a) } else { here[a] }).collect();
     let to = unless(&to, &|a, b| to[a] == here[b] && to[b] == here[a]);
     let mut to = unless(&to, &|a, b| b < a && to[b] != here[b] && to[b] == to[a]);
     loop {
@@ -33,16 +34,16 @@ fn crowded_steps_follow_the_soft_rule() {
         // Starts that are marked may fill the floor.
         let plan =
             trial::random_map(&mut rng, (5, 4), "", 0.1).replacen('.', "@", 1).trim_end().to_owned() + "\n#####\n";
-        let room = fleet("[world]\nagents = 1", &plan).simulator(&episode(0, 0)).site().floor().largest_region().len();
+        let room = fleet("[world]\nagents = 1", &plan).simulator(&episode(0, 0)).graph().floor().largest_region().len();
         let world = fleet(&format!("[world]\nagents = {}", room - seed as usize % 5), &plan);
         let (mut simulator, mut goals, mut blocked) = (world.simulator(&episode(0, seed)), 0, 0);
         while !simulator.is_over() {
-            let (here, wanted) = (places(&simulator, simulator.cells()), places(&simulator, simulator.goals()));
+            let (here, wanted) = (positions(&simulator, simulator.cells()), positions(&simulator, simulator.goals()));
             let actions: Vec<u8> = here.iter().map(|_| rng.random_range(0..5)).collect();
-            let expected = soft_step(simulator.site(), &here, &actions);
+            let expected = soft_step(simulator.graph(), &here, &actions);
             simulator.step(&actions);
-            assert_eq!(places(&simulator, simulator.cells()), expected, "{plan}{here:?} {actions:?}");
-            goals += expected.iter().zip(&wanted).filter(|(place, goal)| place == goal).count() as u64;
+            assert_eq!(positions(&simulator, simulator.cells()), expected, "{plan}{here:?} {actions:?}");
+            goals += expected.iter().zip(&wanted).filter(|(position, goal)| position == goal).count() as u64;
             blocked += (0..here.len()).filter(|&a| actions[a] != 0 && expected[a] == here[a]).count() as u64;
         }
         let score = simulator.score();
@@ -69,7 +70,7 @@ fn seeds_give_the_instances_of_pogema() {
             }
         }
         let text = |list: &Vec<u32>| {
-            places(&simulator, &list[..5]).iter().map(|[r, c]| format!("{r}{c}")).collect::<Vec<_>>().join(" ")
+            positions(&simulator, &list[..5]).iter().map(|[r, c]| format!("{r}{c}")).collect::<Vec<_>>().join(" ")
         };
         assert_eq!(lists.iter().map(text).collect::<Vec<_>>(), expected);
     }
@@ -102,8 +103,11 @@ fn generated_maps_hold_their_fleets() {
             let (simulator, name) = (world.simulator(&episode(map, seed)), &world.spec().maps[map as usize]);
             let starts: std::collections::HashSet<_> = simulator.cells().iter().collect();
             assert!(name.ends_with(&format!("-{}", starts.len())), "{name} has {} starts", starts.len());
-            let site = simulator.site();
-            assert!(name.starts_with("random") || site.floor().largest_region().len() == site.area(), "{name} {seed}");
+            let graph = simulator.graph();
+            assert!(
+                name.starts_with("random") || graph.floor().largest_region().len() == graph.area(),
+                "{name} {seed}"
+            );
         }
     }
 }

@@ -18,7 +18,7 @@ struct Hole {
 /// What is said, about whose hole, with whom, and at what share.
 type Talk = (Word, usize, usize, f32);
 
-struct Yard {
+struct TileState {
     tiles: Vec<Cell>,
     holes: Vec<Hole>,
     /// The offers of this turn.
@@ -26,7 +26,7 @@ struct Yard {
     under_way: VecDeque<(u32, Talk)>,
 }
 
-impl Yard {
+impl TileState {
     fn held(&self, agent: usize) -> impl Iterator<Item = Cell> {
         self.holes
             .iter()
@@ -104,7 +104,7 @@ fn nearest(here: Cell, cells: impl Iterator<Item = Cell>) -> Cell {
     cells.min_by_key(|&cell| squared(here, cell)).unwrap_or(here)
 }
 
-impl Words for Yard {
+impl Words for TileState {
     fn evaluate(&mut self, game: &mut Game, expr: &Expr) -> Vector {
         let (me, other) = (game.me, game.others[expr.address]);
         match expr.word {
@@ -129,29 +129,29 @@ pub fn play(game: &mut Game, owned: bool) -> Vec<f64> {
     let (board, agents) = (game.board, game.at.len());
     let hole = |(i, &cell)| Hole { cell, open: true, holder: owned.then_some(i), offer: None, share: 0.0 };
     let holes = if owned { &board.goals } else { &board.holes }.iter().enumerate().map(hole).collect();
-    let mut yard = Yard { tiles: board.tiles.clone(), holes, offers: Vec::new(), under_way: VecDeque::new() };
+    let mut state = TileState { tiles: board.tiles.clone(), holes, offers: Vec::new(), under_way: VecDeque::new() };
     let (mut moves, mut solved) = (vec![0.0; agents], false);
     while !solved && game.next_step() {
-        yard.hear(game.step);
+        state.hear(game.step);
         for (me, moves) in moves.iter_mut().enumerate() {
             if !solved {
-                let way = game.turn(me, &mut yard);
-                for offer in std::mem::take(&mut yard.offers) {
-                    yard.say(game, offer);
+                let way = game.turn(me, &mut state);
+                for offer in std::mem::take(&mut state.offers) {
+                    state.say(game, offer);
                 }
-                *moves += f64::from(yard.walk(game, way));
-                solved = yard.holes.iter().all(|hole| !hole.open);
+                *moves += f64::from(state.walk(game, way));
+                solved = state.holes.iter().all(|hole| !hole.open);
             }
         }
     }
 
-    let filled = yard.holes.iter().filter(|hole| !hole.open).count() as f64;
-    let rest = if solved { game.speed_bonus() } else { 100.0 * yard.progress(game) };
+    let filled = state.holes.iter().filter(|hole| !hole.open).count() as f64;
+    let rest = if solved { game.speed_bonus() } else { 100.0 * state.progress(game) };
     let (all_moves, steps) = (moves.iter().sum(), game.step.into());
     let mut metrics = vec![3000.0 * filled + rest, solved.into(), filled, all_moves, steps, game.turns, game.messages];
     if owned {
         let (mut utilities, mut deals): (Vec<f64>, _) = (moves.iter().map(|moves| -moves).collect(), 0.0);
-        for (owner, hole) in yard.holes.iter().enumerate().filter(|(_, hole)| !hole.open) {
+        for (owner, hole) in state.holes.iter().enumerate().filter(|(_, hole)| !hole.open) {
             let (reward, holder) = (f64::from(game.rules.solo_costs[owner]), hole.holder.unwrap());
             utilities[owner] += reward * (1.0 - f64::from(hole.share));
             utilities[holder] += reward * f64::from(hole.share);

@@ -114,7 +114,7 @@ fn an_interrupt_stops_an_episode() {
 #[test]
 fn layouts_have_what_the_settings_ask_for_on_distinct_cells() {
     let pair = Pair::new("[world]\nrooms = 3\nwumpuses = 2\ngold = 968").unwrap();
-    let layout = pair.world.layout(episodes(1)[0]);
+    let layout = pair.world.placement(episodes(1)[0]);
     assert_eq!(layout.gold.iter().collect::<HashSet<_>>().len(), 968);
     assert_eq!(layout.wumpuses.iter().map(Option::is_some).collect::<Vec<_>>(), [false, true, true]);
     for (toml, key) in [("world.rooms = 5", "world.wumpuses"), ("world.gold = 6000", "world.gold")] {

@@ -51,6 +51,6 @@ impl Pair {
     }
 
     pub fn literal(&self, tuples: &[Tuple], episode: Episode) -> Vec<f64> {
-        Literal::new(&self.grid, &self.settings, self.channel, tuples, &self.world.layout(episode)).run(episode.seed)
+        Literal::new(&self.grid, &self.settings, self.channel, tuples, &self.world.placement(episode)).run(episode.seed)
     }
 }

@@ -5,7 +5,7 @@ mod grid;
 use std::collections::BTreeSet;
 
 use evoteam_core::comm::{Channel, Fate, Hop, Radio};
-use evoteam_worlds::wumpus::{Layout, WumpusSettings};
+use evoteam_worlds::wumpus::{Placement, WumpusSettings};
 
 pub use grid::Grid;
 use grid::{Ground, Point};
@@ -109,7 +109,7 @@ impl<'a> Literal<'a> {
         settings: &'a WumpusSettings,
         channel: Channel,
         tuples: &[Tuple],
-        layout: &Layout,
+        layout: &Placement,
     ) -> Self {
         let mut tuples = tuples.to_vec();
         if !tuples.iter().any(|tuple| tuple[..2] == [4, 2]) {

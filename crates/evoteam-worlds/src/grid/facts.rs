@@ -3,18 +3,19 @@
 use std::collections::BTreeSet;
 
 use evoteam_core::Episode;
-use evoteam_core::comm::{Channel, Radio};
-use evoteam_core::lanes::{Ints, Lanes, Mask, Vec2};
+use evoteam_core::comm::{Channel, LastHeard, Radio};
+use evoteam_core::lanes::{Lanes, Mask, Vec2};
 use evoteam_core::program::{Port, Primitive, Semantics, Sensor, Subject, Value, Vocabulary};
 use evoteam_core::strategy::{Courier, Facts, States, Strategy};
 use evoteam_core::trace::Message;
 
-use super::senses::{AGE, HEARD, MAX_STEPS};
-use super::{Cell, Cells, Crowd, Grid, offset_sensor};
+use super::settings::MAX_STEPS;
+use super::vocabulary::{AGE, HEARD};
+use super::{Cell, Cells, Grid, GridAgents, offset_sensor};
 
 /// Adds two sensors for each fact. For `prey` they are `HeardPrey`, the way to the cell that was last heard of, and
 /// `PreyAge`, whose x is the steps since that was sent. Until anything is heard they are (0, 0) and the step limit.
-pub fn add_news_sensors(vocabulary: &mut Vocabulary, facts: &Facts, grid: &Grid) {
+pub fn add_fact_sensors(vocabulary: &mut Vocabulary, facts: &Facts, grid: &Grid) {
     let limits: BTreeSet<usize> = grid.step_limits().collect();
     let mut about_age = "In x, the steps since that was sent, or STEP_LIMIT if nothing has been heard.".to_owned();
     if limits.len() > 1 {
@@ -34,36 +35,31 @@ pub fn add_news_sensors(vocabulary: &mut Vocabulary, facts: &Facts, grid: &Grid)
     }
 }
 
-/// The last value of a fact that reached an agent.
-#[derive(Clone, Copy)]
-struct Heard<L: Lanes> {
-    cell: Cells<L>,
-    /// The step in which it was sent, or 0 if nothing has been heard.
-    sent: Ints<L>,
-}
-
 /// The facts of a batch of episodes.
-pub struct News<'a, L: Lanes> {
+pub struct SharedFacts<'a> {
     facts: &'a Facts,
     radio: Radio,
     seeds: Vec<u32>,
-    /// One for each lane, or none if the strategy sends nothing.
+    /// A courier for each lane, or none if the strategy sends nothing.
     couriers: Vec<Courier<Cell>>,
-    /// Agent after agent, one for each fact.
-    heard: Vec<Heard<L>>,
+    /// A slot for each agent, fact and episode, nested in that order.
+    heard: LastHeard,
 }
 
-impl<'a, L: Lanes> News<'a, L> {
-    /// Nothing is sent until it is given a strategy.
-    pub fn new(lanes: L, facts: &'a Facts, channel: Channel, episodes: &[Episode], record: bool) -> Self {
-        let nothing = Heard { cell: Cells::splat(lanes, Cell::default()), sent: Ints::splat(lanes, 0) };
-        Self {
-            facts,
-            radio: Radio::new(channel, facts.agents.len(), record),
-            seeds: episodes.iter().map(|episode| episode.seed).collect(),
-            couriers: Vec::new(),
-            heard: vec![nothing; facts.agents.len() * facts.facts.len()],
-        }
+impl<'a> SharedFacts<'a> {
+    /// The facts of these episodes. Nothing is sent before [`reset`](Self::reset) gives a strategy.
+    pub fn new(facts: &'a Facts, channel: Channel, episodes: &[Episode], record: bool) -> Self {
+        let radio = Radio::new(channel, facts.agents.len(), record);
+        let seeds = episodes.iter().map(|episode| episode.seed).collect();
+        let mut heard = LastHeard::default();
+        heard.reset(facts.agents.len() * facts.facts.len() * episodes.len());
+        Self { facts, radio, seeds, couriers: Vec::new(), heard }
+    }
+
+    /// The slot in `heard` of an agent's fact in the first lane.
+    #[inline(always)]
+    fn slot(&self, agent: usize, fact: usize) -> usize {
+        (agent * self.facts.facts.len() + fact) * self.seeds.len()
     }
 
     /// Starts the episodes afresh under a strategy.
@@ -74,7 +70,7 @@ impl<'a, L: Lanes> News<'a, L> {
             self.couriers.resize(self.seeds.len(), Courier::new(self.facts, strategy, self.radio.clone()));
         }
         self.couriers.iter_mut().zip(&self.seeds).for_each(|(courier, &seed)| courier.reset(seed));
-        self.heard.iter_mut().for_each(|heard| heard.sent = heard.sent.all(0));
+        self.heard.reset(self.slot(self.facts.agents.len(), 0));
     }
 
     /// Whether anything can be sent at all.
@@ -86,34 +82,40 @@ impl<'a, L: Lanes> News<'a, L> {
     /// Starts a turn in some lanes: the agent reports each fact in the lanes where it knows it, and sends what is due.
     /// `states` has the lanes in which it is in each state of its role.
     #[inline(never)]
-    pub fn exchange<T>(&mut self, crowd: &mut Crowd<L, T>, lanes: Mask, known: &[(Mask, Cells<L>)], states: &[Mask]) {
-        let (me, step) = (crowd.me, crowd.step as u32);
+    pub fn exchange<L: Lanes, T>(
+        &mut self,
+        agents: &mut GridAgents<L, T>,
+        lanes: Mask,
+        known: &[(Mask, Cells<L>)],
+        states: &[Mask],
+    ) {
+        let (me, step) = (agents.me, agents.step as u32);
         for lane in lanes {
             let courier = &mut self.couriers[lane];
             for (fact, (_, cells)) in known.iter().enumerate().filter(|(_, (lanes, _))| lanes.has(lane)) {
                 courier.update(me, fact, cells.get(lane));
             }
             let states = states.iter().rev().fold(0, |bits, state| bits << 1 | States::from(state.has(lane)));
-            let place = |agent: usize| crowd.agents[agent].cell.get(lane);
-            let paid = courier.send(me, step, states, |other| place(me).distance2(place(other)).into());
-            crowd.messages.set(lane, crowd.messages.get(lane).wrapping_add_unsigned(paid));
-            while let Some(delivery) = courier.receive(step) {
-                let heard = &mut self.heard[delivery.to * known.len() + delivery.fact];
-                heard.cell.set(lane, delivery.value);
-                heard.sent.set(lane, delivery.sent as i32);
+            let cell_of = |agent: usize| agents.all[agent].cell.get(lane);
+            let paid = courier.send(me, step, states, |other| cell_of(me).distance2(cell_of(other)).into());
+            agents.messages.set(lane, agents.messages.get(lane).wrapping_add_unsigned(paid));
+            while let Some(delivery) = self.couriers[lane].receive(step) {
+                let value = Vec2 { x: delivery.value.x.into(), y: delivery.value.y.into() };
+                self.heard.store(self.slot(delivery.to, delivery.fact) + lane, value, delivery.sent);
             }
         }
     }
 
-    /// One of the sensors that [`add_news_sensors`] adds.
+    /// One of the sensors that [`add_fact_sensors`] adds.
     #[inline(always)]
-    pub fn sense<T>(&self, crowd: &Crowd<L, T>, sensor: Port) -> Value<L> {
-        let Heard { cell, sent } = self.heard[crowd.me * self.facts.facts.len() + usize::from(sensor.index)];
+    pub fn sense<L: Lanes, T>(&self, agents: &GridAgents<L, T>, sensor: Port) -> Value<L> {
+        let slot = self.slot(agents.me, sensor.index.into());
         if sensor.kind == HEARD {
-            return (cell - crowd.agent().cell).only(!sent.is(0)).vector();
+            let (there, sent) = self.heard.load(agents.lanes, slot);
+            let (here, is_known) = (agents.current().cell.vector(), !sent.is(0.0));
+            return Vec2 { x: (there.x - here.x).only(is_known), y: (there.y - here.y).only(is_known) };
         }
-        let age =
-            Ints::select(sent.is(0), sent.all(crowd.steps as i32), sent.all(crowd.step as i32) - sent).to_floats();
+        let age = self.heard.age(agents.lanes, slot, agents.step as u32, agents.steps as u32);
         Vec2 { x: age, y: age.all(0.0) }
     }
 

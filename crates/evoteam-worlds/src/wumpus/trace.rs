@@ -3,44 +3,45 @@
 use evoteam_core::trace::{Frame, Look, Shape, Trace};
 use evoteam_core::{Episode, Interrupt, Result};
 
-use super::cave::{Cave, Cell, SIDE};
-use super::hunt::Hunt;
+use super::cave::{Cave, CaveCell, SIDE};
+use super::episode::EpisodeRunner;
 
 /// The most frames after the first.
 const FRAMES: u32 = 300;
 /// The cells across an agent, a wumpus or a piece of gold. At one cell they would be too small to see.
 const FIGURE: f32 = 4.0;
 
-/// Runs an episode of at most `steps` steps, whose hunt keeps a log.
-pub fn trace(hunt: &mut Hunt, episode: Episode, steps: u32) -> Result<Trace> {
+/// Traces an episode of at most `steps` steps. The runner's radio must keep a log.
+pub fn trace(runner: &mut EpisodeRunner, episode: Episode, steps: u32) -> Result<Trace> {
     let interrupt = &Interrupt::default();
-    hunt.reset(episode);
-    hunt.run_through(steps, interrupt)?;
-    let time = hunt.time();
+    runner.reset(episode);
+    runner.run_through(steps, interrupt)?;
+    let time = runner.time();
     let stride = time.div_ceil(FRAMES);
 
-    hunt.reset(episode);
+    runner.reset(episode);
     let frames = (0..=time.div_ceil(stride)).map(|number| {
-        hunt.run_through(time.min(number * stride), interrupt)?;
-        let messages = hunt.scene.courier.radio().take_log();
-        Ok(Frame { step: hunt.time(), shapes: figures(hunt), messages, turns: Vec::new() })
+        runner.run_through(time.min(number * stride), interrupt)?;
+        let messages = runner.state.courier.radio().take_log();
+        Ok(Frame { step: runner.time(), shapes: figures(runner), messages, turns: Vec::new() })
     });
     let frames = frames.collect::<Result<_>>()?;
-    let remarks = match hunt.scene.pieces_left {
+    let remarks = match runner.state.pieces_left {
         0 => Vec::new(),
-        left => vec![format!("{left} of {} pieces of gold were never picked up.", hunt.scene.lying.len())],
+        left => vec![format!("{left} of {} pieces of gold were never picked up.", runner.state.lying.len())],
     };
-    Ok(Trace { scenery: scenery(hunt.scene.cave), frames, metrics: hunt.measure().into(), remarks })
+    Ok(Trace { scenery: scenery(runner.state.cave), frames, metrics: runner.measure().into(), remarks })
 }
 
 /// The rectangle from a top-left to a bottom-right cell. In a trace, y goes up.
-fn block(cave: &Cave, look: Look, first: Cell, last: Cell) -> Shape {
+fn block(cave: &Cave, look: Look, first: CaveCell, last: CaveCell) -> Shape {
     let (x, y) = ((first.x + last.x) as f32 / 2.0, (cave.height - 1) as f32 - (first.y + last.y) as f32 / 2.0);
     Shape::new(look, x, y).sized((last.x - first.x + 1) as f32, (last.y - first.y + 1) as f32)
 }
 
 fn scenery(cave: &Cave) -> Vec<Shape> {
-    let mut shapes = vec![block(cave, Look::Area, Cell::default(), Cell { x: cave.width - 1, y: cave.height - 1 })];
+    let mut shapes =
+        vec![block(cave, Look::Area, CaveCell::default(), CaveCell { x: cave.width - 1, y: cave.height - 1 })];
     for room in 0..cave.rooms() {
         let part = |look, [left, top, right, bottom]: [i32; 4]| {
             block(cave, look, cave.cell(room, left, top), cave.cell(room, right, bottom))
@@ -54,15 +55,16 @@ fn scenery(cave: &Cave) -> Vec<Shape> {
     shapes
 }
 
-fn figures(hunt: &Hunt) -> Vec<Shape> {
-    let scene = &hunt.scene;
-    let figure = |look, cell| block(scene.cave, look, cell, cell).sized(FIGURE, FIGURE);
-    let gold = scene.layout.gold.iter().zip(&scene.lying).filter(|(_, lying)| **lying);
-    let wumpuses = scene.layout.wumpuses.iter().zip(&scene.alive).filter_map(|(cell, &alive)| cell.filter(|_| alive));
+fn figures(runner: &EpisodeRunner) -> Vec<Shape> {
+    let state = &runner.state;
+    let figure = |look, cell| block(state.cave, look, cell, cell).sized(FIGURE, FIGURE);
+    let gold = state.placement.gold.iter().zip(&state.lying).filter(|(_, lying)| **lying);
+    let wumpuses =
+        state.placement.wumpuses.iter().zip(&state.alive).filter_map(|(cell, &alive)| cell.filter(|_| alive));
     let mut shapes: Vec<Shape> = gold.map(|(&(_, cell), _)| figure(Look::Item, cell)).collect();
     shapes.extend(wumpuses.map(|cell| figure(Look::Threat, cell)));
-    for (agent, body) in scene.bodies.iter().enumerate() {
-        let (cell, carrier) = (body.walk.cell_before(hunt.next_step_of(agent)), hunt.carriers.get(agent));
+    for (agent, activity) in state.agents.iter().enumerate() {
+        let (cell, carrier) = (activity.walk.cell_before(runner.next_step_of(agent)), runner.carriers.get(agent));
         shapes.push(figure(Look::Agent, cell).of(agent).labelled(if carrier.is_some() { "C" } else { "F" }));
         if carrier.is_some_and(|carrier| carrier.holds_gold) {
             shapes.push(figure(Look::Item, cell.shifted(2, -2)).sized(FIGURE * 0.75, FIGURE * 0.75).of(agent));

@@ -4,31 +4,31 @@ use evoteam_core::lanes::{Ints, LaneJob, Lanes, MAX_LANES, Mask, Scalar, SimdLev
 use evoteam_core::program::{Code, Host, Interpreter, Port, Value};
 use evoteam_core::trace::TurnRecord;
 
-use super::air::ordinal;
-use crate::fleet::sensors::{READINGS, WORDS};
+use super::broadcasts::ordinal;
+use crate::fleet::sensors::{SENSORS, WORDS};
 
 /// Rows of words, from which sensors are read.
-pub struct Rows {
+pub struct SensorTable {
     /// A column for each word, with room for a full load of lanes at any row.
     columns: [Vec<i32>; WORDS],
     values: Vec<f32>,
     ordinals: Vec<u32>,
     count: usize,
-    engine: Box<dyn Engine>,
+    evaluator: Box<dyn TableEvaluator>,
 }
 
 /// Whether some code reads a word.
 pub fn reads(code: &Code, word: usize) -> bool {
-    code.sensors().iter().any(|sensor| READINGS[usize::from(sensor.kind)].word == word)
+    code.sensors().iter().any(|sensor| SENSORS[usize::from(sensor.kind)].word == word)
 }
 
-impl Rows {
+impl SensorTable {
     pub fn new(level: SimdLevel) -> Self {
-        let engine = level.dispatch(level.most_lanes(), Start);
-        Self { columns: Default::default(), values: Vec::new(), ordinals: Vec::new(), count: 0, engine }
+        let evaluator = level.dispatch(level.most_lanes(), NewEvaluator);
+        Self { columns: Default::default(), values: Vec::new(), ordinals: Vec::new(), count: 0, evaluator }
     }
 
-    /// Makes it this many rows, whose words are yet to be written.
+    /// Sets the number of rows. Their words are yet to be written.
     pub fn resize(&mut self, count: usize) {
         self.count = count;
         if self.values.len() < count + MAX_LANES {
@@ -44,11 +44,11 @@ impl Rows {
 
     /// The value of a tree in every row.
     pub fn evaluate(&mut self, code: &Code) -> &[f32] {
-        self.engine.run(code, &self.columns, self.count, &mut self.values);
+        self.evaluator.run(code, &self.columns, self.count, &mut self.values);
         &self.values[..self.count]
     }
 
-    /// All that traced code does in one row.
+    /// The trace of some code in one row.
     pub fn record(&self, code: &Code, row: usize) -> TurnRecord {
         let mut interpreter = Interpreter::new(Scalar::new());
         run(Scalar::new(), &mut interpreter, code, &self.columns, row);
@@ -65,21 +65,21 @@ impl Rows {
 }
 
 /// Hides the instruction set, so that the planner is compiled once.
-trait Engine: Send + Sync {
+trait TableEvaluator: Send + Sync {
     fn run(&mut self, code: &Code, columns: &[Vec<i32>; WORDS], count: usize, values: &mut [f32]);
 }
 
-struct Start;
+struct NewEvaluator;
 
-impl LaneJob for Start {
-    type Output = Box<dyn Engine>;
+impl LaneJob for NewEvaluator {
+    type Output = Box<dyn TableEvaluator>;
 
     fn run<L: Lanes>(self, lanes: L) -> Self::Output {
         Box::new((lanes, Interpreter::new(lanes)))
     }
 }
 
-impl<L: Lanes> Engine for (L, Interpreter<L>) {
+impl<L: Lanes> TableEvaluator for (L, Interpreter<L>) {
     fn run(&mut self, code: &Code, columns: &[Vec<i32>; WORDS], count: usize, values: &mut [f32]) {
         let (lanes, interpreter) = (self.0, &mut self.1);
         lanes.kernel(
@@ -100,20 +100,20 @@ impl<L: Lanes> Engine for (L, Interpreter<L>) {
 /// Runs code on the rows from `first` on.
 #[inline(always)]
 fn run<L: Lanes>(lanes: L, interpreter: &mut Interpreter<L>, code: &Code, columns: &[Vec<i32>; WORDS], first: usize) {
-    interpreter.run(code, Mask::first(L::COUNT), &mut Block { lanes, columns, first });
+    interpreter.run(code, Mask::first(L::COUNT), &mut RowBlock { lanes, columns, first });
 }
 
 /// The rows from `first` on, as many as there are lanes.
-struct Block<'a, L> {
+struct RowBlock<'a, L> {
     lanes: L,
     columns: &'a [Vec<i32>; WORDS],
     first: usize,
 }
 
-impl<L: Lanes> Host<L> for Block<'_, L> {
+impl<L: Lanes> Host<L> for RowBlock<'_, L> {
     #[inline(always)]
     fn sense(&mut self, sensor: Port, out: &mut Value<L>) {
-        let reading = &READINGS[usize::from(sensor.kind)];
+        let reading = &SENSORS[usize::from(sensor.kind)];
         let words = self.columns[reading.word][self.first..].first_chunk().expect("columns have room");
         out.x = (Ints::load(self.lanes, words) >> reading.shift & reading.mask).to_floats() * reading.scale;
     }

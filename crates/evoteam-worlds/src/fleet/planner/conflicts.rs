@@ -1,25 +1,25 @@
 //! Two ways to settle who moves where: rounds of claims between neighbours, and PIBT.
 
-use super::air::{Bid, Heard, Note};
-use crate::fleet::site::{REVERSE, WAIT};
+use super::broadcasts::{Bid, CellBids, HeardBids};
+use crate::fleet::graph::{REVERSE, WAIT};
 
 /// An agent's choice of action in one step.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Choice {
     /// The cell that each action leads to.
     pub targets: [u32; 5],
-    /// The score of each action above its number, or [`BARRED`]. The least is the best.
+    /// Sort keys: each action's score in the high bits and its index in the low three, or [`BARRED`]. The least is the best.
     ranks: [u64; 5],
-    /// Its own priority.
+    /// The agent's own priority.
     pub own: Bid,
-    /// What it would say now.
+    /// The bid that the agent would broadcast now.
     pub bid: Bid,
-    /// Its bid for its best action.
+    /// The bid for the agent's best action.
     first: Bid,
-    /// The claim on its cell that it is making way for.
+    /// The claim on the agent's cell that it is making way for.
     pusher: Bid,
-    /// The actions for which it was outbid, as bits.
-    struck: u32,
+    /// The actions for which the agent was outbid, as bits.
+    outbid: u32,
 }
 
 const BARRED: u64 = u64::MAX;
@@ -32,7 +32,7 @@ impl Choice {
             let is_wall = action != WAIT && self.targets[action] == self.targets[WAIT];
             *rank = (u64::from(score) << 3 | action as u64) | u64::from(is_wall).wrapping_neg();
         }
-        (self.pusher, self.struck) = (Bid::NONE, 0);
+        (self.pusher, self.outbid) = (Bid::NONE, 0);
         self.first = self.own.to(self.best(0).unwrap_or(WAIT), WAIT);
         self.bid = self.first;
     }
@@ -45,42 +45,43 @@ impl Choice {
         (best != BARRED).then_some((best & 7) as usize)
     }
 
-    /// The cell that it would enter now.
+    /// The cell that the agent would enter now.
     #[inline(always)]
     pub fn target(&self) -> u32 {
         self.targets[self.bid.action()]
     }
 
-    /// Whether anybody else bid for its cell or for the one that it wants.
+    /// Whether another agent bid for this one's cell or for its target.
     #[inline(always)]
-    pub fn is_troubled(&self, heard: &Heard) -> bool {
-        let own = heard.notes[self.targets[WAIT] as usize].occupant;
-        let is_wanted = |action: usize| heard.gists[self.targets[action] as usize].bids > u8::from(own.names(action));
+    pub fn is_troubled(&self, heard: &HeardBids) -> bool {
+        let own = heard.bids[self.targets[WAIT] as usize].occupant;
+        let is_wanted =
+            |action: usize| heard.summaries[self.targets[action] as usize].count > u8::from(own.names(action));
         is_wanted(WAIT) | is_wanted(self.bid.action())
     }
 
     /// Chooses again after a round of claims.
     #[inline(always)]
-    pub fn answer(&mut self, notes: &[Note]) {
-        let here = notes[self.targets[WAIT] as usize];
+    pub fn answer(&mut self, bids: &[CellBids]) {
+        let here = bids[self.targets[WAIT] as usize];
         let is_pushed = here.top.beats(self.own) & (here.top.action() != WAIT);
         let is_first_choice = self.bid == self.first;
-        if is_first_choice & !is_pushed & (notes[self.target() as usize].top == self.bid) {
+        if is_first_choice & !is_pushed & (bids[self.target() as usize].top == self.bid) {
             return;
         }
         let pusher = if is_pushed { here.top } else { Bid::NONE };
         let priority = if is_pushed { pusher.inherited() } else { self.own };
         let (claimed, mut taken) = (self.bid.action(), 0);
         for action in 1..5 {
-            let top = notes[self.targets[action] as usize].top;
+            let top = bids[self.targets[action] as usize].top;
             let is_own = (top == here.occupant) & (action == claimed);
             taken |= u32::from(top.beats(priority) & !is_own) << action;
         }
-        self.struck = if pusher == self.pusher { self.struck } else { 0 } | taken & 1 << claimed;
+        self.outbid = if pusher == self.pusher { self.outbid } else { 0 } | taken & 1 << claimed;
         self.pusher = pusher;
         let forbidden = if is_pushed { 1 << WAIT | 1 << REVERSE[pusher.action()] } else { 0 };
         self.bid =
-            self.best(self.struck | taken | forbidden).map_or(Bid::IMMOVABLE, |action| priority.to(action, WAIT));
+            self.best(self.outbid | taken | forbidden).map_or(Bid::IMMOVABLE, |action| priority.to(action, WAIT));
     }
 }
 
@@ -109,7 +110,7 @@ impl Pibt {
         for &first in &*order {
             chain.extend((!decided[first]).then_some(first));
             while let Some(&agent) = chain.last() {
-                let pusher = chain.len().checked_sub(2).map(|channel| choices[chain[channel]].targets[WAIT]);
+                let pusher = chain.len().checked_sub(2).map(|link| choices[chain[link]].targets[WAIT]);
                 let choice = &mut choices[agent];
                 let is_out = |&action: &usize| {
                     reserved[choice.targets[action] as usize] || Some(choice.targets[action]) == pusher

@@ -1,24 +1,44 @@
 //! Agents that push tiles into holes, in lanes. The Tile World and negotiation are both played here.
 
-use evoteam_core::Episode;
-use evoteam_core::RunOptions;
 use evoteam_core::arena::Turn;
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask};
 use evoteam_core::program::{Port, TeamCode, Value};
 use evoteam_core::trace::{Frame, Look};
+use evoteam_core::{Episode, RunOptions};
+use serde::{Deserialize, Serialize};
 
-use super::{HOLE, Progress, TILE};
-use crate::grid::{Cell, Cells, Crowd, Grid, Map, ints};
+use crate::grid::{Cell, Cells, FIRST_OWN_SENSOR, Grid, GridAgents, Map, ints};
+
+/// What counts as progress when time runs out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ProgressMeasure {
+    /// How much nearer each open hole is to a tile.
+    Holes,
+    /// How much nearer each agent is to its nearest tile: Iba's equation 19.3.
+    Agents,
+}
+
+pub const TILE: u16 = FIRST_OWN_SENSOR;
+pub const HOLE: u16 = FIRST_OWN_SENSOR + 1;
+
+pub fn tiles(map: &Map) -> Vec<Cell> {
+    map.marked('t').collect()
+}
+
+pub fn holes(map: &Map) -> Vec<Cell> {
+    map.goals.iter().copied().chain(map.marked('o')).collect()
+}
 
 /// A tile or a hole. A lane lacks it once it is used up, or if its map has fewer than the others.
 #[derive(Clone, Copy)]
-pub struct Thing<L: Lanes> {
+pub struct TileOrHole<L: Lanes> {
     pub cell: Cells<L>,
     pub present: Bools<L>,
 }
 
-impl<L: Lanes> Thing<L> {
-    /// From the cells of each lane.
+impl<L: Lanes> TileOrHole<L> {
+    /// Transposes each lane's list of cells into a list of lane values.
     fn all(lanes: L, cells: &[Vec<Cell>]) -> Vec<Self> {
         let thing = |index: usize| Self {
             cell: Cells::collect(lanes, cells.iter().map(|cells| cells.get(index).copied().unwrap_or_default())),
@@ -33,7 +53,7 @@ impl<L: Lanes> Thing<L> {
     }
 }
 
-/// The way from a cell to the nearest of the things that it is shown. Ties go to the first.
+/// A running minimum: the way from a cell to the nearest of those considered. Ties go to the first.
 struct Nearest<L: Lanes> {
     from: Cells<L>,
     way: Cells<L>,
@@ -55,35 +75,35 @@ impl<L: Lanes> Nearest<L> {
     }
 }
 
-/// A batch of episodes.
-pub struct Yard<L: Lanes> {
-    /// An agent's own part is the count of its moves.
-    pub crowd: Crowd<L, Ints<L>>,
-    /// Present while they are open.
-    pub holes: Vec<Thing<L>>,
+/// The agents, tiles and holes of a batch of episodes.
+pub struct TileState<L: Lanes> {
+    /// Each agent's `own` counts its moves.
+    pub agents: GridAgents<L, Ints<L>>,
+    /// A hole is present while it is open.
+    pub holes: Vec<TileOrHole<L>>,
     /// For each hole, the one agent that may fill it. Empty if all may fill any.
     pub holders: Vec<Ints<L>>,
-    tiles: Vec<Thing<L>>,
-    first_holes: Vec<Thing<L>>,
-    first_tiles: Vec<Thing<L>>,
-    progress: Progress,
+    tiles: Vec<TileOrHole<L>>,
+    first_holes: Vec<TileOrHole<L>>,
+    first_tiles: Vec<TileOrHole<L>>,
+    progress: ProgressMeasure,
     running: Mask,
     turns: Ints<L>,
 }
 
-impl<L: Lanes> Yard<L> {
-    /// On maps where agents have places of their own, those are the holes, and each starts in its owner's hands.
-    pub fn new(lanes: L, grid: &Grid, progress: Progress, episodes: &[Episode], options: RunOptions) -> Self {
+impl<L: Lanes> TileState<L> {
+    /// On maps where agents have goals, those are the holes, and each is at first held by its owner.
+    pub fn new(lanes: L, grid: &Grid, progress: ProgressMeasure, episodes: &[Episode], options: RunOptions) -> Self {
         let zero = Ints::splat(lanes, 0);
-        let crowd = Crowd::new(lanes, grid, episodes, options, 2, |_, _| zero);
+        let agents = GridAgents::new(lanes, grid, episodes, options, 2, |_, _| zero);
         let things =
-            |of: fn(&Map) -> Vec<Cell>| Thing::all(lanes, &Vec::from_iter(crowd.maps.iter().map(|map| of(map))));
-        let (holes, tiles) = (things(super::holes), things(super::tiles));
+            |of: fn(&Map) -> Vec<Cell>| TileOrHole::all(lanes, &Vec::from_iter(agents.maps.iter().map(|map| of(map))));
+        let (holes, tiles) = (things(holes), things(tiles));
         Self {
-            holders: vec![zero; crowd.maps[0].goals.len()],
+            holders: vec![zero; agents.maps[0].goals.len()],
             first_holes: holes.clone(),
             first_tiles: tiles.clone(),
-            crowd,
+            agents,
             holes,
             tiles,
             progress,
@@ -94,11 +114,11 @@ impl<L: Lanes> Yard<L> {
 
     #[inline(always)]
     pub fn reset(&mut self, team: &TeamCode) {
-        self.crowd.reset(team);
+        self.agents.reset(team);
         self.holes.copy_from_slice(&self.first_holes);
         self.tiles.copy_from_slice(&self.first_tiles);
-        (self.running, self.turns) = (self.crowd.used, self.turns.all(0));
-        for agent in &mut self.crowd.agents {
+        (self.running, self.turns) = (self.agents.used, self.turns.all(0));
+        for agent in &mut self.agents.all {
             agent.own = self.turns;
         }
         for (owner, holder) in self.holders.iter_mut().enumerate() {
@@ -108,7 +128,7 @@ impl<L: Lanes> Yard<L> {
 
     #[inline(always)]
     pub fn next(&mut self) -> Option<Turn> {
-        self.crowd.next(self.running)
+        self.agents.next(self.running)
     }
 
     /// The lanes in which a hole is open, and an agent may fill it.
@@ -149,51 +169,51 @@ impl<L: Lanes> Yard<L> {
 
     #[inline(always)]
     pub fn sense(&self, sensor: Port) -> Value<L> {
-        let here = self.crowd.agent().cell;
+        let here = self.agents.current().cell;
         match sensor.kind {
             TILE => self.way_to_tile(here).vector(),
             HOLE => {
                 let mut nearest = Nearest::new(here);
                 for (number, hole) in self.holes.iter().enumerate() {
-                    nearest.consider(hole.cell, self.holds(self.crowd.me, number));
+                    nearest.consider(hole.cell, self.holds(self.agents.me, number));
                 }
                 nearest.way.vector()
             }
-            _ => self.crowd.sense(sensor),
+            _ => self.agents.sense(sensor),
         }
     }
 
     /// Moves the agent whose turn it is, and any tile in its way.
     #[inline(always)]
     pub fn walk(&mut self, output: &Value<L>) {
-        let turn = Bools::from_mask(self.crowd.lanes, self.running);
+        let turn = Bools::from_mask(self.agents.lanes, self.running);
         self.turns = self.turns.count(turn);
-        let step = self.crowd.intend(output, turn & self.has_work(self.crowd.me));
-        let target = self.crowd.agent().cell + step;
-        let (mut blocked, pushing) = (self.crowd.is_blocked(target), self.has_tile(target));
+        let step = self.agents.intend(output, turn & self.has_work(self.agents.me));
+        let target = self.agents.current().cell + step;
+        let (mut blocked, pushing) = (self.agents.is_blocked(target), self.has_tile(target));
         if pushing.mask().any() {
             blocked = blocked | pushing & !self.push(target, target + step, pushing);
         }
-        self.crowd.go(target, blocked);
-        let agent = self.crowd.agent_mut();
+        self.agents.go(target, blocked);
+        let agent = self.agents.current_mut();
         agent.own = agent.own.count(!blocked);
     }
 
     /// Tries to push a tile from one cell to the next, and gives the lanes in which it gave way.
     #[inline(always)]
     fn push(&mut self, from: Cells<L>, to: Cells<L>, lanes: Bools<L>) -> Bools<L> {
-        let mut pushed = lanes & !self.crowd.is_blocked(to) & !self.has_tile(to);
-        let mut filled = Bools::from_mask(self.crowd.lanes, Mask::NONE);
+        let mut pushed = lanes & !self.agents.is_blocked(to) & !self.has_tile(to);
+        let mut filled = Bools::from_mask(self.agents.lanes, Mask::NONE);
         let mut open = filled;
         for number in 0..self.holes.len() {
-            let (meets, mine) = (pushed & self.holes[number].is_at(to), self.holds(self.crowd.me, number));
+            let (meets, mine) = (pushed & self.holes[number].is_at(to), self.holds(self.agents.me, number));
             let hole = &mut self.holes[number];
             hole.present = hole.present & !(meets & mine);
             (pushed, filled, open) = (pushed & (mine | !meets), filled | meets & mine, open | hole.present);
         }
         for tile in &mut self.tiles {
             let moves = pushed & tile.is_at(from);
-            *tile = Thing { cell: Cells::select(moves, to, tile.cell), present: tile.present & !(moves & filled) };
+            *tile = TileOrHole { cell: Cells::select(moves, to, tile.cell), present: tile.present & !(moves & filled) };
         }
         self.running &= open.mask();
         pushed
@@ -201,7 +221,7 @@ impl<L: Lanes> Yard<L> {
 
     /// The Manhattan distance from a hole to the nearest of some tiles.
     #[inline(always)]
-    fn gap(hole: &Thing<L>, tiles: &[Thing<L>]) -> Ints<L> {
+    fn gap(hole: &TileOrHole<L>, tiles: &[TileOrHole<L>]) -> Ints<L> {
         let mut least = hole.cell.x().all(i32::MAX);
         for tile in tiles {
             least = Ints::select(tile.present, least.min((tile.cell - hole.cell).manhattan()), least);
@@ -211,35 +231,35 @@ impl<L: Lanes> Yard<L> {
 
     /// The counts from which the metrics follow.
     #[inline(always)]
-    pub fn tally(&self) -> Tally<L> {
+    pub fn counts(&self) -> TileCounts<L> {
         let zero = self.turns.all(0);
         let (mut filled, mut moves, mut progress) = (zero, zero, zero);
         for (hole, first) in self.holes.iter().zip(&self.first_holes) {
             filled = filled.count(first.present & !hole.present);
-            if self.progress == Progress::Holes {
+            if self.progress == ProgressMeasure::Holes {
                 progress =
                     progress + (Self::gap(hole, &self.first_tiles) - Self::gap(hole, &self.tiles)).only(hole.present);
             }
         }
-        for (number, agent) in self.crowd.agents.iter().enumerate() {
+        for (number, agent) in self.agents.all.iter().enumerate() {
             moves = moves + agent.own;
-            if self.progress == Progress::Agents {
+            if self.progress == ProgressMeasure::Agents {
                 let way = self.way_to_tile(agent.cell);
                 let gain = (agent.cell + way - agent.start).manhattan() - way.manhattan();
                 progress = progress + gain.only(self.has_work(number));
             }
         }
-        Tally { filled, moves, progress }
+        TileCounts { filled, moves, progress }
     }
 
     /// The [metrics](super::metrics) of the Tile World in one lane.
     #[inline(never)]
-    pub fn metrics(&self, tally: &Tally<L>, lane: usize) -> [f64; 7] {
+    pub fn metrics(&self, counts: &TileCounts<L>, lane: usize) -> [f64; 7] {
         let [filled, moves, progress, turns] =
-            [&tally.filled, &tally.moves, &tally.progress, &self.turns].map(|counts| f64::from(counts.get(lane)));
-        let (solved, steps) = (!self.running.has(lane), (turns / self.crowd.agents.len() as f64).ceil());
-        let fitness = self.crowd.fitness(filled, solved.then_some(steps), progress);
-        [fitness, solved.into(), filled, moves, steps, turns, self.crowd.messages(lane)]
+            [&counts.filled, &counts.moves, &counts.progress, &self.turns].map(|counts| f64::from(counts.get(lane)));
+        let (solved, steps) = (!self.running.has(lane), (turns / self.agents.all.len() as f64).ceil());
+        let fitness = self.agents.fitness(filled, solved.then_some(steps), progress);
+        [fitness, solved.into(), filled, moves, steps, turns, self.agents.messages(lane)]
     }
 
     pub fn frame(&mut self) -> Frame {
@@ -253,12 +273,12 @@ impl<L: Lanes> Yard<L> {
         }
         let tiles = self.tiles.iter().filter(|tile| tile.present.mask().has(0));
         shapes.extend(tiles.map(|tile| tile.cell.get(0).shape(Look::Item)));
-        self.crowd.frame(shapes)
+        self.agents.frame(shapes)
     }
 }
 
-/// What the episodes of a batch came to.
-pub struct Tally<L: Lanes> {
+/// The totals of each episode of a batch.
+pub struct TileCounts<L: Lanes> {
     filled: Ints<L>,
     moves: Ints<L>,
     progress: Ints<L>,

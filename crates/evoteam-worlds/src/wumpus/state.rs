@@ -2,17 +2,17 @@
 
 use evoteam_core::strategy::{Courier, States};
 
-use super::cave::{Cave, Cell, Spot, Walk};
-use super::layout::Layout;
+use super::cave::{Cave, CaveCell, Location, Walk};
+use super::placement::Placement;
 
 /// The step of something that will not happen.
 pub const NEVER: u32 = u32::MAX;
 
 /// Where an agent is going, and what it has done.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Body {
+pub struct Activity {
     pub walk: Walk,
-    /// The moves of its earlier walks.
+    /// The moves of the agent's earlier walks.
     pub moves: u32,
     pub messages: u32,
     pub pickups: u32,
@@ -21,8 +21,8 @@ pub struct Body {
     pub kills: u32,
 }
 
-impl Body {
-    /// Breaks off its walk in `step`, for another.
+impl Activity {
+    /// Replaces the agent's walk in `step`.
     #[inline]
     pub fn set_out(&mut self, walk: Walk, step: u32) {
         self.moves += self.walk.moves_before(step);
@@ -32,12 +32,12 @@ impl Body {
 
 /// Counts how often an agent takes up work in a room where exactly one other is at it.
 #[derive(Clone, Debug, Default)]
-pub struct Sharing {
+pub struct DuplicateWork {
     at_work: Vec<u32>,
     pub clashes: u32,
 }
 
-impl Sharing {
+impl DuplicateWork {
     fn reset(&mut self, rooms: usize) {
         self.at_work.clear();
         self.at_work.resize(rooms, 0);
@@ -54,36 +54,37 @@ impl Sharing {
     }
 }
 
-pub struct Scene<'a> {
+pub struct CaveState<'a> {
     pub cave: &'a Cave,
-    pub layout: Layout,
-    /// Its values are goals, rooms and pieces of gold, by number.
+    pub placement: Placement,
+    /// Carries the facts, whose values are goals, rooms and pieces of gold, by number.
     pub courier: Courier<usize>,
-    pub bodies: Vec<Body>,
+    pub agents: Vec<Activity>,
     /// Whether each room has a live wumpus.
     pub alive: Vec<bool>,
     /// Whether each piece is still where it started.
     pub lying: Vec<bool>,
     pub pieces_left: usize,
-    pub searchers: Sharing,
-    pub hunters: Sharing,
+    pub searchers: DuplicateWork,
+    pub hunters: DuplicateWork,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> CaveState<'a> {
     pub fn new(cave: &'a Cave, courier: Courier<usize>) -> Self {
-        let (layout, bodies, alive, lying, searchers, hunters) = Default::default();
-        Self { cave, layout, courier, bodies, alive, lying, pieces_left: 0, searchers, hunters }
+        let (placement, agents, alive, lying, searchers, hunters) = Default::default();
+        Self { cave, placement, courier, agents, alive, lying, pieces_left: 0, searchers, hunters }
     }
 
-    /// Puts everything where the layout has it.
+    /// Puts everything where the placement has it.
     pub fn reset(&mut self, seed: u32) {
         self.courier.reset(seed);
-        self.bodies.clear();
-        self.bodies
-            .extend(self.layout.starts.iter().map(|&cell| Body { walk: Walk::stay(cell, 1), ..Body::default() }));
+        self.agents.clear();
+        self.agents.extend(
+            self.placement.starts.iter().map(|&cell| Activity { walk: Walk::stay(cell, 1), ..Activity::default() }),
+        );
         self.alive.clear();
-        self.alive.extend(self.layout.wumpuses.iter().map(Option::is_some));
-        self.pieces_left = self.layout.gold.len();
+        self.alive.extend(self.placement.wumpuses.iter().map(Option::is_some));
+        self.pieces_left = self.placement.gold.len();
         self.lying.clear();
         self.lying.resize(self.pieces_left, true);
         self.searchers.reset(self.cave.rooms());
@@ -92,24 +93,24 @@ impl<'a> Scene<'a> {
 
     /// Where an agent is at the start of its turn.
     #[inline]
-    pub fn spot(&self, agent: usize, step: u32) -> Spot {
-        self.cave.spot(self.bodies[agent].walk.cell_before(step))
+    pub fn location(&self, agent: usize, step: u32) -> Location {
+        self.cave.location(self.agents[agent].walk.cell_before(step))
     }
 
     /// Lets an agent send what is due. Agents with lower numbers have already moved in this step.
     #[inline]
-    pub fn communicate(&mut self, agent: usize, step: u32, cell: Cell, states: States) {
-        let cell_of = |other: usize| self.bodies[other].walk.cell_before(step + u32::from(other < agent));
+    pub fn communicate(&mut self, agent: usize, step: u32, cell: CaveCell, states: States) {
+        let cell_of = |other: usize| self.agents[other].walk.cell_before(step + u32::from(other < agent));
         let paid = self.courier.send(agent, step, states, |other| cell.distance2(cell_of(other)));
-        self.bodies[agent].messages += paid;
+        self.agents[agent].messages += paid;
     }
 
     /// Tries to pick a piece up, and says whether it was still there.
     pub fn pick_up(&mut self, agent: usize, piece: usize) -> bool {
         let found = std::mem::take(&mut self.lying[piece]);
         self.pieces_left -= usize::from(found);
-        self.bodies[agent].pickups += u32::from(found);
-        self.bodies[agent].failed_pickups += u32::from(!found);
+        self.agents[agent].pickups += u32::from(found);
+        self.agents[agent].failed_pickups += u32::from(!found);
         found
     }
 }

@@ -4,30 +4,30 @@ use std::sync::Arc;
 
 use evoteam_core::lanes::{Ints, LaneJob, Lanes, MAX_LANES, SimdLevel};
 
-use super::site::{REVERSE, Site};
+use super::graph::{GridGraph, REVERSE};
 
 /// Costs are whole numbers, so that equal paths tie exactly. This is a cost of 1.
 pub const UNIT: i32 = 64;
 /// The cost-to-go of a cell from which the goal cannot be reached.
 const UNREACHABLE: i32 = 1 << 27;
-/// For up to this many goals, a wave from each is faster than one sweep for all.
+/// For up to this many goals, Dijkstra's search from each is faster than one SIMD sweep for all.
 const FEW_GOALS: usize = 4;
 
 /// What each action costs from each cell. Every cost is above 0, and that of a wait is ignored.
-pub type Costs = Vec<[i32; 5]>;
+pub type EdgeCosts = Vec<[i32; 5]>;
 
 /// The cheapest way from each cell to one goal. Clones share their cells.
 ///
 /// A cell holds its cost-to-go above three bits for its action, so the least of two is the cheaper or the lower action.
 #[derive(Clone, Debug, Default)]
-pub struct Field(Arc<[i32]>);
+pub struct CostToGo(Arc<[i32]>);
 
-impl Field {
+impl CostToGo {
     /// A field for each goal.
-    pub fn build(site: &Site, costs: &Costs, goals: &[u32], level: SimdLevel) -> Vec<Self> {
+    pub fn build(graph: &GridGraph, costs: &EdgeCosts, goals: &[u32], level: SimdLevel) -> Vec<Self> {
         let batch = |goals: &[u32]| match goals.len() {
-            ..=FEW_GOALS => goals.iter().map(|&goal| wave(site, costs, goal)).collect(),
-            lanes => level.dispatch(lanes, Sweep { site, costs, goals }),
+            ..=FEW_GOALS => goals.iter().map(|&goal| dijkstra(graph, costs, goal)).collect(),
+            lanes => level.dispatch(lanes, Sweep { graph, costs, goals }),
         };
         goals.chunks(level.most_lanes()).flat_map(batch).collect()
     }
@@ -47,8 +47,8 @@ impl Field {
 
 /// Dijkstra's search outwards from one goal, without a heap. Each round goes on from all cells of the front that are
 /// within a usual edge of its nearest. A cell that is later reached more cheaply joins the front again.
-fn wave(site: &Site, costs: &Costs, goal: u32) -> Field {
-    let (neighbours, area) = (&site.neighbours[..], site.area());
+fn dijkstra(graph: &GridGraph, costs: &EdgeCosts, goal: u32) -> CostToGo {
+    let (neighbours, area) = (&graph.neighbours[..], graph.area());
     let usual_edge = (costs.as_flattened().iter().map(|&cost| i64::from(cost)).sum::<i64>() / (5 * area) as i64) as i32;
     let (mut table, mut is_listed) = (vec![UNREACHABLE << 3; area], vec![false; area]);
     // To spare branches, a cell is always written past the end of a list, and is in it once the length has grown.
@@ -56,8 +56,8 @@ fn wave(site: &Site, costs: &Costs, goal: u32) -> Field {
     (table[goal as usize], front[0]) = (0, goal);
     while let Some(nearest) = front[..front_len].iter().map(|&cell| table[cell as usize]).min() {
         let mut due_len = 0;
-        for place in 0..std::mem::take(&mut front_len) {
-            let cell = front[place];
+        for index in 0..std::mem::take(&mut front_len) {
+            let cell = front[index];
             let is_due = table[cell as usize] <= nearest + (usual_edge << 3);
             (due[due_len], front[front_len]) = (cell, cell);
             due_len += usize::from(is_due);
@@ -76,22 +76,22 @@ fn wave(site: &Site, costs: &Costs, goal: u32) -> Field {
             }
         }
     }
-    Field(table.into())
+    CostToGo(table.into())
 }
 
 /// Bellman and Ford's relaxation, swept back and forth over the cells whose neighbours have changed.
 struct Sweep<'a> {
-    site: &'a Site,
-    costs: &'a Costs,
+    graph: &'a GridGraph,
+    costs: &'a EdgeCosts,
     goals: &'a [u32],
 }
 
 impl LaneJob for Sweep<'_> {
-    type Output = Vec<Field>;
+    type Output = Vec<CostToGo>;
 
-    fn run<L: Lanes>(self, lanes: L) -> Vec<Field> {
-        let Self { site, costs, goals } = self;
-        let (neighbours, area) = (&site.neighbours[..], site.area());
+    fn run<L: Lanes>(self, lanes: L) -> Vec<CostToGo> {
+        let Self { graph, costs, goals } = self;
+        let (neighbours, area) = (&graph.neighbours[..], graph.area());
         lanes.kernel(
             #[inline(always)]
             || {
@@ -121,7 +121,7 @@ impl LaneJob for Sweep<'_> {
                     }
                     backwards = !backwards;
                 }
-                let lane = |lane: usize| Field(table.iter().map(|row| row.get(lane % MAX_LANES)).collect());
+                let lane = |lane: usize| CostToGo(table.iter().map(|row| row.get(lane % MAX_LANES)).collect());
                 (0..goals.len()).map(lane).collect()
             },
         )

@@ -3,7 +3,7 @@
 use evoteam_core::comm::{Channel, Fate, Hop, Radio};
 use evoteam_core::trace::Message;
 
-use crate::fleet::site::Site;
+use crate::fleet::graph::GridGraph;
 
 /// What an agent says in a round: a priority and its next two actions. Of two bids for a cell the greater wins.
 ///
@@ -23,19 +23,19 @@ impl Bid {
         Self(u64::from(!ordinal(-priority)) << 32 | u64::from(!(agent as u16)) << 16 | 0xffc0)
     }
 
-    /// The same priority, for these actions.
+    /// A bid with this priority for these two actions.
     #[inline(always)]
     pub fn to(self, action: usize, then: usize) -> Self {
         Self(self.0 & !63 | (then << 3 | action) as u64)
     }
 
-    /// The priority of an agent that must make way for this bid: the same, but for a tie with it.
+    /// The priority that an agent inherits when it must make way for this bid: just below it.
     #[inline(always)]
     pub fn inherited(self) -> Self {
         Self(self.0.wrapping_sub(64))
     }
 
-    /// Whether its priority is above another's.
+    /// Whether this bid's priority is above another's.
     #[inline(always)]
     pub fn beats(self, other: Self) -> bool {
         self.0 > other.0 | 63
@@ -46,7 +46,7 @@ impl Bid {
         (self.0 & 7) as usize
     }
 
-    /// Whether it is a bid, and for this action.
+    /// Whether this is a bid for the action, and not `NONE`.
     #[inline(always)]
     pub fn names(self, action: usize) -> bool {
         (self != Self::NONE) & (self.action() == action)
@@ -58,7 +58,7 @@ impl Bid {
     }
 }
 
-/// A whole number in the order of the values, with NaN last.
+/// Maps a float to an integer that sorts alike, with NaN last.
 #[inline(always)]
 pub fn ordinal(value: f32) -> u32 {
     let bits = (value + 0.0).to_bits();
@@ -67,7 +67,7 @@ pub fn ordinal(value: f32) -> u32 {
 
 /// A broadcast: an agent in one cell bids for another.
 #[derive(Clone, Copy, Debug)]
-pub struct Call {
+pub struct Broadcast {
     pub from: u32,
     pub to: u32,
     pub bid: Bid,
@@ -75,95 +75,107 @@ pub struct Call {
 
 /// What was heard about one cell.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Note {
-    /// The greatest bid for it.
+pub struct CellBids {
+    /// The greatest bid for the cell.
     pub top: Bid,
-    /// The bid of the agent in it.
+    /// The bid of the agent in the cell.
     pub occupant: Bid,
 }
 
-/// The same in brief, so that a large site's fit the processor's first cache.
+/// Two bytes about a cell's bids, kept apart from [`CellBids`] so that a large map's fit the L1 cache.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Gist {
-    /// How many bids there were for it.
-    pub bids: u8,
-    /// The action that the agent in it named.
+pub struct CellSummary {
+    /// How many bids there were for the cell.
+    pub count: u8,
+    /// The action that the agent in the cell bid for.
     pub action: u8,
 }
 
 /// What was heard about each cell.
-pub struct Heard {
-    pub notes: Vec<Note>,
-    pub gists: Vec<Gist>,
+pub struct HeardBids {
+    pub bids: Vec<CellBids>,
+    pub summaries: Vec<CellSummary>,
 }
 
-impl Heard {
+impl HeardBids {
     #[inline(never)]
-    fn rewrite(&mut self, old: &[Call], new: &[Call]) {
-        let (notes, gists) = (&mut self.notes[..], &mut self.gists[..]);
-        let gists = &mut gists[..notes.len()];
-        for &Call { from, to, .. } in old {
-            (notes[from as usize].occupant, notes[to as usize].top) = (Bid::NONE, Bid::NONE);
-            (gists[from as usize].action, gists[to as usize].bids) = (0, 0);
+    fn rewrite(&mut self, old: &[Broadcast], new: &[Broadcast]) {
+        let (bids, summaries) = (&mut self.bids[..], &mut self.summaries[..]);
+        let summaries = &mut summaries[..bids.len()];
+        for &Broadcast { from, to, .. } in old {
+            (bids[from as usize].occupant, bids[to as usize].top) = (Bid::NONE, Bid::NONE);
+            (summaries[from as usize].action, summaries[to as usize].count) = (0, 0);
         }
-        for &Call { from, to, bid } in new {
-            (notes[from as usize].occupant, notes[to as usize].top) = (bid, notes[to as usize].top.max(bid));
-            gists[from as usize].action = bid.action() as u8;
-            gists[to as usize].bids += 1;
+        for &Broadcast { from, to, bid } in new {
+            (bids[from as usize].occupant, bids[to as usize].top) = (bid, bids[to as usize].top.max(bid));
+            summaries[from as usize].action = bid.action() as u8;
+            summaries[to as usize].count += 1;
         }
     }
 }
 
-/// The air between agents. On a perfect channel all share one set of notes, since none looks beyond its own sight.
-pub struct Air {
-    /// The channel to listeners that could compete for a cell, and the same to those farther off, which no trace records.
+/// The broadcasts of a round. On a perfect channel all agents share one [`HeardBids`], since none looks beyond its sight.
+pub struct Broadcasts {
+    /// `near` carries to listeners that could compete for a cell, and `far` to the rest. Traces record only `near`.
     near: Radio,
     far: Radio,
     /// The most broadcasts of an agent in a step. The radio would count each listener.
     pub budget: u32,
-    calls: Vec<Call>,
-    heard: Heard,
-    /// Unless the radio is plain, the calls that reached each agent, and those that the notes hold now.
-    inboxes: Vec<Vec<Call>>,
-    noted: Vec<Call>,
-    /// The broadcasts of the episode.
+    pending: Vec<Broadcast>,
+    heard: HeardBids,
+    /// The broadcasts that reached each agent, unless the radio is plain, and those that `heard` holds now.
+    inboxes: Vec<Vec<Broadcast>>,
+    applied: Vec<Broadcast>,
+    /// The number of broadcasts in the episode.
     pub sent: u64,
 }
 
-impl Air {
-    pub fn new(channel: Channel, site: &Site, agents: usize, seed: u32, record: bool) -> Self {
+impl Broadcasts {
+    pub fn new(channel: Channel, graph: &GridGraph, agents: usize, seed: u32, record: bool) -> Self {
         let [near, far] = [record, false].map(|record| {
             let mut radio = Radio::new(Channel { budget: f64::INFINITY, ..channel }, agents, record);
             radio.reset(seed);
             radio
         });
-        let heard = Heard { notes: vec![Note::default(); site.area()], gists: vec![Gist::default(); site.area()] };
+        let heard = HeardBids {
+            bids: vec![CellBids::default(); graph.area()],
+            summaries: vec![CellSummary::default(); graph.area()],
+        };
         let inboxes = vec![Vec::new(); agents];
-        Self { near, far, budget: channel.budget as u32, calls: Vec::new(), heard, inboxes, noted: Vec::new(), sent: 0 }
+        Self {
+            near,
+            far,
+            budget: channel.budget as u32,
+            pending: Vec::new(),
+            heard,
+            inboxes,
+            applied: Vec::new(),
+            sent: 0,
+        }
     }
 
-    /// Makes a call in the coming round.
+    /// Adds a broadcast to the coming round.
     #[inline(always)]
-    pub fn call(&mut self, call: Call) {
-        self.calls.push(call);
+    pub fn push(&mut self, broadcast: Broadcast) {
+        self.pending.push(broadcast);
     }
 
     /// Forgets the last round, and broadcasts the next. `occupants` has the agent in each cell, counted from 1.
-    pub fn broadcast(&mut self, site: &Site, occupants: &[u32], step: u32, round: usize) {
-        self.sent += self.calls.len() as u64;
+    pub fn broadcast(&mut self, graph: &GridGraph, occupants: &[u32], step: u32, round: usize) {
+        self.sent += self.pending.len() as u64;
         if self.near.is_plain() {
-            self.heard.rewrite(&self.noted, &self.calls);
-            std::mem::swap(&mut self.noted, &mut self.calls);
-            self.calls.clear();
+            self.heard.rewrite(&self.applied, &self.pending);
+            std::mem::swap(&mut self.applied, &mut self.pending);
+            self.pending.clear();
             return;
         }
         self.inboxes.iter_mut().for_each(Vec::clear);
-        for call in self.calls.drain(..) {
-            let (here, from) = (site.place(call.from), occupants[call.from as usize] - 1);
+        for broadcast in self.pending.drain(..) {
+            let (here, from) = (graph.position(broadcast.from), occupants[broadcast.from as usize] - 1);
             for (cell, to) in
-                site.view(call.from).flatten().filter_map(|cell| Some((cell, occupants[cell].checked_sub(1)?)))
+                graph.view(broadcast.from).flatten().filter_map(|cell| Some((cell, occupants[cell].checked_sub(1)?)))
             {
-                let there = site.place(cell as u32);
+                let there = graph.position(cell as u32);
                 let [rows, columns] = [0, 1].map(|axis| here[axis].abs_diff(there[axis]));
                 let (radio, distance2) = (
                     if rows + columns <= 2 { &mut self.near } else { &mut self.far },
@@ -172,18 +184,18 @@ impl Air {
                 let hop = Hop { step, from, to, topic: (round > 1).into(), repeat: round as u16, distance2 };
                 // A bid is about this step, so one that comes later is of no use.
                 if to == from || radio.send(hop) == Fate::Arrives(step) {
-                    self.inboxes[to as usize].push(call);
+                    self.inboxes[to as usize].push(broadcast);
                 }
             }
         }
     }
 
-    /// What an agent has heard about each cell in this round, its own call included.
+    /// What an agent has heard about each cell in this round, its own broadcast included.
     #[inline(always)]
-    pub fn heard_by(&mut self, agent: usize) -> &Heard {
+    pub fn heard_by(&mut self, agent: usize) -> &HeardBids {
         if !self.near.is_plain() {
-            self.heard.rewrite(&self.noted, &self.inboxes[agent]);
-            self.noted.clone_from(&self.inboxes[agent]);
+            self.heard.rewrite(&self.applied, &self.inboxes[agent]);
+            self.applied.clone_from(&self.inboxes[agent]);
         }
         &self.heard
     }

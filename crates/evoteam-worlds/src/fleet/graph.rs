@@ -2,13 +2,12 @@
 
 use std::sync::OnceLock;
 
-use super::survey::Survey;
 use crate::grid::{Cell, Floor};
 
 /// A row, from 0 at the top, and a column.
-pub type Place = [usize; 2];
+pub type Position = [usize; 2];
 
-/// Wait, up, down, left and right, as changes of row and column. An action is a place in this list.
+/// Wait, up, down, left and right, as changes of row and column. An action is an index into this list.
 pub const MOVES: [[isize; 2]; 5] = [[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1]];
 /// The action that stays.
 pub const WAIT: usize = 0;
@@ -24,12 +23,12 @@ pub struct Zones {
     pub goals: Vec<u32>,
 }
 
-/// The floor of a fleet. A *cell* is the number of a free place.
+/// The graph of a fleet's floor. A *cell* is the index of a free position.
 #[derive(Debug)]
-pub struct Site {
+pub struct GridGraph {
     floor: Floor,
-    places: Vec<[u16; 2]>,
-    /// For each place in reading order, and for the end, how many free places come before it.
+    positions: Vec<[u16; 2]>,
+    /// For each position in reading order, and for the end, how many free positions come before it.
     before: Vec<u32>,
     /// Where each action leads from each cell. One that meets a wall leads back to the cell.
     pub(super) neighbours: Vec<[u32; 5]>,
@@ -37,36 +36,36 @@ pub struct Site {
     pub(super) regions: Vec<Vec<u32>>,
     pub(super) region_of: Vec<u32>,
     pub(super) zones: Option<Zones>,
-    survey: OnceLock<Survey>,
     span: OnceLock<usize>,
 }
 
-impl Site {
-    /// A site on which every free place may be a start or a goal.
+impl GridGraph {
+    /// A graph in which every cell may be a start or a goal.
     pub fn new(floor: Floor) -> Self {
         let (width, height) = floor.size();
-        let (mut places, mut before) = (Vec::new(), vec![0]);
+        let (mut positions, mut before) = (Vec::new(), vec![0]);
         for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column))) {
-            places.extend(floor.is_open(Cell::new(column, height - 1 - row)).then_some([row as u16, column as u16]));
-            before.push(places.len() as u32);
+            positions.extend(floor.is_open(Cell::new(column, height - 1 - row)).then_some([row as u16, column as u16]));
+            before.push(positions.len() as u32);
         }
-        let (neighbours, regions, region_of, survey, span) = Default::default();
-        let mut site = Self { floor, places, before, neighbours, regions, region_of, zones: None, survey, span };
-        site.neighbours = site.cells().map(|cell| MOVES.map(|step| site.beside(cell, step).unwrap_or(cell))).collect();
-        site.find_regions();
-        site
+        let (neighbours, regions, region_of, span) = Default::default();
+        let mut graph = Self { floor, positions, before, neighbours, regions, region_of, zones: None, span };
+        graph.neighbours =
+            graph.cells().map(|cell| MOVES.map(|step| graph.beside(cell, step).unwrap_or(cell))).collect();
+        graph.find_regions();
+        graph
     }
 
-    /// The same from a test of each place. Its size must not be [too large](Floor::too_large).
-    pub fn from_fn(rows: usize, columns: usize, is_free: impl Fn(Place) -> bool) -> Self {
+    /// A graph from a test of each position. Its size must not be [too large](Floor::too_large).
+    pub fn from_fn(rows: usize, columns: usize, is_free: impl Fn(Position) -> bool) -> Self {
         Self::new(Floor::new(columns, rows, |cell| is_free([rows - 1 - cell.y as usize, cell.x as usize])))
     }
 
-    /// The same, with starts and goals only where `may` gives `[true, _]` and `[_, true]`. Cells outside the largest
+    /// Allows starts only where `may` gives `[true, _]`, and goals where it gives `[_, true]`. Cells outside the largest
     /// connected part get neither, so that every goal can be reached.
-    pub(super) fn zoned(self, may: impl Fn(Place) -> [bool; 2]) -> Self {
+    pub(super) fn zoned(self, may: impl Fn(Position) -> [bool; 2]) -> Self {
         let cells = self.regions.iter().max_by_key(|region| region.len()).into_iter().flatten().copied();
-        let [starts, goals] = [0, 1].map(|zone| cells.clone().filter(|&cell| may(self.place(cell))[zone]).collect());
+        let [starts, goals] = [0, 1].map(|zone| cells.clone().filter(|&cell| may(self.position(cell))[zone]).collect());
         Self { zones: Some(Zones { starts, goals }), ..self }
     }
 
@@ -86,20 +85,20 @@ impl Site {
         }
     }
 
-    /// Its walls.
+    /// The walls.
     pub fn floor(&self) -> &Floor {
         &self.floor
     }
 
-    /// Its rows and columns.
+    /// The numbers of rows and columns.
     pub fn size(&self) -> [usize; 2] {
         let (width, height) = self.floor.size();
         [height as usize, width as usize]
     }
 
-    /// How many cells it has.
+    /// The number of cells.
     pub fn area(&self) -> usize {
-        self.places.len()
+        self.positions.len()
     }
 
     /// Every cell.
@@ -109,12 +108,12 @@ impl Site {
 
     /// Where a cell is.
     #[inline]
-    pub fn place(&self, cell: u32) -> Place {
-        self.places[cell as usize].map(usize::from)
+    pub fn position(&self, cell: u32) -> Position {
+        self.positions[cell as usize].map(usize::from)
     }
 
-    /// The cell at a place, unless that is a wall or lies outside.
-    pub fn cell(&self, [row, column]: Place) -> Option<u32> {
+    /// The cell at a position, unless that is a wall or lies outside.
+    pub fn cell(&self, [row, column]: Position) -> Option<u32> {
         let [rows, columns] = self.size();
         let index = (row < rows && column < columns).then(|| row * columns + column)?;
         (self.before[index] < self.before[index + 1]).then_some(self.before[index])
@@ -122,13 +121,13 @@ impl Site {
 
     /// The cell so many rows and columns from another, if there is one.
     pub fn beside(&self, cell: u32, [down, right]: [isize; 2]) -> Option<u32> {
-        let [row, column] = self.place(cell);
+        let [row, column] = self.position(cell);
         self.cell([row.checked_add_signed(down)?, column.checked_add_signed(right)?])
     }
 
     /// The cells that can be seen from one, row by row.
     pub(super) fn view(&self, cell: u32) -> impl Iterator<Item = std::ops::Range<usize>> {
-        let ([row, column], [rows, columns]) = (self.place(cell), self.size());
+        let ([row, column], [rows, columns]) = (self.position(cell), self.size());
         let (left, right) = (column.saturating_sub(SIGHT), columns.min(column + SIGHT + 1));
         (row.saturating_sub(SIGHT)..rows.min(row + SIGHT + 1))
             .map(move |row| self.before[row * columns + left] as usize..self.before[row * columns + right] as usize)
@@ -141,17 +140,12 @@ impl Site {
 
     /// A cell as the grid worlds and traces count: x to the right, y up.
     pub(super) fn point(&self, cell: u32) -> Cell {
-        let [row, column] = self.place(cell);
+        let [row, column] = self.position(cell);
         Cell::new(column as i16, (self.size()[0] - 1 - row) as i16)
     }
 
-    /// The [span](Floor::span) of its floor. It is worked out on the first call.
+    /// The [span](Floor::span) of the floor, found on the first call.
     pub(super) fn span(&self) -> usize {
         *self.span.get_or_init(|| self.floor.span())
-    }
-
-    /// What follows from its walls. It is worked out on the first call.
-    pub(super) fn survey(&self) -> &Survey {
-        self.survey.get_or_init(|| Survey::new(self))
     }
 }
