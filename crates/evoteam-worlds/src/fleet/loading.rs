@@ -32,6 +32,7 @@ enum Sizes {
 /// A fleet's maps. A map has an entry for each number of agents.
 pub type FleetMaps = MapSet<FleetMap, Instance>;
 type FleetEntry = MapEntry<FleetMap, Instance>;
+type Entries = Vec<FleetEntry>;
 
 /// What all episodes of one entry have in common.
 pub struct Instance {
@@ -93,16 +94,10 @@ impl FleetMaps {
     }
 }
 
-fn load(
-    document: &mut Document,
-    key: &str,
-    name: &str,
-    sizes: &[usize],
-    settings: &FleetSettings,
-) -> Result<Vec<FleetEntry>> {
+fn load(document: &mut Document, key: &str, name: &str, sizes: &[usize], settings: &FleetSettings) -> Result<Entries> {
     let is_named = |kind: &str| [kind, &format!("{kind}s"), MIXED].iter().any(|known| known.eq_ignore_ascii_case(name));
     let kinds: Vec<_> = MapKind::ALL.into_iter().filter(|kind| is_named(kind.1)).collect();
-    let entries: Result<Vec<FleetEntry>, String> = if kinds.is_empty() {
+    let entries: Result<Entries, String> = if kinds.is_empty() {
         let (source, path) = document.open(key, name)?;
         let most = sizes.iter().copied().max().unwrap_or(0);
         let maps: Vec<_> =
@@ -136,12 +131,13 @@ fn generated(kind: MapKind, name: &str, agents: usize, size: usize) -> Result<Fl
 }
 
 fn from_file(
-    FileMap { name, map: fleet_map, trips }: &FileMap,
+    file: &FileMap,
     size: usize,
     is_one_of_many: bool,
     settings: &FleetSettings,
 ) -> Result<FleetEntry, String> {
-    let graph = &fleet_map.graph;
+    let FileMap { name, trips, .. } = file;
+    let graph = &file.map.graph;
     let one_shot = settings.mode == Mode::OneShot;
     let room = if trips.is_empty() { graph.capacity(one_shot) } else { trips.len() };
     let usual = if trips.is_empty() { (graph.area() / 10).min(room).clamp(1, MAX_AGENTS) } else { room };
@@ -163,7 +159,7 @@ fn from_file(
         let overlong_trip = one_shot.then(|| map.longest_trip_over(settings.usual_steps() as usize)).flatten();
         let trips = Some(trips).filter(|trips| !trips.is_empty());
         let info = Instance { agents, area: graph.area(), trips, overlong_trip };
-        return Ok(MapEntry { name, source: MapSource::Fixed(fleet_map.clone()), info });
+        return Ok(MapEntry { name, source: MapSource::Fixed(file.map.clone()), info });
     };
     Err(format!("{} {fault}", quoted(name)))
 }

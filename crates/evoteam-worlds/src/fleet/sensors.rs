@@ -134,18 +134,18 @@ pub fn vocabulary(rounds: usize, evolving: &[usize], one_shot: bool) -> Vocabula
     let pibt = Primitive::new(PIBT, &[Number; 2], Number, Semantics::Apply(Op::Sum)).weighted(0.0);
     vocabulary.add_for(Primitive { marks_root: true, ..pibt }, |tree| tree == PRIORITY);
     let mut rise = 0;
-    for (kind, reading) in (0..).zip(SENSORS) {
-        if reading.rounds > rounds {
-            vocabulary.withhold(reading.name, "it needs messages, and world.rounds is 0");
+    for (kind, packed) in (0..).zip(SENSORS) {
+        if packed.rounds > rounds {
+            vocabulary.withhold(packed.name, "it needs messages, and world.rounds is 0");
             continue;
         }
-        let sensor = Sensor::new(Port::new(kind, 0), 0.0..=reading.mask as u32 as f32 * reading.scale);
+        let sensor = Sensor::new(Port::new(kind, 0), 0.0..=packed.mask as u32 as f32 * packed.scale);
         // Fixed lanes help at once, and then keep a search from the better ones that `Headwind` gives.
-        let is_rare = [LANE, LANE2, WALL_RIGHT, AGAINST].iter().any(|rare| rare.name == reading.name);
-        let weight = if is_rare { 0.1 } else { f32::from(one_shot || reading.name != HOME.name) };
-        rise = if reading.name == RISE.name { vocabulary.primitives().len() as u16 } else { rise };
-        let primitive = Primitive::new(reading.name, &[], Number, Semantics::Sense(sensor)).weighted(weight);
-        vocabulary.add_for(primitive, |tree| reading.trees.contains(&tree));
+        let is_rare = [LANE, LANE2, WALL_RIGHT, AGAINST].iter().any(|rare| rare.name == packed.name);
+        let weight = if is_rare { 0.1 } else { f32::from(one_shot || packed.name != HOME.name) };
+        rise = if packed.name == RISE.name { vocabulary.primitives().len() as u16 } else { rise };
+        let primitive = Primitive::new(packed.name, &[], Number, Semantics::Sense(sensor)).weighted(weight);
+        vocabulary.add_for(primitive, |tree| packed.trees.contains(&tree));
     }
     let constant = |x| vocabulary.literal(Number, Vec2 { x, y: 0.0 });
     for (tree, node) in [constant(1.0), vocabulary.node(rise), constant(0.0), constant(1.0)].into_iter().enumerate() {

@@ -7,14 +7,13 @@ use evoteam_core::lanes::{Ints, Lanes, Mask, Vec2};
 use evoteam_core::luck::Luck;
 use evoteam_core::program::{Code, TeamCode, Value};
 use evoteam_core::trace::{Frame, Look, Shape};
-use evoteam_core::{Episode, RunOptions};
 
 use super::floor::WINDOW_RADIUS;
 use super::radios::Radios;
 use super::ranking::Ranking;
 use super::step_luck::StepLuck;
 use super::vocabulary::{LAST, OTHER};
-use super::{Addressing, Cells, Floors, Grid, GridAgent, GridSettings, Map, ints};
+use super::{Addressing, Cells, Floors, GridAgent, GridBatch, GridSettings, Map, ints};
 
 /// The agents of a batch of episodes.
 pub struct GridAgents<L: Lanes, T> {
@@ -54,30 +53,17 @@ pub struct GridAgents<L: Lanes, T> {
 }
 
 impl<L: Lanes, T> GridAgents<L, T> {
-    /// The agents of episodes of one [shape](Grid::shape). They can test for walls up to `wall_reach`
-    /// cells from where they stand.
-    pub fn new(
-        lanes: L,
-        grid: &Grid,
-        episodes: &[Episode],
-        options: RunOptions,
-        wall_reach: usize,
-        own: impl Fn(usize, &[Arc<Map>]) -> T,
-    ) -> Self {
+    /// The agents of a batch. They can test for walls up to `wall_reach` cells from where they stand.
+    pub fn new(batch: &GridBatch<L>, wall_reach: usize, own: impl Fn(usize, &[Arc<Map>]) -> T) -> Self {
+        let GridBatch { lanes, grid, episodes, options, .. } = *batch;
         let maps: Vec<_> = episodes.iter().map(|episode| grid.maps.map(episode)).collect();
         let (count, settings) = (maps[0].starts.len(), &grid.settings);
         let floors = Floors::new(lanes, &maps.iter().map(|map| &map.floor).collect::<Vec<_>>());
         let agent = |agent: usize| {
             let start = Cells::collect(lanes, maps.iter().map(|map| map.starts[agent]));
-            GridAgent {
-                cell: start,
-                start,
-                own: own(agent, &maps),
-                window: floors.window(start),
-                last: Value::splat(lanes, Vec2::default()),
-                ranks: false,
-                remembers: false,
-            }
+            let last = Value::splat(lanes, Vec2::default());
+            let window = floors.window(start);
+            GridAgent { cell: start, start, own: own(agent, &maps), window, last, ranks: false, remembers: false }
         };
         let luck = Luck::new(ints(lanes, episodes.iter().map(|episode| episode.seed.cast_signed())));
         Self {

@@ -59,18 +59,12 @@ impl Add for Cell {
 pub struct Cells<L: Lanes>(Ints<L>);
 
 impl<L: Lanes> Cells<L> {
-    /// One cell, copied to every lane.
-    #[inline(always)]
-    pub fn splat(lanes: L, cell: Cell) -> Self {
-        Self(Ints::splat(lanes, cell.packed()))
-    }
-
     /// A cell for each lane. Lanes beyond them get (0, 0).
     pub fn collect(lanes: L, cells: impl IntoIterator<Item = Cell>) -> Self {
         Self(ints(lanes, cells.into_iter().map(Cell::packed)))
     }
 
-    /// Like [`splat`](Self::splat), where a value is at hand instead of the token.
+    /// One cell in every lane. `self` only supplies the instruction set.
     #[inline(always)]
     pub fn all(self, cell: Cell) -> Self {
         Self(self.0.all(cell.packed()))
@@ -97,12 +91,6 @@ impl<L: Lanes> Cells<L> {
     pub fn get(&self, lane: usize) -> Cell {
         let packed = self.0.get(lane);
         Cell::new(packed as i16, (packed >> 16) as i16)
-    }
-
-    /// Changes one lane.
-    #[inline(always)]
-    pub fn set(&mut self, lane: usize, cell: Cell) {
-        self.0.set(lane, cell.packed());
     }
 
     /// `then` in the lanes where `test` holds, and `otherwise` in the rest.

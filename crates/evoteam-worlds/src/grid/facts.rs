@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use evoteam_core::Episode;
-use evoteam_core::comm::{Channel, LastHeard, Radio};
+use evoteam_core::comm::{LastHeard, Radio};
 use evoteam_core::lanes::{Lanes, Mask, Vec2};
 use evoteam_core::program::{Port, Primitive, Semantics, Sensor, Subject, Value, Vocabulary};
 use evoteam_core::strategy::{Courier, Facts, States, Strategy};
@@ -11,7 +10,7 @@ use evoteam_core::trace::Message;
 
 use super::settings::MAX_STEPS;
 use super::vocabulary::{AGE, HEARD};
-use super::{Cell, Cells, Grid, GridAgents, offset_sensor};
+use super::{Cell, Cells, Grid, GridAgents, GridBatch, offset_sensor};
 
 /// Adds two sensors for each fact. For `prey` they are `HeardPrey`, the way to the cell that was last heard of, and
 /// `PreyAge`, whose x is the steps since that was sent. Until anything is heard they are (0, 0) and the step limit.
@@ -48,8 +47,9 @@ pub struct SharedFacts<'a> {
 
 impl<'a> SharedFacts<'a> {
     /// The facts of these episodes. Nothing is sent before [`reset`](Self::reset) gives a strategy.
-    pub fn new(facts: &'a Facts, channel: Channel, episodes: &[Episode], record: bool) -> Self {
-        let radio = Radio::new(channel, facts.agents.len(), record);
+    pub fn new<L>(&GridBatch { grid, spec, episodes, options, .. }: &GridBatch<'a, '_, L>) -> Self {
+        let facts = &spec.facts;
+        let radio = Radio::new(grid.channel, facts.agents.len(), options.record);
         let seeds = episodes.iter().map(|episode| episode.seed).collect();
         let mut heard = LastHeard::default();
         heard.reset(facts.agents.len() * facts.facts.len() * episodes.len());

@@ -36,6 +36,6 @@ pub use map::{Legend, Map, MapMark};
 pub use map_set::{MapEntry, MapGenerator, MapSet, MapSource};
 pub use routes::Routes;
 pub use settings::{Addressing, GridSettings, MAX_AGENTS};
-pub use setup::Grid;
+pub use setup::{Grid, GridBatch};
 pub use vocabulary::{AGE, Address, FIRST_OWN_SENSOR, HEARD, OTHER, add_messages, offset_sensor};
 pub use world::{GridRules, GridWorld};

@@ -4,7 +4,7 @@ use evoteam_core::comm::Channel;
 use evoteam_core::program::{Team, Vocabulary};
 use evoteam_core::settings::Document;
 use evoteam_core::trace::{Look, Shape};
-use evoteam_core::{Baseline, Episode, Metric, Result, Source, Spec};
+use evoteam_core::{Baseline, Episode, Metric, Result, RunOptions, Source, Spec};
 
 use super::settings::MAX_STEPS;
 use super::{Floor, GridMaps, GridSettings, MapFormat};
@@ -22,6 +22,20 @@ pub struct Grid {
     pub channel: Channel,
     /// The agents and the step limit of each map.
     shapes: Vec<(usize, usize)>,
+}
+
+/// Episodes of one [shape](Grid::shape) that are to share an arena. The arena may borrow the world, but not them.
+pub struct GridBatch<'world, 'episodes, L> {
+    /// The instruction set.
+    pub lanes: L,
+    /// The world's grid.
+    pub grid: &'world Grid,
+    /// What the world declares.
+    pub spec: &'world Spec,
+    /// An episode for each lane in use.
+    pub episodes: &'episodes [Episode],
+    /// How the episodes are run.
+    pub options: RunOptions,
 }
 
 impl Grid {

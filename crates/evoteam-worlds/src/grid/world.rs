@@ -5,7 +5,7 @@ use evoteam_core::lanes::Lanes;
 use evoteam_core::trace::{Look, Shape};
 use evoteam_core::{ArenaWorld, Episode, InLanes, RunOptions, Spec, World};
 
-use super::Grid;
+use super::{Grid, GridBatch};
 
 /// What sets one grid world apart from the others.
 pub trait GridRules: Sized + Send + Sync + 'static {
@@ -15,23 +15,15 @@ pub trait GridRules: Sized + Send + Sync + 'static {
     /// Whether the goals of a map stay as they are, and so belong to its scenery.
     const FIXED_GOALS: bool = false;
 
-    /// An arena for episodes of one [shape](Grid::shape).
-    fn arena<'a, L: Lanes>(
-        world: &'a GridWorld<Self>,
-        lanes: L,
-        episodes: &[Episode],
-        options: RunOptions,
-    ) -> Self::Arena<'a, L>;
+    /// An arena for a batch of episodes.
+    fn arena<'a, L: Lanes>(&'a self, batch: &GridBatch<'a, '_, L>) -> Self::Arena<'a, L>;
 }
 
 /// A world on a grid.
 pub struct GridWorld<R> {
-    /// What the world declares.
-    pub spec: Spec,
-    /// The maps, the shared settings and the channel.
-    pub grid: Grid,
-    /// The rules, with their own settings.
-    pub rules: R,
+    spec: Spec,
+    grid: Grid,
+    rules: R,
 }
 
 impl<R: GridRules> GridWorld<R> {
@@ -59,6 +51,6 @@ impl<R: GridRules> ArenaWorld for GridWorld<R> {
     }
 
     fn arena<L: Lanes>(&self, lanes: L, episodes: &[Episode], options: RunOptions) -> Self::Arena<'_, L> {
-        R::arena(self, lanes, episodes, options)
+        self.rules.arena(&GridBatch { lanes, grid: &self.grid, spec: &self.spec, episodes, options })
     }
 }

@@ -4,10 +4,9 @@ use evoteam_core::arena::{Arena, Credit, Results, Turn};
 use evoteam_core::lanes::{Ints, Lanes, MAX_LANES, Mask};
 use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::trace::Frame;
-use evoteam_core::{Episode, RunOptions};
 
 use crate::grid::{
-    Cells, Commands, FIRST_OWN_SENSOR, GridAgent, GridAgents, GridRules, GridWorld, Map, first_direction,
+    Cells, Commands, FIRST_OWN_SENSOR, GridAgent, GridAgents, GridBatch, GridRules, Map, first_direction,
 };
 
 pub const GOAL: u16 = FIRST_OWN_SENSOR;
@@ -51,13 +50,9 @@ impl GridRules for Navigation {
     type Arena<'a, L: Lanes> = NavigationArena<L>;
     const FIXED_GOALS: bool = true;
 
-    fn arena<'a, L: Lanes>(
-        world: &'a GridWorld<Self>,
-        lanes: L,
-        episodes: &[Episode],
-        options: RunOptions,
-    ) -> Self::Arena<'a, L> {
-        let agents = GridAgents::new(lanes, &world.grid, episodes, options, 1, |agent, maps| Robot {
+    fn arena<'a, L: Lanes>(&'a self, batch: &GridBatch<'a, '_, L>) -> Self::Arena<'a, L> {
+        let lanes = batch.lanes;
+        let agents = GridAgents::new(batch, 1, |agent, maps| Robot {
             goal: Cells::collect(lanes, maps.iter().map(|map| map.goals[agent])),
             under_way: Mask::NONE,
             turns: Ints::splat(lanes, 0),

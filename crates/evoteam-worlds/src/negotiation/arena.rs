@@ -5,10 +5,9 @@ use evoteam_core::comm::DelayQueue;
 use evoteam_core::lanes::{Bools, Floats, Ints, Lanes, Mask};
 use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::trace::Frame;
-use evoteam_core::{Episode, RunOptions};
 
 use super::accounts::{self, Account};
-use crate::grid::{GridRules, GridWorld};
+use crate::grid::{GridBatch, GridRules};
 use crate::tiles::{ProgressMeasure, TileState};
 
 /// The kinds of port, which are also the topics.
@@ -58,20 +57,16 @@ pub struct Negotiation {
 impl GridRules for Negotiation {
     type Arena<'a, L: Lanes> = NegotiationArena<'a, L>;
 
-    fn arena<'a, L: Lanes>(
-        world: &'a GridWorld<Self>,
-        lanes: L,
-        episodes: &[Episode],
-        options: RunOptions,
-    ) -> Self::Arena<'a, L> {
-        let state = TileState::new(lanes, &world.grid, world.rules.progress, episodes, options);
+    fn arena<'a, L: Lanes>(&'a self, batch: &GridBatch<'a, '_, L>) -> Self::Arena<'a, L> {
+        let lanes = batch.lanes;
+        let state = TileState::new(batch, self.progress);
         let none = Offer { to: Ints::splat(lanes, NOBODY), share: Floats::splat(lanes, 0.0) };
         NegotiationArena {
             offers: vec![none; state.holes.len()],
             state,
             under_way: DelayQueue::default(),
-            solo_costs: episodes.iter().map(|episode| &world.rules.solo_costs[episode.map as usize][..]).collect(),
-            width: world.spec.metrics.len(),
+            solo_costs: batch.episodes.iter().map(|episode| &self.solo_costs[episode.map as usize][..]).collect(),
+            width: batch.spec.metrics.len(),
         }
     }
 }

@@ -5,10 +5,9 @@ use evoteam_core::lanes::{Bools, Ints, Lanes, Mask};
 use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::strategy::Strategy;
 use evoteam_core::trace::{Frame, Look};
-use evoteam_core::{Episode, RunOptions};
 
 use crate::grid::{
-    AGE, Cells, DIRECTIONS, FIRST_OWN_SENSOR, GridAgents, GridRules, GridWorld, HEARD, OTHER, SharedFacts,
+    AGE, Cells, DIRECTIONS, FIRST_OWN_SENSOR, GridAgents, GridBatch, GridRules, HEARD, OTHER, SharedFacts,
 };
 
 pub const PREY: u16 = FIRST_OWN_SENSOR;
@@ -44,30 +43,15 @@ pub struct Pursuit {
 impl GridRules for Pursuit {
     type Arena<'a, L: Lanes> = PursuitArena<'a, L>;
 
-    fn arena<'a, L: Lanes>(
-        world: &'a GridWorld<Self>,
-        lanes: L,
-        episodes: &[Episode],
-        options: RunOptions,
-    ) -> Self::Arena<'a, L> {
-        let agents = GridAgents::new(lanes, &world.grid, episodes, options, 1, |_, _| ());
+    fn arena<'a, L: Lanes>(&'a self, batch: &GridBatch<'a, '_, L>) -> Self::Arena<'a, L> {
+        let lanes = batch.lanes;
+        let agents = GridAgents::new(batch, 1, |_, _| ());
         let prey = Cells::collect(lanes, agents.maps.iter().map(|map| map.marks[0].cell));
-        let sight2 = Ints::splat(lanes, (world.rules.sight * world.rules.sight) as i32);
-        let facts = world
-            .spec
-            .has_facts()
-            .then(|| SharedFacts::new(&world.spec.facts, world.grid.channel, episodes, options.record));
+        let sight2 = Ints::splat(lanes, (self.sight * self.sight) as i32);
+        let facts = batch.spec.has_facts().then(|| SharedFacts::new(batch));
         let saw = vec![Mask::NONE; agents.all.len()];
-        PursuitArena {
-            agents,
-            prey,
-            prey_start: prey,
-            sight2,
-            running: Mask::NONE,
-            turns: Ints::splat(lanes, 0),
-            facts,
-            saw,
-        }
+        let turns = Ints::splat(lanes, 0);
+        PursuitArena { agents, prey, prey_start: prey, sight2, running: Mask::NONE, turns, facts, saw }
     }
 }
 

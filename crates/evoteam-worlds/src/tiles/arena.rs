@@ -4,10 +4,9 @@ use evoteam_core::arena::{Arena, Results, Turn};
 use evoteam_core::lanes::{Lanes, Mask};
 use evoteam_core::program::{Port, Sent, TeamCode, Value};
 use evoteam_core::trace::Frame;
-use evoteam_core::{Episode, RunOptions};
 
 use super::state::{ProgressMeasure, TileState};
-use crate::grid::{Commands, GridRules, GridWorld};
+use crate::grid::{Commands, GridBatch, GridRules};
 
 /// A batch of Tile World episodes.
 pub struct TileArena<L: Lanes> {
@@ -21,13 +20,8 @@ pub struct Tiles(pub ProgressMeasure);
 impl GridRules for Tiles {
     type Arena<'a, L: Lanes> = TileArena<L>;
 
-    fn arena<'a, L: Lanes>(
-        world: &'a GridWorld<Self>,
-        lanes: L,
-        episodes: &[Episode],
-        options: RunOptions,
-    ) -> Self::Arena<'a, L> {
-        let state = TileState::new(lanes, &world.grid, world.rules.0, episodes, options);
+    fn arena<'a, L: Lanes>(&'a self, batch: &GridBatch<'a, '_, L>) -> Self::Arena<'a, L> {
+        let state = TileState::new(batch, self.0);
         TileArena { commands: Commands::new(&state.agents), state }
     }
 }

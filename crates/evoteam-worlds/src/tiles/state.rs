@@ -4,10 +4,9 @@ use evoteam_core::arena::Turn;
 use evoteam_core::lanes::{Bools, Ints, Lanes, Mask};
 use evoteam_core::program::{Port, TeamCode, Value};
 use evoteam_core::trace::{Frame, Look};
-use evoteam_core::{Episode, RunOptions};
 use serde::{Deserialize, Serialize};
 
-use crate::grid::{Cell, Cells, FIRST_OWN_SENSOR, Grid, GridAgents, Map, ints};
+use crate::grid::{Cell, Cells, FIRST_OWN_SENSOR, GridAgents, GridBatch, Map, ints};
 
 /// What counts as progress when time runs out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,9 +92,10 @@ pub struct TileState<L: Lanes> {
 
 impl<L: Lanes> TileState<L> {
     /// On maps where agents have goals, those are the holes, and each is at first held by its owner.
-    pub fn new(lanes: L, grid: &Grid, progress: ProgressMeasure, episodes: &[Episode], options: RunOptions) -> Self {
+    pub fn new(batch: &GridBatch<L>, progress: ProgressMeasure) -> Self {
+        let lanes = batch.lanes;
         let zero = Ints::splat(lanes, 0);
-        let agents = GridAgents::new(lanes, grid, episodes, options, 2, |_, _| zero);
+        let agents = GridAgents::new(batch, 2, |_, _| zero);
         let things =
             |of: fn(&Map) -> Vec<Cell>| TileOrHole::all(lanes, &Vec::from_iter(agents.maps.iter().map(|map| of(map))));
         let (holes, tiles) = (things(holes), things(tiles));

@@ -87,12 +87,8 @@ impl Carrier {
         if self.has_lapsed() {
             self.choose(&location, state);
         }
-        state.communicate(
-            self.id,
-            step,
-            location.cell,
-            facts::carrier_states(location.room.is_some(), self.holds_gold),
-        );
+        let states = facts::carrier_states(location.room.is_some(), self.holds_gold);
+        state.communicate(self.id, step, location.cell, states);
         self.act(&location, step, state)
     }
 
@@ -108,7 +104,7 @@ impl Carrier {
             self.task = CarrierTask::Search;
             state.searchers.join(room);
             let route = SEARCH_ROUTE.map(|(x, y)| state.cave.cell(room, x, y));
-            state.agents[self.id].set_out(Walk::new(cell, route, step), step);
+            state.agents[self.id].set_out(Walk::new(cell, route, step));
         } else if self.task == CarrierTask::Search && step == state.agents[self.id].walk.ends {
             self.rooms.mark(room, |sets| &mut sets.searched);
             self.forget_pieces(room, &state.placement);
@@ -180,11 +176,9 @@ impl Carrier {
         let destination = match self.task {
             CarrierTask::Search => return activity.walk.ends,
             CarrierTask::Idle => {
-                let dangerous = location.room.filter(|&room| state.alive[room]);
-                activity.set_out(
-                    Walk::new(location.cell, [dangerous.map_or(location.cell, |room| cave.door(room)); 4], step),
-                    step,
-                );
+                let refuge =
+                    location.room.filter(|&room| state.alive[room]).map_or(location.cell, |room| cave.door(room));
+                activity.set_out(Walk::new(location.cell, [refuge; 4], step));
                 return NEVER;
             }
             CarrierTask::Deliver if location.cell == cave.entry(room) => {
@@ -202,40 +196,39 @@ impl Carrier {
                     self.pieces[piece] = Piece::Forgotten;
                     let more = self.pieces[state.placement.pieces(room)].iter().any(|piece| piece.is_known());
                     self.rooms.put(room, |sets| &mut sets.gold, more);
-                    activity.set_out(Walk::stay(location.cell, step), step);
+                    activity.set_out(Walk::stay(location.cell, step));
                     self.holds_gold = state.pick_up(self.id, piece);
                     return step + 1;
                 }
                 state.placement.gold[piece].1
             }
         };
-        activity.set_out(Walk::new(location.cell, cave.route(location, room, destination), step), step);
+        activity.set_out(Walk::new(location.cell, cave.route(location, room, destination), step));
         activity.walk.ends
     }
 
     /// Receives a fact, and says whether it may change what the carrier does in its next turn.
-    pub fn hear(&mut self, delivery: &Delivery<usize>, placement: &Placement) -> bool {
-        match delivery.fact {
-            CARRIER_GOAL => self
-                .note(delivery.from, Peer { exploring: delivery.value == EXPLORE_ROOM, ..self.peers[delivery.from] }),
-            CARRIER_ROOM => self.note(delivery.from, Peer { room: delivery.value, ..self.peers[delivery.from] }),
-            GOLD if self.pieces[delivery.value] == Piece::NeverKnown => {
-                let room = placement.gold[delivery.value].0;
+    pub fn hear(&mut self, &Delivery { fact, from, value, .. }: &Delivery<usize>, placement: &Placement) -> bool {
+        match fact {
+            CARRIER_GOAL => self.note(from, Peer { exploring: value == EXPLORE_ROOM, ..self.peers[from] }),
+            CARRIER_ROOM => self.note(from, Peer { room: value, ..self.peers[from] }),
+            GOLD if self.pieces[value] == Piece::NeverKnown => {
+                let room = placement.gold[value].0;
                 self.rooms.mark(room, |sets| &mut sets.searched);
                 if !self.rooms.has(room, |sets| sets.empty) {
-                    self.pieces[delivery.value] = Piece::Known;
+                    self.pieces[value] = Piece::Known;
                     self.rooms.mark(room, |sets| &mut sets.gold);
                 }
                 if room == self.goal_room {
                     return true;
                 }
             }
-            WUMPUS => _ = self.rooms.mark(delivery.value, |sets| &mut sets.danger),
+            WUMPUS => _ = self.rooms.mark(value, |sets| &mut sets.danger),
             EMPTY_ROOM => {
-                self.rooms.mark(delivery.value, |sets| &mut sets.empty);
-                self.forget_pieces(delivery.value, placement);
+                self.rooms.mark(value, |sets| &mut sets.empty);
+                self.forget_pieces(value, placement);
             }
-            SAFE_ROOM => _ = self.rooms.mark(delivery.value, |sets| &mut sets.safe),
+            SAFE_ROOM => _ = self.rooms.mark(value, |sets| &mut sets.safe),
             _ => return false,
         }
         self.has_lapsed()

@@ -58,7 +58,7 @@ pub struct Location {
     /// The first and last row that can be reached from `outside` in a straight line.
     clear: (i32, i32),
     /// The nearest columns to the left and right that no wall crosses.
-    open_columns: (i32, i32),
+    gaps: (i32, i32),
 }
 
 impl Cave {
@@ -107,19 +107,13 @@ impl Cave {
 
     #[inline]
     pub fn location(&self, cell: CaveCell) -> Location {
-        let mut location = Location {
-            cell,
-            room: None,
-            behind_wall: None,
-            outside: cell,
-            clear: (0, self.height),
-            open_columns: (0, 0),
-        };
+        let mut location =
+            Location { cell, room: None, behind_wall: None, outside: cell, clear: (0, self.height), gaps: (0, 0) };
         // Left of the first wall this wraps, to far beyond the last column.
         let from_wall = (cell.x - (ORIGIN.x - 1)).cast_unsigned();
         let (column, within) = (from_wall / PITCH as u32, (from_wall % PITCH as u32) as i32);
         let Some(rooms) = self.columns.get(column as usize).filter(|_| within < SIDE + 2) else { return location };
-        location.open_columns = (cell.x - within - 1, cell.x - within + SIDE + 2);
+        location.gaps = (cell.x - within - 1, cell.x - within + SIDE + 2);
         let above = rooms.len().min(((cell.y - ORIGIN.y + PITCH) / PITCH) as usize);
         if let Some(&below) = rooms.get(above) {
             location.clear.1 = self.corners[below].y - 2;
@@ -138,7 +132,7 @@ impl Cave {
     /// The nearest of some rooms by path. Ties go to the lowest number.
     #[inline]
     pub fn nearest(&self, from: &Location, rooms: impl Iterator<Item = usize>) -> Option<usize> {
-        let (outside, (left, right)) = (from.outside, from.open_columns);
+        let (outside, (left, right)) = (from.outside, from.gaps);
         let rank = |room: usize| {
             let outside_door = self.outside_door(room);
             let blocked = (outside_door.y < from.clear.0) | (outside_door.y > from.clear.1);
@@ -166,7 +160,7 @@ impl Location {
     #[inline]
     fn turn_towards(&self, outside_door: CaveCell) -> CaveCell {
         let y = outside_door.y.max(self.clear.0).min(self.clear.1);
-        let (left, right) = self.open_columns;
+        let (left, right) = self.gaps;
         let column = if self.outside.x + outside_door.x.max(left).min(right) >= left + right { right } else { left };
         CaveCell { x: if y == outside_door.y { outside_door.x } else { column }, y }
     }
@@ -178,7 +172,7 @@ pub struct Walk {
     /// The start and the route, each cell with the moves that it takes to get there.
     stops: [(CaveCell, i32); 5],
     /// The step of the first move.
-    begins: u32,
+    pub begins: u32,
     /// The step after the last move.
     pub ends: u32,
 }

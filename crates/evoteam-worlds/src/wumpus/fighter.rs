@@ -39,7 +39,7 @@ impl Fighter {
         state.communicate(self.id, step, location.cell, facts::fighter_states(location.room.is_some()));
 
         let activity = &mut state.agents[self.id];
-        activity.set_out(Walk::stay(location.cell, step), step);
+        activity.set_out(Walk::stay(location.cell, step));
         let Some((room, wumpus)) = prey else { return NEVER };
         if location.cell.moves_to(wumpus) <= 1 {
             (state.alive[room], self.to_report) = (false, Some(room));

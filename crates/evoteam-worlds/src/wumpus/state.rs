@@ -22,10 +22,10 @@ pub struct Activity {
 }
 
 impl Activity {
-    /// Replaces the agent's walk in `step`.
+    /// Breaks off the agent's walk in the step in which this one begins.
     #[inline]
-    pub fn set_out(&mut self, walk: Walk, step: u32) {
-        self.moves += self.walk.moves_before(step);
+    pub fn set_out(&mut self, walk: Walk) {
+        self.moves += self.walk.moves_before(walk.begins);
         self.walk = walk;
     }
 }

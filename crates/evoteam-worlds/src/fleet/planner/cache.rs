@@ -11,7 +11,7 @@ use crate::fleet::cost_to_go::{CostToGo, EdgeCosts, UNIT};
 use crate::fleet::features::FleetMap;
 use crate::fleet::sensors::{AGAINST, CROWD, EDGE, HEADWIND, OWN};
 
-/// The values of `Crowd` for which the `cost` tree is evaluated, and the readings from which the later ones apply.
+/// The values of `Crowd` for which the `cost` tree is evaluated, and the values from which the later ones apply.
 const CROWDS: [f32; 3] = [0.25, 0.75, 1.5];
 const BOUNDS: [f32; 2] = [0.45, 1.05];
 /// How many fields a goal can have.
@@ -39,7 +39,7 @@ impl CostToGoCache {
         Self { map, level, layers: Default::default() }
     }
 
-    /// The layer for an agent with this reading of `Crowd`.
+    /// The layer for an agent with this value of `Crowd`.
     pub fn layer(code: &Code, crowd: f32) -> usize {
         if CROWD.is_in(code) || HEADWIND.is_in(code) { BOUNDS.partition_point(|&bound| bound <= crowd) } else { 0 }
     }

@@ -8,6 +8,7 @@ mod sensing;
 mod state;
 mod table;
 
+use std::iter::once;
 use std::sync::Arc;
 
 use evoteam_core::luck::scramble;
@@ -81,7 +82,7 @@ impl Planner {
         assert!(cells.len() == self.agents.len() && goals.len() == cells.len(), "each agent needs a cell and a goal");
         let code = self.program.code.clone();
         let [cost, score, priority, speak] = [COST, MOVE, PRIORITY, SPEAK].map(|tree| code.of(0, tree));
-        if self.step == 0 && FLOW.iter().any(|reading| reading.is_in(cost) || reading.is_in(score)) {
+        if self.step == 0 && FLOW.iter().any(|packed| packed.is_in(cost) || packed.is_in(score)) {
             let map = &self.cache.map;
             map.features().add_flow(&map.graph, self.program.options.level, interrupt)?;
         }
@@ -147,18 +148,12 @@ impl Planner {
             let moves = self.cache.map.graph.exits(agent.cell).map(|(action, _)| action);
             let turns: Vec<TurnRecord> = match tree {
                 COST => moves.map(|action| self.cache.record(code, agent.layer, agent.cell, action)).collect(),
-                MOVE => [WAIT]
-                    .into_iter()
-                    .chain(moves)
-                    .map(|action| self.move_rows.record(code, 5 * index + action))
-                    .collect(),
+                MOVE => once(WAIT).chain(moves).map(|action| self.move_rows.record(code, 5 * index + action)).collect(),
                 _ => vec![self.agent_rows.record(code, index)],
             };
-            self.turns.extend(turns.into_iter().map(|turn| TurnRecord {
-                agent: index as u32,
-                output: tree as u32,
-                ..turn
-            }));
+            for turn in turns {
+                self.turns.push(TurnRecord { agent: index as u32, output: tree as u32, ..turn });
+            }
         }
     }
 

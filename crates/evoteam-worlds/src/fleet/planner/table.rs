@@ -113,8 +113,8 @@ struct RowBlock<'a, L> {
 impl<L: Lanes> Host<L> for RowBlock<'_, L> {
     #[inline(always)]
     fn sense(&mut self, sensor: Port, out: &mut Value<L>) {
-        let reading = &SENSORS[usize::from(sensor.kind)];
-        let words = self.columns[reading.word][self.first..].first_chunk().expect("columns have room");
-        out.x = (Ints::load(self.lanes, words) >> reading.shift & reading.mask).to_floats() * reading.scale;
+        let packed = &SENSORS[usize::from(sensor.kind)];
+        let words = self.columns[packed.word][self.first..].first_chunk().expect("columns have room");
+        out.x = (Ints::load(self.lanes, words) >> packed.shift & packed.mask).to_floats() * packed.scale;
     }
 }
