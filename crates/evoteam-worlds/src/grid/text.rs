@@ -30,9 +30,10 @@ impl<'a> MapText<'a> {
         Self { name: "", adjoins: false, rows: rows.to_vec(), columns }
     }
 
-    /// Whether the map has fewer than two cells besides walls, so that no trip fits.
-    fn is_too_small(&self) -> bool {
-        self.rows.iter().flat_map(|row| self.cells(row)).filter(|&cell| cell != "#").nth(1).is_none()
+    /// Whether these rows are a single cell, or walls alone.
+    fn cannot_be_a_map(&self) -> bool {
+        let cells = || self.rows.iter().flat_map(|row| self.cells(row));
+        cells().nth(1).is_none() || cells().all(|cell| cell == "#")
     }
 
     fn has_empty_cells(&self) -> bool {
@@ -142,7 +143,7 @@ fn split<'a>(source: &Source, rows: &[TextRow<'a>]) -> Result<Vec<MapText<'a>>> 
         );
     }
     // Empty rows that cut off what cannot be a map, such as a row of shelves, are aisles.
-    let has_aisles = parts.len() > 1 && parts.iter().any(MapText::is_too_small);
+    let has_aisles = parts.len() > 1 && parts.iter().any(MapText::cannot_be_a_map);
     let leaves_floor_empty = has_aisles
         || parts.iter().any(MapText::has_empty_cells)
         || !marks_floor && rows.iter().any(|row| !row.is_empty() && row.has_empty_cells);
