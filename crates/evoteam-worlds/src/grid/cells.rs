@@ -35,7 +35,7 @@ impl Cell {
         i32::from(self.x.abs_diff(other.x)) + i32::from(self.y.abs_diff(other.y))
     }
 
-    /// Something that fills it.
+    /// A shape that fills the cell.
     pub fn shape(self, look: Look) -> Shape {
         Shape::new(look, self.x, self.y)
     }
@@ -59,18 +59,12 @@ impl Add for Cell {
 pub struct Cells<L: Lanes>(Ints<L>);
 
 impl<L: Lanes> Cells<L> {
-    /// The same cell in every lane.
-    #[inline(always)]
-    pub fn splat(lanes: L, cell: Cell) -> Self {
-        Self(Ints::splat(lanes, cell.packed()))
-    }
-
     /// A cell for each lane. Lanes beyond them get (0, 0).
     pub fn collect(lanes: L, cells: impl IntoIterator<Item = Cell>) -> Self {
         Self(ints(lanes, cells.into_iter().map(Cell::packed)))
     }
 
-    /// Like [`splat`](Self::splat), where a value is at hand instead of the token.
+    /// One cell in every lane. `self` only supplies the instruction set.
     #[inline(always)]
     pub fn all(self, cell: Cell) -> Self {
         Self(self.0.all(cell.packed()))
@@ -99,19 +93,13 @@ impl<L: Lanes> Cells<L> {
         Cell::new(packed as i16, (packed >> 16) as i16)
     }
 
-    /// Changes one lane.
-    #[inline(always)]
-    pub fn set(&mut self, lane: usize, cell: Cell) {
-        self.0.set(lane, cell.packed());
-    }
-
     /// `then` in the lanes where `test` holds, and `otherwise` in the rest.
     #[inline(always)]
     pub fn select(test: Bools<L>, then: Self, otherwise: Self) -> Self {
         Self(Ints::select(test, then.0, otherwise.0))
     }
 
-    /// Itself where `test` holds, and (0, 0) elsewhere.
+    /// These cells where `test` holds, and (0, 0) elsewhere.
     #[inline(always)]
     pub fn only(self, test: Bools<L>) -> Self {
         Self(self.0.only(test))
@@ -159,7 +147,7 @@ impl<L: Lanes> Cells<L> {
         self.0.shift_signed(16)
     }
 
-    /// As a program sees it.
+    /// The cells as a program's vectors.
     #[inline(always)]
     pub fn vector(self) -> Value<L> {
         Vec2 { x: self.x().to_floats(), y: self.y().to_floats() }
