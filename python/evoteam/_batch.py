@@ -153,7 +153,9 @@ class Tables:
         for number, fact in enumerate(self._facts):
             if len(rows := arrivals[arrivals[:, 3] == number]):
                 episodes, senders, recipients = rows[:, :3].astype(np.int64).T
-                self._world.hear(episodes, senders, recipients, fact, rows[:, 4:] if self._columns[fact] else rows[:, 4])
+                self._world.hear(
+                    episodes, senders, recipients, fact, rows[:, 4:] if self._columns[fact] else rows[:, 4]
+                )
 
     def step(self, actions: list[Array]) -> Array | None:
         named = zip(self._actions, actions, strict=True)

@@ -60,7 +60,9 @@ impl Design {
     fn text_in(&self, spec: &Spec, notation: Notation) -> String {
         match self.policy() {
             Some(policy) => policy.summary(&spec.vocabulary),
-            None => self.texts(spec, notation).map(|(_, text)| text).collect::<Vec<_>>().join(&format!("\n{DIVIDER}\n")),
+            None => {
+                self.texts(spec, notation).map(|(_, text)| text).collect::<Vec<_>>().join(&format!("\n{DIVIDER}\n"))
+            }
         }
     }
 

@@ -66,7 +66,11 @@ impl PyAgentBatch {
         let mut table = Table::new(&self.layout, 1);
         let filled = fill_in(&mut Report::new(&mut table, 0), observations);
         // Here the observations are the caller's own input.
-        to_python(filled.and_then(|()| self.agents.decide(&table.columns(), &[true])).map_err(|error| Error::Input(error.to_string())))?;
+        to_python(
+            filled
+                .and_then(|()| self.agents.decide(&table.columns(), &[true]))
+                .map_err(|error| Error::Input(error.to_string())),
+        )?;
         actions(observations.py(), &Orders::new(&self.agents, 0))
     }
 }

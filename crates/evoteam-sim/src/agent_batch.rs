@@ -49,7 +49,16 @@ impl AgentBatch {
         }
         let rows = plans.iter().map(|(_, episodes)| episodes.len() * layout.agents()).max().unwrap_or(1);
         let kernel = kernel(options.level, rows, layout);
-        Self { layout: layout.clone(), plans, kernel, state, step: 0, has_idle_rows: false, dots: Vec::new(), frame: None }
+        Self {
+            layout: layout.clone(),
+            plans,
+            kernel,
+            state,
+            step: 0,
+            has_idle_rows: false,
+            dots: Vec::new(),
+            frame: None,
+        }
     }
 
     /// The declaration.
@@ -73,7 +82,8 @@ impl AgentBatch {
         scene.check(&self.state.roles[..self.state.rows()], &gaps)?;
         if self.state.records.is_some() {
             let present = (0..layout.agents()).filter(|&agent| scene.is_present(agent));
-            self.dots = present.filter_map(|agent| scene.get(POSITION, agent).map(|at| dot(agent, at.x, at.y))).collect();
+            self.dots =
+                present.filter_map(|agent| scene.get(POSITION, agent).map(|at| dot(agent, at.x, at.y))).collect();
             self.frame = Some(self.take_frame());
         }
         self.step += 1;
@@ -134,7 +144,9 @@ impl AgentBatch {
     fn named(&self, name: &str, is_vector: bool) -> Result<&[f32]> {
         match self.layout.actions.get_full(name) {
             Some((index, _, &content)) if (content == Content::Vector) == is_vector => Ok(self.action(index)),
-            Some(_) => Err(Error::Failure(format!("the action `{name}` is {} vector", if is_vector { "no" } else { "a" }))),
+            Some(_) => {
+                Err(Error::Failure(format!("the action `{name}` is {} vector", if is_vector { "no" } else { "a" })))
+            }
             None => Err(Error::Failure(unknown("action", name, self.layout.actions.keys()))),
         }
     }

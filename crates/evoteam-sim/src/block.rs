@@ -171,7 +171,8 @@ impl<L: Lanes> Block<'_, L> {
             *row = neighbours[element] as usize;
         }
         let index = column.unwrap_or(POSITION);
-        let Vec2 { x, y } = gather(self.lanes, self.scene.columns[index], self.scene.layout.columns[index].content.parts(), &rows);
+        let Vec2 { x, y } =
+            gather(self.lanes, self.scene.columns[index], self.scene.layout.columns[index].content.parts(), &rows);
         if column.is_some() {
             return Vec2 { x: x.only(x.equals(x)), y: y.only(y.equals(y)) };
         }
@@ -183,12 +184,15 @@ impl<L: Lanes> Block<'_, L> {
 impl<L: Lanes> Host<L> for Block<'_, L> {
     #[inline(always)]
     fn sense(&mut self, sensor: Port, out: &mut Value<L>) {
-        let (Self { lanes, first, state, scene: Scene { layout, step, .. }, .. }, index) = (&*self, usize::from(sensor.index));
+        let (Self { lanes, first, state, scene: Scene { layout, step, .. }, .. }, index) =
+            (&*self, usize::from(sensor.index));
         let (lanes, first) = (*lanes, *first);
         *out = match sensor.kind {
             COLUMN => self.column(index),
             HEARD => state.hearsay.last.load(lanes, state.hearsay.slot(index, first)).0,
-            AGE => number(state.hearsay.last.age(lanes, state.hearsay.slot(index, first), *step, layout.declaration.steps)),
+            AGE => {
+                number(state.hearsay.last.age(lanes, state.hearsay.slot(index, first), *step, layout.declaration.steps))
+            }
             MEMORY => load(lanes, &state.memory[index], layout.memory[index].parts(), first),
             LAST => load(lanes, &state.last[self.output], 2, first),
             RAND => self.luck().vector(),

@@ -1,7 +1,7 @@
 //! The conformance check for authors of worlds.
 
 use evoteam_core::lanes::{SimdLevel, Vec2};
-use evoteam_core::program::{Node, Output, Semantics, Team, Tree, Vocabulary};
+use evoteam_core::program::{Node, Output, Primitive, Semantics, Team, Tree, Vocabulary};
 use evoteam_core::{Design, Episode, Error, Interrupt, Job, Metrics, Result, Spec, World};
 use evoteam_core::{RunOptions, Stage};
 

@@ -111,7 +111,14 @@ impl<L: Lanes> LaneKernel<L> {
     }
 
     #[inline(always)]
-    fn run_rows(&mut self, scene: Scene, gaps: &[bool], (team, is_shared): (&TeamCode, bool), rows: Range<usize>, state: &mut State) {
+    fn run_rows(
+        &mut self,
+        scene: Scene,
+        gaps: &[bool],
+        (team, is_shared): (&TeamCode, bool),
+        rows: Range<usize>,
+        state: &mut State,
+    ) {
         let (lanes, agents, is_recorded) = (self.lanes, state.agents, state.records.is_some());
         let mut block = Block { lanes, scene, gaps, state, cache: &mut self.cache, first: 0, output: 0 };
         for first in rows.clone().step_by(L::COUNT) {
@@ -129,7 +136,8 @@ impl<L: Lanes> LaneKernel<L> {
                     true => (0, waiting & roles.is(role).mask()),
                     false => ((first + lane) % agents, waiting & every(agents, lane)),
                 };
-                let mut turn = Turn { block: &mut block, interpreter: &mut self.interpreter, team, agent, lanes: together };
+                let mut turn =
+                    Turn { block: &mut block, interpreter: &mut self.interpreter, team, agent, lanes: together };
                 turn.take(&scene.layout.roles[role as usize], &mut self.kept);
                 waiting &= !together;
             }

@@ -83,12 +83,17 @@ fn outputs(schema: &Schema) -> Vec<(usize, Output)> {
         let mut add = |name: &str, content: Content, options: Option<usize>| {
             let name = if several { format!("{role_name}.{name}") } else { name.to_owned() };
             let gives = content.in_programs().unwrap_or(Type::Number);
-            outputs.push((number, Output { name, gives, role: role_name.clone(), options: options.map(|set| set as u16) }));
+            outputs.push((
+                number,
+                Output { name, gives, role: role_name.clone(), options: options.map(|set| set as u16) },
+            ));
         };
         for (name, action) in &role.actions {
             match action {
                 Action::Value(content) => add(name, *content, None),
-                Action::Choice(options) => options.iter().for_each(|it| add(&format!("{name}.{it}"), Content::Number, None)),
+                Action::Choice(options) => {
+                    options.iter().for_each(|it| add(&format!("{name}.{it}"), Content::Number, None))
+                }
                 Action::Nearest(_) => add(name, Content::Vector, None),
                 Action::Among(_) => add(name, Content::Number, schema.sets.get_index_of(&format!("{name}.options"))),
             }
@@ -128,7 +133,8 @@ fn sensors(schema: &Schema) -> Result<Vec<(Primitive, Vec<usize>)>> {
         sensors.push((age, hearers));
     }
     for (index, (name, content)) in schema.memory.iter().enumerate() {
-        let kept = sensor(name, content.in_programs().unwrap_or(Type::Number), Port::new(MEMORY, index), Subject::Itself);
+        let kept =
+            sensor(name, content.in_programs().unwrap_or(Type::Number), Port::new(MEMORY, index), Subject::Itself);
         let owners = roles(&|role| schema.roles[role].memory.iter().any(|&(own, _)| own == index));
         sensors.push((kept.about("What the agent kept in its previous step, or 0."), owners));
     }
@@ -157,7 +163,10 @@ fn functions(schema: &Schema, has_vectors: bool) -> Vec<Primitive> {
         for rank in 1..=others.max(EVOLVED_RANKS) {
             let post = Semantics::Post(Port::new(gives as u16, rank), None);
             let send = Primitive::new(format!("Send{rank}"), &[gives; 2], gives, post);
-            functions.push(usable(send.about(format!("Posts a value to the agent that is number {rank} by nearness.")), rank));
+            functions.push(usable(
+                send.about(format!("Posts a value to the agent that is number {rank} by nearness.")),
+                rank,
+            ));
         }
     }
 

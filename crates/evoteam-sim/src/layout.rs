@@ -59,14 +59,20 @@ impl Layout {
     fn new(declaration: Declaration, document: &mut Document) -> Result<Self> {
         let metrics = metrics(&declaration).map_err(|fault| document.error("world.metrics", fault))?;
         let own = &metrics[declaration.metrics.len()..];
-        let counts = (0..COUNTS.len()).filter(|&count| own.iter().any(|metric| metric.name == COUNTS[count].0)).collect();
+        let counts =
+            (0..COUNTS.len()).filter(|&count| own.iter().any(|metric| metric.name == COUNTS[count].0)).collect();
         let channel = Channel::read(document)?;
         let schema = Schema::new(declaration).map_err(|fault| document.error("world.roles", fault))?;
         let spec = Spec {
             agents: schema.agents(),
             vocabulary: language::vocabulary(&schema).map_err(|fault| document.error("world.roles", fault))?,
             facts: schema.facts.pairs().next().map(|_| schema.facts.clone()).unwrap_or_default(),
-            topics: schema.facts.topics().into_iter().chain(schema.declaration.commands.then(|| "command".to_owned())).collect(),
+            topics: schema
+                .facts
+                .topics()
+                .into_iter()
+                .chain(schema.declaration.commands.then(|| "command".to_owned()))
+                .collect(),
             metrics,
             maps: vec!["simulated".to_owned()],
             training_maps: 0..1,

@@ -97,7 +97,8 @@ struct Grid {
 impl Grid {
     /// Any two points within `reach` of each other lie in adjacent cells.
     fn new(reach: f32, extent: [f32; 2], points: usize) -> Self {
-        let mut size = extent.map(|length| ((length / reach).min(points as f32) as usize + 1).next_power_of_two().max(4));
+        let mut size =
+            extent.map(|length| ((length / reach).min(points as f32) as usize + 1).next_power_of_two().max(4));
         while size[0] * size[1] > 2 * points {
             size[usize::from(size[1] > size[0])] /= 2;
         }
@@ -182,7 +183,14 @@ impl Candidates {
 
     /// Lists the neighbours of a seeker among these candidates, and gives their number.
     #[inline(always)]
-    fn scan<L: Lanes>(&mut self, lanes: L, (seeker, at): Point, reach: f32, most: usize, lists: &mut NeighbourLists) -> usize {
+    fn scan<L: Lanes>(
+        &mut self,
+        lanes: L,
+        (seeker, at): Point,
+        reach: f32,
+        most: usize,
+        lists: &mut NeighbourLists,
+    ) -> usize {
         let mut count = 0;
         for first in (0..self.rows.len()).step_by(L::COUNT) {
             let x = Floats::from_slice(lanes, &self.x[first..]) - at.x;

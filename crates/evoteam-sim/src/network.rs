@@ -140,7 +140,8 @@ impl Network {
         for (repeat, (rank, value)) in commands.enumerate() {
             let Some(&(distance2, to)) = others.get(rank - 1) else { continue };
             let topic = scene.layout.facts.facts.len() as u16;
-            let hop = Hop { step: scene.step, from: from as u32, to: to as u32, topic, repeat: repeat as u16, distance2 };
+            let hop =
+                Hop { step: scene.step, from: from as u32, to: to as u32, topic, repeat: repeat as u16, distance2 };
             let fate = self.courier.radio().send(hop);
             self.messages += u64::from(fate != Fate::Unsent);
             if let Fate::Arrives(arrival) = fate {

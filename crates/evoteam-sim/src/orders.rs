@@ -103,6 +103,11 @@ impl<'a> Orders<'a> {
 
     /// The index of the option that was chosen from a list of vectors or from a set.
     pub fn place(&self, agent: usize, name: &str) -> Result<usize> {
-        self.get(agent, name, "a list of vectors or a set", |order| if let Order::Place(it) = order { Some(it) } else { None })
+        self.get(
+            agent,
+            name,
+            "a list of vectors or a set",
+            |order| if let Order::Place(it) = order { Some(it) } else { None },
+        )
     }
 }

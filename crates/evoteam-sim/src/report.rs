@@ -79,7 +79,8 @@ impl<'a> Report<'a> {
         let layout = self.layout();
         layout.check_agent(agent)?;
         let (column, row) = (layout.columns[index], self.episode * layout.agents() + agent);
-        let refuse = |fault: String| Err(Error::Failure(format!("`{}` of agent {agent}: {fault}", layout.name_of(index))));
+        let refuse =
+            |fault: String| Err(Error::Failure(format!("`{}` of agent {agent}: {fault}", layout.name_of(index))));
         let is_vector = column.content == Content::Vector;
         let values: &[f32] = match (&value, column.elements) {
             (Reading::Number(x), None) if !is_vector => &[*x],
@@ -102,9 +103,14 @@ impl<'a> Report<'a> {
         let choice = layout.role_of(agent).actions.iter().find(|action| action.mask == Some(index));
         let elements = values.len() / column.content.parts();
         match choice.and_then(|choice| choice.action.named_options()) {
-            Some(options) if elements != options => return refuse(format!("it must have a truth for each of the {options} options")),
+            Some(options) if elements != options => {
+                return refuse(format!("it must have a truth for each of the {options} options"));
+            }
             _ if values.len() > column.width() => {
-                return refuse(format!("it has {elements} elements, but at most {} are declared", column.elements.unwrap_or(1)));
+                return refuse(format!(
+                    "it has {elements} elements, but at most {} are declared",
+                    column.elements.unwrap_or(1)
+                ));
             }
             _ => {}
         }

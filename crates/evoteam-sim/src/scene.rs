@@ -41,10 +41,16 @@ impl Scene<'_> {
         let mut columns = self.layout.columns.iter().zip(self.columns);
         match columns.find(|((_, column), values)| !values.is_empty() && values.len() != rows * column.width()) {
             None if self.columns.len() == self.layout.columns.len() => Ok(()),
-            None => Err(Error::Failure(format!("{} columns were given for {}", self.columns.len(), self.layout.columns.len()))),
-            Some(((name, column), values)) => {
-                Err(Error::Failure(format!("`{name}` has {} numbers, but needs {}", values.len(), rows * column.width())))
-            }
+            None => Err(Error::Failure(format!(
+                "{} columns were given for {}",
+                self.columns.len(),
+                self.layout.columns.len()
+            ))),
+            Some(((name, column), values)) => Err(Error::Failure(format!(
+                "`{name}` has {} numbers, but needs {}",
+                values.len(),
+                rows * column.width()
+            ))),
         }
     }
 
@@ -70,7 +76,8 @@ impl Scene<'_> {
             let needed = role.sensors.iter().copied().chain(needs_positions.map(|_| POSITION));
             for column in needed.filter(|&column| gaps[column]) {
                 if let Some(row) = rows.clone().find(|&row| self.get(column, row).is_none()) {
-                    let why = needs_positions.filter(|_| column == POSITION).map(|user| format!(", which {user} needs"));
+                    let why =
+                        needs_positions.filter(|_| column == POSITION).map(|user| format!(", which {user} needs"));
                     return Err(self.lacking(row, layout.name_of(column), &why.unwrap_or_default()));
                 }
             }
@@ -88,7 +95,9 @@ impl Scene<'_> {
             let mut elements = rows.clone().flat_map(|row| (0..set.most).map(move |element| (row, element)));
             let is_lacking = |&(row, element): &(usize, usize)| {
                 let is_present = self.element(mask, row, element).is_none_or(|it| it.x != 0.0);
-                is_present && self.element(first, row, element).is_some() && self.element(column, row, element).is_none()
+                is_present
+                    && self.element(first, row, element).is_some()
+                    && self.element(column, row, element).is_none()
             };
             if let Some((row, element)) = elements.find(is_lacking) {
                 return Err(self.lacking(row, self.layout.name_of(column), &format!(", for element {element}")));
@@ -98,6 +107,10 @@ impl Scene<'_> {
     }
 
     fn lacking(self, row: usize, name: &str, why: &str) -> Error {
-        Error::Failure(format!("in step {}, agent {} has no `{name}`, or NaN{why}", self.step, row % self.layout.agents()))
+        Error::Failure(format!(
+            "in step {}, agent {} has no `{name}`, or NaN{why}",
+            self.step,
+            row % self.layout.agents()
+        ))
     }
 }

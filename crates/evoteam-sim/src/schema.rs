@@ -41,7 +41,11 @@ impl Column {
     }
 
     fn of(content: Content) -> Self {
-        Self { content: if content == Content::Bool { Content::Number } else { content }, elements: None, is_mask: false }
+        Self {
+            content: if content == Content::Bool { Content::Number } else { content },
+            elements: None,
+            is_mask: false,
+        }
     }
 }
 
@@ -129,7 +133,10 @@ impl Schema {
         let mut schema = Self { declaration, columns, sets, actions, memory, roles: Vec::new(), facts };
 
         let mut readable = roles.values().flat_map(|role| role.sensors.iter().chain(&role.facts).chain(&role.events));
-        schema.add_column("position", readable.find(|(name, _)| *name == "position").map_or(Content::Vector, |it| *it.1))?;
+        schema.add_column(
+            "position",
+            readable.find(|(name, _)| *name == "position").map_or(Content::Vector, |it| *it.1),
+        )?;
         schema.columns.insert("present".to_owned(), Column { is_mask: true, ..Column::of(Content::Number) });
         roles.iter().try_for_each(|(name, role)| schema.add_role(name, role))?;
         for (number, role) in roles.values().enumerate() {
@@ -143,7 +150,9 @@ impl Schema {
             "there is nothing to evolve: give a role an action, or a fact that another agent could hear".to_owned()
         })?;
         let reported = schema.width() * schema.agents();
-        ensure(reported <= MAX_REPORTED, || format!("agents report {reported} numbers a step; the limit is {MAX_REPORTED}"))?;
+        ensure(reported <= MAX_REPORTED, || {
+            format!("agents report {reported} numbers a step; the limit is {MAX_REPORTED}")
+        })?;
         Ok(schema)
     }
 
@@ -155,8 +164,13 @@ impl Schema {
         self.facts.agents.resize(first + role.count, number);
         self.facts.roles.push(strategy::Role { name: name.to_owned(), states: role.states.clone() });
 
-        let mut own = RoleSchema { agents: first..first + role.count, outputs: self.outputs()..self.outputs(), ..RoleSchema::default() };
-        own.sensors = role.sensors.iter().map(|(name, &content)| self.add_column(name, content)).collect::<Result<_>>()?;
+        let mut own = RoleSchema {
+            agents: first..first + role.count,
+            outputs: self.outputs()..self.outputs(),
+            ..RoleSchema::default()
+        };
+        own.sensors =
+            role.sensors.iter().map(|(name, &content)| self.add_column(name, content)).collect::<Result<_>>()?;
         own.states = role.states.iter().map(|name| self.add_column(name, Content::Number)).collect::<Result<_>>()?;
         for (kind, declared) in [(Kind::Single, &role.facts), (Kind::Multi, &role.events)] {
             for (name, &content) in declared {
@@ -166,11 +180,14 @@ impl Schema {
         }
         for (name, set) in &role.sets {
             ensure(!set.fields.is_empty(), || format!("the set {} needs a field", quoted(name)))?;
-            ensure(!name.eq_ignore_ascii_case(NEIGHBOURS), || format!("the set `{NEIGHBOURS}` is the one that the engine finds"))?;
+            ensure(!name.eq_ignore_ascii_case(NEIGHBOURS), || {
+                format!("the set `{NEIGHBOURS}` is the one that the engine finds")
+            })?;
             check_name(name, self.sets.keys().filter(|other| *other != name))?;
             let present = self.add_mask(format!("{name}.present"), set.most);
             let fields = self.add_fields(name, set)?;
-            own.sets.push(self.add_set(name, SetSchema { elements: Elements::Reported(present), most: set.most, fields })?);
+            own.sets
+                .push(self.add_set(name, SetSchema { elements: Elements::Reported(present), most: set.most, fields })?);
         }
         for (name, action) in &role.actions {
             self.add_action(&mut own, name, action)?;
@@ -219,7 +236,9 @@ impl Schema {
     }
 
     fn add_fields(&mut self, name: &str, set: &Set) -> Result<Vec<(String, Content, Option<usize>)>> {
-        ensure((1..=MAX_ELEMENTS).contains(&set.most), || format!("{} must have from 1 to {MAX_ELEMENTS} elements", quoted(name)))?;
+        ensure((1..=MAX_ELEMENTS).contains(&set.most), || {
+            format!("{} must have from 1 to {MAX_ELEMENTS} elements", quoted(name))
+        })?;
         let reserved = ["present", "mask", "index"].map(str::to_owned);
         let add = |(index, (field, &content)): (usize, (&String, &Content))| {
             check_name(field, set.fields.keys().take(index).chain(&reserved))?;
@@ -236,23 +255,29 @@ impl Schema {
 
     fn add_neighbours(&mut self, role: usize, neighbours: &Neighbours) -> Result<()> {
         let fault = |fault: &str| format!("`{NEIGHBOURS}` of the role `{}`: {fault}", self.facts.roles[role].name);
-        ensure((1..=MAX_ELEMENTS).contains(&neighbours.most), || fault(&format!("`most` must be from 1 to {MAX_ELEMENTS}")))?;
+        ensure((1..=MAX_ELEMENTS).contains(&neighbours.most), || {
+            fault(&format!("`most` must be from 1 to {MAX_ELEMENTS}"))
+        })?;
         ensure(neighbours.sight.is_none_or(|sight| sight > 0.0), || fault("`sight` must be above 0"))?;
         if let Some(name) = neighbours.roles.iter().find(|name| !self.declaration.roles.contains_key(*name)) {
             return Err(Error::Input(fault(&unknown("role", name, self.declaration.roles.keys()))));
         }
         let mut fields = vec![("at".to_owned(), Content::Vector, None)];
-        let shown = || self.columns.iter().enumerate().filter(|(_, (_, it))| it.elements.is_none() && it.content != Content::Any);
+        let shown = || {
+            self.columns.iter().enumerate().filter(|(_, (_, it))| it.elements.is_none() && it.content != Content::Any)
+        };
         for name in &neighbours.shows {
             let found = shown().find(|(_, (own, _))| *own == name);
-            let (index, (_, column)) = found.ok_or_else(|| Error::Input(fault(&unknown("sensor", name, shown().map(|it| it.1.0)))))?;
+            let (index, (_, column)) =
+                found.ok_or_else(|| Error::Input(fault(&unknown("sensor", name, shown().map(|it| it.1.0)))))?;
             check_name(name, fields.iter().map(|field| &field.0))?;
             fields.push((name.clone(), column.content, Some(index)));
         }
         let same_fields = self.sets.get(NEIGHBOURS).is_none_or(|set| set.fields == fields);
         ensure(same_fields, || fault("`shows` must be the same in all roles"))?;
         let most = self.sets.get(NEIGHBOURS).map_or(0, |set| set.most).max(neighbours.most.min(self.agents()));
-        let set = self.sets.insert_full(NEIGHBOURS.to_owned(), SetSchema { elements: Elements::Neighbours, most, fields }).0;
+        let set =
+            self.sets.insert_full(NEIGHBOURS.to_owned(), SetSchema { elements: Elements::Neighbours, most, fields }).0;
         self.roles[role].sets.push(set);
         Ok(())
     }
@@ -316,7 +341,9 @@ fn intern<T: PartialEq>(known: &mut IndexMap<String, T>, name: &str, kind: T) ->
 }
 
 fn insert<T: PartialEq>(known: &mut IndexMap<String, T>, name: &str, kind: T) -> Result<usize> {
-    ensure(known.get(name).is_none_or(|other| *other == kind), || format!("`{name}` is declared with two different types"))?;
+    ensure(known.get(name).is_none_or(|other| *other == kind), || {
+        format!("`{name}` is declared with two different types")
+    })?;
     let index = known.insert_full(name.to_owned(), kind).0;
     ensure(known.len() <= MAX_COLUMNS, || format!("there are more names than the limit of {MAX_COLUMNS}"))?;
     Ok(index)

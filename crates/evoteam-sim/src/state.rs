@@ -46,7 +46,15 @@ impl State {
         let of_agents = |seed| (0..agents as u32).map(move |agent| scramble(seed).wrapping_add(agent).cast_signed());
         Self {
             agents,
-            roles: layout.facts.agents.iter().map(|&role| role as i32).cycle().take(rows).chain([IDLE; MAX_LANES]).collect(),
+            roles: layout
+                .facts
+                .agents
+                .iter()
+                .map(|&role| role as i32)
+                .cycle()
+                .take(rows)
+                .chain([IDLE; MAX_LANES])
+                .collect(),
             turns: vec![0; rows + MAX_LANES],
             seeds: seeds.flat_map(of_agents).chain([0; MAX_LANES]).collect(),
             actions: layout.actions.values().map(column).collect(),

@@ -21,7 +21,11 @@ pub struct Table {
 impl Table {
     /// A table for this many episodes.
     pub fn new(layout: &Arc<Layout>, episodes: usize) -> Self {
-        Self { layout: layout.clone(), rows: episodes * layout.agents(), columns: vec![Vec::new(); layout.columns.len()] }
+        Self {
+            layout: layout.clone(),
+            rows: episodes * layout.agents(),
+            columns: vec![Vec::new(); layout.columns.len()],
+        }
     }
 
     /// The declaration.

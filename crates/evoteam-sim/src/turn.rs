@@ -29,7 +29,14 @@ impl<L: Lanes> Turn<'_, '_, L> {
         let (simd, first, layout) = (self.block.lanes, self.block.first, self.block.scene.layout);
         for action in &role.actions {
             let value = self.decide(action);
-            store(simd, &mut self.block.state.actions[action.index], layout.actions[action.index].parts(), first, self.lanes, value);
+            store(
+                simd,
+                &mut self.block.state.actions[action.index],
+                layout.actions[action.index].parts(),
+                first,
+                self.lanes,
+                value,
+            );
         }
         // Every tree reads the memory of the step before, so none is written until all have run.
         kept.clear();
@@ -92,7 +99,11 @@ impl<L: Lanes> Turn<'_, '_, L> {
             Action::Choice(_) => last = number(decided.x.all(1.0).only(decided.x.is(option as f32))),
             Action::Nearest(options) => {
                 for (option, &[x, y]) in options.iter().enumerate() {
-                    last = Value::select(decided.x.is(option as f32), Value::splat(simd, Vec2 { x: x as f32, y: y as f32 }), last);
+                    last = Value::select(
+                        decided.x.is(option as f32),
+                        Value::splat(simd, Vec2 { x: x as f32, y: y as f32 }),
+                        last,
+                    );
                 }
             }
             _ => {}
@@ -127,11 +138,13 @@ impl<L: Lanes> Turn<'_, '_, L> {
     #[inline(never)]
     fn note(&mut self, code: &Code, output: usize) {
         let (state, first) = (&mut *self.block.state, self.block.first);
-        let of_type = |gives: Type, value: Vec2<f32>| if gives == Type::Number { Vec2 { y: 0.0, ..value } } else { value };
+        let of_type =
+            |gives: Type, value: Vec2<f32>| if gives == Type::Number { Vec2 { y: 0.0, ..value } } else { value };
         let sent = self.interpreter.sent(code.posts());
         for post in sent.posts() {
             let gives = if post.port.kind == Type::Number as u16 { Type::Number } else { Type::Vector };
-            let command = |lane| (first + lane, post.port.index.into(), of_type(gives, sent.value(post).get(lane).tidy()));
+            let command =
+                |lane| (first + lane, post.port.index.into(), of_type(gives, sent.value(post).get(lane).tidy()));
             state.commands.extend(sent.lanes(post).into_iter().map(command));
         }
         if let Some(records) = &mut state.records {

@@ -28,7 +28,10 @@ type MakeSim = dyn Fn(&Context) -> Result<Box<dyn Sim>> + Send + Sync;
 pub type WorldMaker = Arc<dyn Fn(&mut Document) -> Result<Box<dyn World>> + Send + Sync>;
 
 /// Makes a batched simulator the world of an experiment. Each thread has its own, so they must share no state.
-pub fn batch_maker<S: Sim + 'static>(declaration: Declaration, make: impl Fn() -> S + Send + Sync + 'static) -> WorldMaker {
+pub fn batch_maker<S: Sim + 'static>(
+    declaration: Declaration,
+    make: impl Fn() -> S + Send + Sync + 'static,
+) -> WorldMaker {
     let make = Arc::new(make);
     Arc::new(move |document| {
         let (layout, make) = (Layout::own(&declaration, document)?, make.clone());
@@ -119,7 +122,8 @@ impl Batch<'_> {
         let &Context { ref layout, ref interrupt, record } = self.context;
         let count = self.episodes.len();
         let plans: Vec<_> = self.episodes.iter().map(|&(plan, episode)| (plan, episode.seed)).collect();
-        let mut agents = AgentBatch::new(layout, &plans, RunOptions { level: self.level, costly_metrics: true, record });
+        let mut agents =
+            AgentBatch::new(layout, &plans, RunOptions { level: self.level, costly_metrics: true, record });
         let mut table = Table::new(layout, count);
         let (mut running, mut going_on) = (vec![true; count], vec![true; count]);
         let (mut metrics, mut frames) = (vec![0.0; count * layout.spec.metrics.len()], Vec::new());
@@ -156,7 +160,9 @@ impl Batch<'_> {
         let measured = sim.measure(ended)?;
         if measured.len() != ended.len() * declared {
             let (given, episodes) = (measured.len(), ended.len());
-            return Err(Error::Failure(format!("the world gave {given} metrics for {episodes} episodes, but declares {declared}")));
+            return Err(Error::Failure(format!(
+                "the world gave {given} metrics for {episodes} episodes, but declares {declared}"
+            )));
         }
         for (&episode, own) in ended.iter().zip(measured.chunks_exact(declared)) {
             let row = &mut metrics[episode * width..][..width];

@@ -117,7 +117,8 @@ impl Algebra<'_> {
     }
 
     fn literal(&self, gives: Type, [x, y]: [f64; 2]) -> Node {
-        self.vocabulary.literal(gives, Vec2 { x: self.round(x), y: if gives == Type::Vector { self.round(y) } else { 0.0 } })
+        self.vocabulary
+            .literal(gives, Vec2 { x: self.round(x), y: if gives == Type::Vector { self.round(y) } else { 0.0 } })
     }
 
     fn operator(&self, gives: Type, on_vectors: Op, on_numbers: Op) -> Option<Node> {
@@ -136,7 +137,8 @@ impl Algebra<'_> {
         let mut operators = Vec::new();
         let mut operands = self.scaled(first.1, &first.0)?;
         for (expression, factor) in terms {
-            let (on_vectors, on_numbers) = if factor > 0.0 { (Op::Add, Op::Sum) } else { (Op::Subtract, Op::Difference) };
+            let (on_vectors, on_numbers) =
+                if factor > 0.0 { (Op::Add, Op::Sum) } else { (Op::Subtract, Op::Difference) };
             operators.push(self.operator(gives, on_vectors, on_numbers)?);
             operands.extend(self.scaled(factor.abs(), &expression)?);
         }

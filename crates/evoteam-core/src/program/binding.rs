@@ -25,7 +25,8 @@ pub type BindingFault = (usize, &'static str);
 
 /// Works out the dependencies of each node of a tree.
 pub fn bind(nodes: &[Node], vocabulary: &Vocabulary) -> Result<Bindings, BindingFault> {
-    let bindings = Bindings { dependencies: vec![0; nodes.len()], levels: Vec::with_capacity(nodes.len()), idle_loops: 0 };
+    let bindings =
+        Bindings { dependencies: vec![0; nodes.len()], levels: Vec::with_capacity(nodes.len()), idle_loops: 0 };
     let mut walk = Walk { nodes, vocabulary, sets: Vec::new(), loops: Vec::new(), bindings };
     walk.subtree()?;
     // A loop runs inside the innermost one that it depends on, wherever it is written.
@@ -66,7 +67,8 @@ impl Walk<'_> {
         self.bindings.levels.push(self.sets.len() as u8);
         let primitive = self.vocabulary.of(self.nodes[root]);
         let dependencies = if let Semantics::Field(port, binder) = primitive.semantics {
-            1 << level_of(port.kind, binder, &self.sets).ok_or((root, "this field stands outside a reducer over its set"))?
+            1 << level_of(port.kind, binder, &self.sets)
+                .ok_or((root, "this field stands outside a reducer over its set"))?
         } else if let Some(set) = primitive.semantics.loops_over() {
             self.sets.push(set);
             let level = self.sets.len();

@@ -5,7 +5,9 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use crate::lanes::{Bools, Floats, Lanes, Vec2};
 
 /// Something that computes like an `f32`: each operator is one rounded IEEE operation.
-pub trait Real: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self> {
+pub trait Real:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
+{
     /// What a comparison gives.
     type Truth: Copy;
     /// A constant of the same kind as `self`.

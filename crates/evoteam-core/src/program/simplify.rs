@@ -149,7 +149,9 @@ impl<'a> Rewriter<'a> {
             }
         }
         match &arguments[..] {
-            [factor, vector] if semantics(node) == Semantics::Apply(Op::Scale) && *factor == [self.vocabulary.number(2.0)] => {
+            [factor, vector]
+                if semantics(node) == Semantics::Apply(Op::Scale) && *factor == [self.vocabulary.number(2.0)] =>
+            {
                 nodes.extend(self.vocabulary.find(Semantics::Apply(Op::Double), Type::Vector).iter().chain(vector));
             }
             [a, b, then, otherwise] if then == otherwise && is_pure(a) && is_pure(b) => nodes.extend(then),

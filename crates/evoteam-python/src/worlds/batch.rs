@@ -28,7 +28,8 @@ enum Dtype {
 /// `make` is given the number of agents, and then the name and the shape for one agent of each column and each action.
 pub fn open(make: &Py<PyAny>, context: &Context) -> Result<Box<dyn Sim>> {
     let layout = &context.layout;
-    let shape = |elements: Option<usize>, content| elements.into_iter().chain((content == Content::Vector).then_some(2));
+    let shape =
+        |elements: Option<usize>, content| elements.into_iter().chain((content == Content::Vector).then_some(2));
     let columns = layout.columns.iter().map(|(name, it)| (name, shape(it.elements, it.content).collect::<Vec<_>>()));
     let actions = layout.actions.iter().map(|(name, &content)| (name, shape(None, content).collect::<Vec<_>>()));
     let (tables, listens) = in_python(|py| {
@@ -73,7 +74,8 @@ impl Sim for Batch {
 
     fn observe(&mut self, out: &mut Observations) -> Result<()> {
         in_python(|py| {
-            let arrays: Vec<Option<PyReadonlyArrayDyn<f32>>> = self.tables.bind(py).call_method0(intern!(py, "observe"))?.extract()?;
+            let arrays: Vec<Option<PyReadonlyArrayDyn<f32>>> =
+                self.tables.bind(py).call_method0(intern!(py, "observe"))?.extract()?;
             let columns = arrays.iter().map(|array| array.as_ref().map_or(Ok(&[][..]), |array| array.as_slice()));
             let columns = columns.collect::<Result<Vec<_>, _>>()?;
             Ok(py.detach(|| out.lend(&columns)))
@@ -90,12 +92,16 @@ impl Sim for Batch {
                 match dtype {
                     Dtype::Float => PyArray1::from_iter(py, values.map(f64::from)).into_any(),
                     // Adding 2²³ leaves a small whole number in the low bits, and unlike a cast it is vectorised.
-                    Dtype::Integer => PyArray1::from_iter(py, values.map(|it| i64::from((it + 8_388_608.0).to_bits() & 0x7f_ffff))).into_any(),
+                    Dtype::Integer => {
+                        PyArray1::from_iter(py, values.map(|it| i64::from((it + 8_388_608.0).to_bits() & 0x7f_ffff)))
+                            .into_any()
+                    }
                     Dtype::Bool => PyArray1::from_iter(py, values.map(|it| it != 0.0)).into_any(),
                 }
             };
             let actions: Vec<_> = self.actions.iter().enumerate().map(array).collect();
-            let over: Option<PyReadonlyArrayDyn<bool>> = self.tables.bind(py).call_method1(intern!(py, "step"), (actions,))?.extract()?;
+            let over: Option<PyReadonlyArrayDyn<bool>> =
+                self.tables.bind(py).call_method1(intern!(py, "step"), (actions,))?.extract()?;
             if let Some(over) = over {
                 running.iter_mut().zip(over.as_slice()?).for_each(|(running, &over)| *running &= !over);
             }
@@ -106,7 +112,8 @@ impl Sim for Batch {
     fn measure(&mut self, episodes: &[usize]) -> Result<Vec<f64>> {
         in_python(|py| {
             let episodes = PyArray1::from_iter(py, episodes.iter().map(|&episode| episode as i64));
-            let metrics: PyReadonlyArrayDyn<f64> = self.tables.bind(py).call_method1(intern!(py, "measure"), (episodes,))?.extract()?;
+            let metrics: PyReadonlyArrayDyn<f64> =
+                self.tables.bind(py).call_method1(intern!(py, "measure"), (episodes,))?.extract()?;
             Ok(metrics.as_slice()?.to_vec())
         })
     }

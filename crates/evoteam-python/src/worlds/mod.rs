@@ -15,7 +15,6 @@ use pyo3::prelude::*;
 
 pub use plain::{actions, fill_in};
 
-
 /// A `Driver` of `_worlds.py`.
 #[derive(FromPyObject)]
 pub struct Own {

@@ -110,7 +110,9 @@ fn reading(value: &Bound<PyAny>, column: Column) -> Result<Reading, &'static str
         (None, Content::Vector) => vector().or_else(|_| number()).map_err(|_| "a number or a pair of them"),
         (None, _) => number().or_else(|_| vector()).map_err(|_| "a number or a pair of them"),
         (_, Content::Vector) => vectors().or_else(|_| numbers()).map_err(|_| "a list of pairs of numbers"),
-        _ => numbers().or_else(|_| vectors()).map_err(|_| if column.is_mask { "a list of truths" } else { "a list of numbers" }),
+        _ => numbers()
+            .or_else(|_| vectors())
+            .map_err(|_| if column.is_mask { "a list of truths" } else { "a list of numbers" }),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use evoteam_core::program::{Node, Op, Output, Primitive, Semantics, Team, Type, Vocabulary};
+use evoteam_core::program::{Node, Op, Output, Primitive, Semantics, Team, Type, Vocabulary, library};
 use evoteam_core::settings::Document;
 use evoteam_core::{Cost, Costs, Design, Job, Source, Spec, luck};
 use evoteam_search::trees::Breeder;
@@ -14,9 +14,8 @@ use crate::strategies::{build, method, spec};
 
 fn vocabulary() -> Vocabulary {
     let mut vocabulary = Vocabulary::new(vec![Output::new("move", Type::Vector), Output::new("speed", Type::Number)]);
-    vocabulary.add_vectors();
-    vocabulary.add_numbers();
-    vocabulary.add_conversions();
+    let functions = [library::vector_functions(), library::number_functions(), library::mixed_functions()];
+    functions.into_iter().flatten().for_each(|function| vocabulary.add(function));
     vocabulary
 }
 

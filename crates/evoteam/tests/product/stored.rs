@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use evoteam::core::Source;
-use evoteam::core::program::{SymbolTable, Team, Vocabulary};
+use evoteam::core::program::{Op, Primitive, Semantics, SymbolTable, Team, Type, Vocabulary, library};
 
 use crate::Desk;
 
@@ -66,12 +66,12 @@ fn a_stored_comparison_takes_more_seeds_under_the_rules_that_it_began_with() {
 fn a_stored_tree_keeps_its_meaning_when_the_vocabulary_gains_a_primitive() {
     let old = Vocabulary::steering();
     let mut new = Vocabulary::new(old.outputs().to_vec());
-    new.add_conversions();
-    new.add_vectors();
+    new.add(Primitive::new("twice", &[Type::Vector], Type::Vector, Semantics::Apply(Op::Double)));
+    library::vector_functions().into_iter().rev().for_each(|function| new.add(function));
     let parse = |text, vocabulary| Team::parse(&Source::new("", text), vocabulary, 1).unwrap().programs[0][0].clone();
     let text = "all: (if_dot V1 [1,2] (inv V1) (*2 V1))";
     assert_ne!(parse(text, &old), parse(text, &new));
     assert_eq!(SymbolTable::new(old.primitives()).translator(&new)(&parse(text, &old)).unwrap(), parse(text, &new));
-    let lacking = SymbolTable::new(new.primitives()).translator(&old)(&parse("all: (scale 2 V1)", &new));
-    assert!(lacking.unwrap_err().to_string().contains("`scale`"));
+    let lacking = SymbolTable::new(new.primitives()).translator(&old)(&parse("all: (twice V1)", &new));
+    assert!(lacking.unwrap_err().to_string().contains("`twice`"));
 }

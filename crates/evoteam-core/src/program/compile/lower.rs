@@ -35,10 +35,17 @@ impl Observer for Vec<Option<Id>> {
 }
 
 /// Builds the graph of a tree. With `options`, the graph's output is the index of the option that the tree scores highest.
-pub(super) fn lower(tree: &[Node], options: Option<u16>, vocabulary: &Vocabulary, graph: &mut Graph, observer: &mut impl Observer) {
+pub(super) fn lower(
+    tree: &[Node],
+    options: Option<u16>,
+    vocabulary: &Vocabulary,
+    graph: &mut Graph,
+    observer: &mut impl Observer,
+) {
     graph.clear();
     let (filled, terminals) = (Filled::default(), [ROOT; REMEMBERED]);
-    let mut lowering = Lowering { tree, rest: tree, vocabulary, graph, filled, terminals, observer, loops: Loops::default() };
+    let mut lowering =
+        Lowering { tree, rest: tree, vocabulary, graph, filled, terminals, observer, loops: Loops::default() };
     lowering.graph.output = match options {
         Some(set) => lowering.best_option(set),
         None => lowering.value(),

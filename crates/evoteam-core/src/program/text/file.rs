@@ -1,9 +1,9 @@
 //! Reads team files: labels with their trees, and the `let`s between them.
 
 use super::infix_parser::InfixParser;
+use super::prefix_parser;
 use super::tokens::{Statement, statement};
 use super::words::{label, skip_blanks};
-use super::prefix_parser;
 use crate::error::{Result, Source, quoted, unknown};
 use crate::program::{Team, Tree, Vocabulary, bind};
 

@@ -26,7 +26,10 @@ struct Expression<'a> {
 enum Operand {
     Value(Id),
     /// The element of a set for which a key is the least. Only its fields are values.
-    Least { set: u16, key: Id },
+    Least {
+        set: u16,
+        key: Id,
+    },
 }
 
 /// The condition of an `if`. Which primitive tests it depends on the type of the branches too.
@@ -63,13 +66,27 @@ impl<'a> InfixParser<'a> {
     pub fn new(source: &'a Source, vocabulary: &'a Vocabulary) -> Self {
         let (expressions, lets, variables, tokens, generators) = Default::default();
         let end = source.end();
-        Self { source, vocabulary, expressions, lets, variables, output: None, tokens, generators, next: 0, end, nesting: 0 }
+        Self {
+            source,
+            vocabulary,
+            expressions,
+            lets,
+            variables,
+            output: None,
+            tokens,
+            generators,
+            next: 0,
+            end,
+            nesting: 0,
+        }
     }
 
     /// Reads the body of a `let`, and gives the text after it.
     pub fn define(&mut self, name: &'a str, text: &'a str) -> Result<&'a str> {
         if name.contains('.') || self.lets.contains_key(&name.to_lowercase()) || self.terminal_named(name).is_some() {
-            return Err(self.source.error(name, format!("a `let` needs a new name of one word, unlike {}", quoted(name))));
+            return Err(self
+                .source
+                .error(name, format!("a `let` needs a new name of one word, unlike {}", quoted(name))));
         }
         self.output = None;
         let (operand, rest) = self.statement(text)?;
@@ -111,7 +128,9 @@ impl<'a> InfixParser<'a> {
             match token {
                 "(" => open.push(index),
                 ")" => _ = open.pop(),
-                _ if token.eq_ignore_ascii_case("for") && self.tokens.get(index + 2).is_some_and(|it| it.eq_ignore_ascii_case("in")) => {
+                _ if token.eq_ignore_ascii_case("for")
+                    && self.tokens.get(index + 2).is_some_and(|it| it.eq_ignore_ascii_case("in")) =>
+                {
                     self.generators.extend(open.last().map(|&bracket| (bracket, index)));
                 }
                 _ => {}
@@ -160,7 +179,12 @@ impl<'a> InfixParser<'a> {
         let (then, condition) = (self.value_of(operand, start)?, self.arithmetic(false)?);
         let comparison = match self.comparison(condition, word)? {
             Some(comparison) => comparison,
-            None => Comparison { left: self.number(0.0, word)?, right: self.value_of(condition, word)?, or_equal: false, word },
+            None => Comparison {
+                left: self.number(0.0, word)?,
+                right: self.value_of(condition, word)?,
+                or_equal: false,
+                word,
+            },
         };
         self.expect("else")?;
         let otherwise = self.value()?;
@@ -259,7 +283,9 @@ impl<'a> InfixParser<'a> {
         let word = self.take();
         match operand {
             Operand::Least { set, key } => {
-                let Semantics::Field(port, _) = self.vocabulary.of(self.field(word, Some(set), Binder::Inner)?).semantics else {
+                let Semantics::Field(port, _) =
+                    self.vocabulary.of(self.field(word, Some(set), Binder::Inner)?).semantics
+                else {
                     unreachable!("it is a field")
                 };
                 self.apply(word, &[key], |_, semantics| semantics == Semantics::Pick(port))
@@ -330,14 +356,20 @@ impl<'a> InfixParser<'a> {
         } else if let Some(node) = self.terminal_named(word) {
             node
         } else if word.eq_ignore_ascii_case(OPTION) {
-            return self.field_after_dot(self.output.and_then(|output| self.vocabulary.outputs()[output].options), Binder::Option);
+            return self.field_after_dot(
+                self.output.and_then(|output| self.vocabulary.outputs()[output].options),
+                Binder::Option,
+            );
         } else if self.set_named(word).is_ok() {
-            return Err(self.source.error(word, format!("a set is read by a reducer, as in `sum(… for it in {word})`")));
+            return Err(self
+                .source
+                .error(word, format!("a set is read by a reducer, as in `sum(… for it in {word})`")));
         } else if self.is_callable(word) {
             return Err(self.source.error(word, format!("`{word}` is a function: write `{word}(…)`")));
         } else {
             let terminals = self.vocabulary.primitives().iter().filter(|it| it.takes.is_empty()).map(|it| &*it.name);
-            let known = terminals.filter(|it| is_word(it) && !it.contains(['.', '@'])).chain(self.lets.keys().map(|it| &**it));
+            let known =
+                terminals.filter(|it| is_word(it) && !it.contains(['.', '@'])).chain(self.lets.keys().map(|it| &**it));
             return Err(self.source.error(word, lacking(word, self.vocabulary, known)));
         };
         self.push(node, &[], word).map(Operand::Value)
@@ -365,7 +397,8 @@ impl<'a> InfixParser<'a> {
             _ => None,
         });
         let found = fields.clone().find(|(name, _)| name.eq_ignore_ascii_case(word));
-        let (_, symbol) = found.ok_or_else(|| self.source.error(word, unknown("field", word, fields.map(|it| it.0))))?;
+        let (_, symbol) =
+            found.ok_or_else(|| self.source.error(word, unknown("field", word, fields.map(|it| it.0))))?;
         Ok(self.vocabulary.node(symbol))
     }
 
@@ -405,20 +438,26 @@ impl<'a> InfixParser<'a> {
     fn call_with(&mut self, name: &'a str, arguments: &[Id]) -> Result<Id> {
         if !self.is_callable(name) {
             let own = self.vocabulary.primitives().iter().filter(|it| it.communicates()).map(|it| &*it.name);
-            return Err(self.source.error(name, lacking(name, self.vocabulary, CALLS.map(|it| it.0).into_iter().chain(own))));
+            return Err(self
+                .source
+                .error(name, lacking(name, self.vocabulary, CALLS.map(|it| it.0).into_iter().chain(own))));
         }
         let is_it = |own: &str, semantics| {
-            let is_call = |&(call, op): &(&str, Op)| call.eq_ignore_ascii_case(name) && semantics == Semantics::Apply(op);
+            let is_call =
+                |&(call, op): &(&str, Op)| call.eq_ignore_ascii_case(name) && semantics == Semantics::Apply(op);
             own.eq_ignore_ascii_case(name) || CALLS.iter().any(is_call)
         };
-        let mut named = self.vocabulary.named(name).iter().map(|&symbol| self.vocabulary.of(self.vocabulary.node(symbol)));
+        let mut named =
+            self.vocabulary.named(name).iter().map(|&symbol| self.vocabulary.of(self.vocabulary.node(symbol)));
         if !named.any(|primitive| primitive.parameter.is_some()) {
             return self.apply(name, arguments, is_it);
         }
         let parameter = arguments.first().and_then(|&first| self.literal(first));
-        let parameter = parameter.ok_or_else(|| self.source.error(name, format!("`{name}` starts with a plain number")))?;
+        let parameter =
+            parameter.ok_or_else(|| self.source.error(name, format!("`{name}` starts with a plain number")))?;
         let id = self.apply(name, &arguments[1..], is_it)?;
-        set_parameter(&mut self.expressions[id].node, parameter, self.vocabulary).map_err(|it| self.source.error(name, it))?;
+        set_parameter(&mut self.expressions[id].node, parameter, self.vocabulary)
+            .map_err(|it| self.source.error(name, it))?;
         Ok(id)
     }
 
@@ -449,7 +488,11 @@ impl<'a> InfixParser<'a> {
 
     /// The conditional. The chapter's two tests are `dot(a, b) > 0` and `length(a) >= length(b)`, between vectors.
     #[inline(never)]
-    fn test(&mut self, Comparison { left, right, or_equal, word }: Comparison<'a>, [then, otherwise]: [Id; 2]) -> Result<Id> {
+    fn test(
+        &mut self,
+        Comparison { left, right, or_equal, word }: Comparison<'a>,
+        [then, otherwise]: [Id; 2],
+    ) -> Result<Id> {
         let then = self.zero_as(self.gives(otherwise), then)?;
         let otherwise = self.zero_as(self.gives(then), otherwise)?;
         if self.gives(then) != self.gives(otherwise) {
@@ -462,12 +505,13 @@ impl<'a> InfixParser<'a> {
             let is_it = self.gives(then) == Type::Vector && self.vocabulary.of(*node).semantics == Semantics::Apply(op);
             if is_it { arguments.as_slice() } else { &[] }
         };
-        let (op, arguments) = match (word, operands(right, Op::Dot), operands(right, Op::Length), operands(left, Op::Length)) {
-            (">", &[a, b], ..) if self.expressions[left].word == "0" => (Op::Aligned, [a, b, then, otherwise]),
-            (">=", _, &[a], &[b]) => (Op::NoShorter, [a, b, then, otherwise]),
-            _ if or_equal => (Op::Less, [right, left, otherwise, then]),
-            _ => (Op::Less, [left, right, then, otherwise]),
-        };
+        let (op, arguments) =
+            match (word, operands(right, Op::Dot), operands(right, Op::Length), operands(left, Op::Length)) {
+                (">", &[a, b], ..) if self.expressions[left].word == "0" => (Op::Aligned, [a, b, then, otherwise]),
+                (">=", _, &[a], &[b]) => (Op::NoShorter, [a, b, then, otherwise]),
+                _ if or_equal => (Op::Less, [right, left, otherwise, then]),
+                _ => (Op::Less, [left, right, then, otherwise]),
+            };
         self.apply(word, &arguments, |_, semantics| semantics == Semantics::If(op))
     }
 
@@ -491,10 +535,13 @@ impl<'a> InfixParser<'a> {
             [] => "nothing".to_owned(),
             _ => types.iter().map(|it| format!("a {it}")).collect::<Vec<_>>().join(" and "),
         };
-        Err(self.source.error(word, match candidates.next() {
-            Some((_, it)) => format!("`{word}` takes {} here, but has {}", list(&it.takes), list(&given)),
-            None => format!("this world's programs have no `{word}` for {}", list(&given)),
-        }))
+        Err(self.source.error(
+            word,
+            match candidates.next() {
+                Some((_, it)) => format!("`{word}` takes {} here, but has {}", list(&it.takes), list(&given)),
+                None => format!("this world's programs have no `{word}` for {}", list(&given)),
+            },
+        ))
     }
 
     fn push(&mut self, node: Node, arguments: &[Id], word: &'a str) -> Result<Id> {
@@ -527,7 +574,9 @@ impl<'a> InfixParser<'a> {
     fn value_of(&self, operand: Operand, word: &str) -> Result<Id> {
         match operand {
             Operand::Value(id) => Ok(id),
-            Operand::Least { .. } => Err(self.source.error(word, "`argmin` gives an element; take one of its fields, as in `.at`")),
+            Operand::Least { .. } => {
+                Err(self.source.error(word, "`argmin` gives an element; take one of its fields, as in `.at`"))
+            }
         }
     }
 }

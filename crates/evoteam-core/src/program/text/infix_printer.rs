@@ -90,8 +90,17 @@ impl<'a> Printer<'a> {
                 let size = 1 + arguments.iter().map(|&argument| self.parts[argument].size).sum::<usize>();
                 let primitive = self.vocabulary.of(node);
                 let is_overloaded = node.arity == 0 && self.vocabulary.named(&primitive.name).len() > 1;
-                let is_pure = !primitive.communicates() && !is_overloaded && arguments.iter().all(|&argument| self.parts[argument].is_pure);
-                self.parts.push(Part { node, arguments, size, uses: 0, is_pure, is_closed: dependencies == 0 && is_pure });
+                let is_pure = !primitive.communicates()
+                    && !is_overloaded
+                    && arguments.iter().all(|&argument| self.parts[argument].is_pure);
+                self.parts.push(Part {
+                    node,
+                    arguments,
+                    size,
+                    uses: 0,
+                    is_pure,
+                    is_closed: dependencies == 0 && is_pure,
+                });
                 self.parts.len() - 1
             }));
         }
@@ -151,7 +160,10 @@ impl<'a> Printer<'a> {
         let atom = match primitive.semantics {
             Semantics::Literal if node.gives == Type::Number => {
                 let is_signed = node.literal.x.is_sign_negative();
-                return (Doc::text(number(node.literal.x)), if is_signed { Precedence::Sign } else { Precedence::Atom });
+                return (
+                    Doc::text(number(node.literal.x)),
+                    if is_signed { Precedence::Sign } else { Precedence::Atom },
+                );
             }
             Semantics::Literal => Doc::text(format!("[{}, {}]", number(node.literal.x), number(node.literal.y))),
             Semantics::Apply(op) if !primitive.marks_root => return self.operation(op, &arguments),
@@ -235,8 +247,10 @@ impl<'a> Printer<'a> {
     fn generator(&mut self, reducer: &str, set: u16, body: usize) -> Doc {
         let name = &self.vocabulary.sets()[usize::from(set)];
         let initial = name[..name.ceil_char_boundary(1)].to_lowercase();
-        let is_free = |it: &String| self.vocabulary.named(it).is_empty() && self.variables.iter().all(|outer| outer.0 != *it);
-        let variable = [initial.clone()].into_iter().chain((2..).map(|number| format!("{initial}{number}"))).find(is_free);
+        let is_free =
+            |it: &String| self.vocabulary.named(it).is_empty() && self.variables.iter().all(|outer| outer.0 != *it);
+        let variable =
+            [initial.clone()].into_iter().chain((2..).map(|number| format!("{initial}{number}"))).find(is_free);
         let variable = variable.expect("there are endless names");
         let clause = format!("for {variable} in {name}");
         self.variables.push((variable, set));

@@ -6,7 +6,12 @@ use crate::lanes::Vec2;
 use crate::program::{MAX_DEPTH, MAX_NODES, Node, Primitive, Type, Vocabulary};
 
 /// Reads the tree of an output from the start of `text`. Gives its nodes, the word of each, and the rest of the text.
-pub fn parse<'a>(source: &'a Source, vocabulary: &'a Vocabulary, output: usize, text: &'a str) -> Result<(Vec<Node>, Vec<&'a str>, &'a str)> {
+pub fn parse<'a>(
+    source: &'a Source,
+    vocabulary: &'a Vocabulary,
+    output: usize,
+    text: &'a str,
+) -> Result<(Vec<Node>, Vec<&'a str>, &'a str)> {
     let mut parser = Parser { source, vocabulary, rest: text, output, nodes: Vec::new(), words: Vec::new() };
     parser.expression(vocabulary.outputs()[output].gives, 0)?;
     Ok((parser.nodes, parser.words, parser.rest))
@@ -64,7 +69,8 @@ impl<'a> Parser<'a> {
         let primitive = self.vocabulary.of(node);
         if primitive.parameter.is_some() {
             let token = self.expect("a number")?;
-            set_parameter(&mut node, self.number(token)?, self.vocabulary).map_err(|it| self.source.error(token, it))?;
+            set_parameter(&mut node, self.number(token)?, self.vocabulary)
+                .map_err(|it| self.source.error(token, it))?;
         }
         self.nodes.push(node);
         self.words.push(name);
@@ -122,7 +128,11 @@ impl<'a> Parser<'a> {
             } else if name.ends_with(':') || name == "(" || name == ")" {
                 format!("expected a name, not {}", quoted(name))
             } else {
-                lacking(name, vocabulary, vocabulary.primitives().iter().map(|it| &*it.name).filter(|it| !it.is_empty()))
+                lacking(
+                    name,
+                    vocabulary,
+                    vocabulary.primitives().iter().map(|it| &*it.name).filter(|it| !it.is_empty()),
+                )
             };
             self.source.error(name, message)
         })
