@@ -109,6 +109,7 @@ def _finish(
         test=estimates(parsed["test"], parsed["interval"]),
         history=[row(generation) for generation in parsed["history"]],
         front=[Scored._of(point, experiment) for point in parsed["front"]],
+        ladder=[Scored._of(rung, experiment) for rung in parsed["ladder"]],
         baselines={baseline["name"]: Scored._of(baseline, experiment) for baseline in parsed["baselines"]},
         folder=None if folder is None else pathlib.Path(folder),
         _text=text,

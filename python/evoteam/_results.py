@@ -74,6 +74,8 @@ class Result(_Printed):
     """For each generation: generation, episodes, best, mean, worst and size."""
     front: list[Scored]
     """With several goals, the Pareto front."""
+    ladder: list[Scored]
+    """With one goal, the best design of each size, from the smallest to the largest."""
     baselines: dict[str, Scored]
     cautions: list[str]
     """What a reader of the scores could easily miss, a sentence each."""

@@ -34,6 +34,8 @@ pub struct Spec {
     pub baselines: Vec<Baseline>,
     /// Whose code its rules are.
     pub origin: Origin,
+    /// For a simulator that steps a batch of episodes in one call, and so is fast: the most agent-steps in an episode.
+    pub batched_steps: Option<u64>,
     /// On a grid where each program gives one vector to step along: the length below which the agent stays.
     pub steering_radius: Option<f32>,
 }

@@ -81,6 +81,12 @@ impl Problem {
         self.spec.draw(Stage::Validation, self.seed, round, count)
     }
 
+    /// The most episodes up to `count` that give each training map the same weight, if there are enough for one each.
+    pub fn in_whole_rounds(&self, count: usize) -> usize {
+        let maps = self.spec.training_maps.len();
+        if count > maps { count - count % maps } else { count }
+    }
+
     /// The generator for one purpose and position in the run.
     pub fn rng(&self, purpose: &str, position: [u64; 2]) -> Rng {
         luck::rng(self.seed, purpose, position)
@@ -126,6 +132,11 @@ pub trait Search: Send + Sync {
     /// The jobs that it needs next, or none if it has ended by a rule of its own. Asking changes nothing, so a run can
     /// be stopped at any point between two answers.
     fn ask(&self) -> Vec<Job>;
+
+    /// The metrics whose means it wants in [`Costs::metrics`], such as those that describe a design's behaviour.
+    fn metrics(&self) -> Vec<usize> {
+        Vec::new()
+    }
 
     /// Takes the jobs that it asked for and their costs. If that ends a generation, it says how the generation did.
     fn tell(&mut self, jobs: Vec<Job>, costs: Vec<Costs>) -> Option<Generation>;

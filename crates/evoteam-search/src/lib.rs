@@ -3,6 +3,7 @@
 mod contract;
 mod evolution;
 mod growth;
+pub mod ladder;
 mod paired;
 pub mod pareto;
 pub mod pruning;

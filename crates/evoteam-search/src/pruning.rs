@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use evoteam_core::ablation::Site;
+use evoteam_core::program::{Tree, bind};
 use evoteam_core::{Costs, Design, Episode, Job, Result};
+use indexmap::IndexSet;
 
 use crate::{PairedDifference, Problem};
 
@@ -12,37 +14,47 @@ const MOST_EPISODES: usize = 3072;
 const LEAST_EPISODES: usize = 32;
 /// The most parts of a subtree that are tried in its place.
 const MOST_GRAFTS: usize = 6;
-/// Each pass goes over the whole design, in new episodes.
-const PASSES: u64 = 4;
 /// Keeps these episodes apart from those that chose the winner.
 const FIRST_ROUND: u64 = 1 << 20;
+/// The significant digits that constants are rounded to, in the order in which they are tried.
+const DIGITS: [usize; 3] = [2, 3, 7];
 
-/// A design that is no larger, and that costs no more under any goal in the episodes of each pass. It spends at most
-/// `allowance` episodes, and cuts only within the problem's scope.
+/// Passes in which no cut may cost anything.
+pub const LOSSLESS: &[f64] = &[0.0; 4];
+/// Passes that allow ever greater losses, and so end in ever smaller designs.
+pub const LOSSY: &[f64] = &[0.0, 0.5, 1.0, 2.0, 4.0, 8.0];
+
+/// The design simplified, and then as it is after each change. Each pass goes over the whole design in new episodes, and
+/// makes the changes that cost at most its number of standard errors under every goal. It spends at most `allowance`
+/// episodes, and changes only what is in the problem's scope.
 pub fn prune(
     problem: &Problem,
     design: &Design,
+    passes: &[f64],
     allowance: usize,
     mut run: impl FnMut(&[Job]) -> Result<Vec<Costs>>,
-) -> Result<Design> {
+) -> Result<Vec<Design>> {
     let (mut design, mut left) = (problem.simplified(design), allowance);
-    for pass in 0..PASSES {
+    let mut path = vec![design.clone()];
+    for (pass, &errors) in passes.iter().enumerate() {
         let count = (left / (2 * design.parts() + 2)).min(MOST_EPISODES);
         if count < LEAST_EPISODES {
             break;
         }
-        let episodes = problem.validation_episodes(FIRST_ROUND + pass, count);
+        let episodes = problem.validation_episodes(FIRST_ROUND + pass as u64, count);
         let stages = [&episodes[..count.div_ceil(16).max(8)], &episodes[..count / 4], &episodes].map(Arc::from);
         let costs = run(&Job::for_each([design.clone()], episodes))?.swap_remove(0);
-        let mut pruner = Pruner { problem, design: design.clone(), costs, stages, left: left - count, run: &mut run };
+        let (run, path) = (&mut run, &mut path);
+        let mut pruner =
+            Pruner { problem, design: design.clone(), costs, stages, errors, left: left - count, path, run };
         pruner.pass()?;
         left = pruner.left;
-        if pruner.design == design {
+        if pruner.design == design && passes.last() == Some(&errors) {
             break;
         }
         design = problem.simplified(&pruner.design);
     }
-    Ok(design)
+    Ok(path)
 }
 
 struct Pruner<'a, F> {
@@ -52,7 +64,10 @@ struct Pruner<'a, F> {
     costs: Costs,
     /// Ever longer starts of one list of episodes. Most cuts are plainly bad, and go no further than the first.
     stages: [Arc<[Episode]>; 3],
+    /// The standard errors that a change may cost.
+    errors: f64,
     left: usize,
+    path: &'a mut Vec<Design>,
     run: F,
 }
 
@@ -64,12 +79,15 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
         for (index, _) in rows.rows().iter().enumerate().rev().filter(|(_, row)| scope.facts.contains(&row.fact)) {
             self.drop_if_useless(index)?;
         }
-        for mut site in self.design.roots().into_iter().filter(|root| scope.trees.contains(&root.output)) {
+        for root in self.design.roots().into_iter().filter(|root| scope.trees.contains(&root.output)) {
+            let mut site = root;
             while site.node < self.design.tree(site).len() {
-                if !self.adopt_first(self.cuts(site))? {
+                if !self.adopt_first(self.cuts(site), self.errors)? {
                     site.node += 1;
                 }
             }
+            // Collecting terms changes only the rounding, which is as likely to gain as to cost.
+            self.adopt_first(self.collections(root), self.errors.max(1.0))?;
         }
         Ok(())
     }
@@ -83,7 +101,7 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
         if (0..self.problem.goals)
             .all(|goal| costs.of(goal).iter().zip(self.costs.of(goal)).all(|(new, old)| new <= old))
         {
-            (self.design, self.costs) = (design, costs);
+            self.adopt(design, costs);
         }
         Ok(())
     }
@@ -104,12 +122,26 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
         grafts
             .into_iter()
             .map(|graft| self.design.grafted(site, graft))
+            .filter(|cut| bind(cut.tree(site), &self.problem.spec.vocabulary).is_ok())
             .chain(muted.filter(|it| *it != self.design))
             .collect()
     }
 
-    /// Takes the first of the candidates that is no worse, and says whether there was one.
-    fn adopt_first(&mut self, mut candidates: Vec<Design>) -> Result<bool> {
+    /// The design with the like terms of a tree collected, and its constants rounded in each way that makes a difference.
+    fn collections(&self, root: Site) -> Vec<Design> {
+        let tree = self.design.tree(root);
+        let collected = DIGITS.map(|digits| tree.collected(digits, &self.problem.spec.vocabulary));
+        let new: IndexSet<&Tree> = collected.iter().take_while(|it| *it != tree).collect();
+        new.into_iter().map(|it| self.design.grafted(root, it)).collect()
+    }
+
+    fn adopt(&mut self, design: Design, costs: Costs) {
+        self.path.push(self.problem.simplified(&design));
+        (self.design, self.costs) = (design, costs);
+    }
+
+    /// Takes the first of the candidates that is worse by at most so many standard errors, and says whether there was one.
+    fn adopt_first(&mut self, mut candidates: Vec<Design>, errors: f64) -> Result<bool> {
         for stage in 0..self.stages.len() {
             let (episodes, is_last) = (self.stages[stage].clone(), stage + 1 == self.stages.len());
             candidates.truncate(self.left / episodes.len());
@@ -119,11 +151,13 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
             self.left -= candidates.len() * episodes.len();
             let costs = (self.run)(&Job::for_each(candidates.clone(), episodes))?;
             let passes = |costs: &Costs| {
-                (0..self.problem.goals).all(|goal| self.is_no_worse(costs, goal, if is_last { 0.0 } else { 1.0 }))
+                (0..self.problem.goals)
+                    .all(|goal| self.is_no_worse(costs, goal, if is_last { errors } else { errors.max(1.0) }))
             };
             let mut survivors: Vec<_> = candidates.into_iter().zip(costs).filter(|(_, costs)| passes(costs)).collect();
             if is_last && !survivors.is_empty() {
-                (self.design, self.costs) = survivors.swap_remove(0);
+                let (design, costs) = survivors.swap_remove(0);
+                self.adopt(design, costs);
                 return Ok(true);
             }
             candidates = survivors.into_iter().map(|(design, _)| design).collect();

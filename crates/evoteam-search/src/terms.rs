@@ -8,7 +8,7 @@ use rand::RngExt;
 use rand::seq::IteratorRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::trees::Grammar;
+use crate::trees::{Grammar, TreeSettings};
 use crate::tuning::Gaussian;
 use crate::{Problem, Start};
 
@@ -68,7 +68,9 @@ impl WeightedSums {
             symbol.map(|symbol| vocabulary.node(symbol as u16)).ok_or(NEEDS)
         };
         let (plus, times) = (function(Op::Sum)?, function(Op::Product)?);
-        let grammars = (0..vocabulary.outputs().len()).map(|output| Grammar::new(&vocabulary, output, 0.0)).collect();
+        let grammars = (0..vocabulary.outputs().len())
+            .map(|output| Grammar::new(&vocabulary, output, &TreeSettings::default()))
+            .collect();
         Ok(Self {
             vocabulary,
             grammars,
@@ -229,7 +231,7 @@ impl WeightedSums {
     fn random_body(&self, grammar: &Grammar, factor: Option<&Term>, rng: &mut Rng) -> Vec<Node> {
         let function = match rng.random_range(0..20) {
             0 => return Vec::new(),
-            1..10 => return vec![grammar.terminal(Type::Number, rng)],
+            1..10 => return vec![grammar.terminal(Type::Number, &[], rng)],
             10..18 => self.times,
             // A sum or a difference is no more than two terms.
             _ => grammar.function(Type::Number, rng).filter(|&node| !self.is_linear(node)).unwrap_or(self.times),
@@ -241,7 +243,7 @@ impl WeightedSums {
                 None if takes == Type::Number && function != self.times && rng.random() => {
                     body.push(self.number(rng.random()))
                 }
-                None => grammar.grow(takes, 0, rng, &mut body),
+                None => grammar.grow(takes, 0, &[], rng, &mut body),
             }
         }
         body

@@ -24,9 +24,7 @@ pub fn choose(
         return Ok(field);
     }
     let mut try_all = |field: &[Design], round: usize, episodes: usize| {
-        // Whole rounds of the maps give each map the same weight.
-        let (each, maps) = (episodes / field.len(), problem.spec.training_maps.len());
-        let each = if each > maps { each - each % maps } else { each };
+        let each = problem.in_whole_rounds(episodes / field.len());
         run(&Job::for_each(field.to_vec(), problem.validation_episodes(round as u64, each)))
     };
 

@@ -59,7 +59,10 @@ pub(crate) fn vocabulary(schema: &Schema) -> Result<Vocabulary> {
         });
     }
     for (index, (name, set)) in schema.sets.iter().enumerate() {
-        let field = |(name, content, _): &(String, Content, _)| Some((name.clone(), content.in_programs()?, 1.0));
+        let field = |(name, content, _): &(String, Content, _)| {
+            // Where a thing is matters more often than anything else about it.
+            Some((name.clone(), content.in_programs()?, if name == "at" { 3.0 } else { 1.0 }))
+        };
         let fields: Vec<_> = set.fields.iter().filter_map(field).collect();
         match set.elements {
             Elements::Options(_) => vocabulary.add_options(name, &fields),

@@ -56,7 +56,8 @@ impl Layout {
         Self::new(Declaration::read(document, Some(declaration))?, document)
     }
 
-    fn new(declaration: Declaration, document: &mut Document) -> Result<Self> {
+    /// Takes a declaration that follows from the experiment's settings, as that of a built-in world does.
+    pub fn new(declaration: Declaration, document: &mut Document) -> Result<Self> {
         let metrics = metrics(&declaration).map_err(|fault| document.error("world.metrics", fault))?;
         let own = &metrics[declaration.metrics.len()..];
         let counts =

@@ -34,9 +34,8 @@ pub fn batch_maker<S: Sim + 'static>(
 ) -> WorldMaker {
     let make = Arc::new(make);
     Arc::new(move |document| {
-        let (layout, make) = (Layout::own(&declaration, document)?, make.clone());
-        let at_once = CACHED_ROWS / layout.agents();
-        Ok(Box::new(SimWorld::new(layout, at_once, move |_| Ok(Box::new(make())))))
+        let make = make.clone();
+        Ok(Box::new(SimWorld::of(Layout::own(&declaration, document)?, move || make())))
     })
 }
 
@@ -58,6 +57,19 @@ impl SimWorld {
     ) -> Self {
         let at_once = at_once.min(MOST_VALUES / (layout.width() * layout.agents())).max(1);
         Self { layout: Arc::new(layout), at_once, retries: 0, make: Box::new(make) }
+    }
+
+    /// The world of a batched simulator in Rust.
+    pub fn of<S: Sim + 'static>(layout: Layout, make: impl Fn() -> S + Send + Sync + 'static) -> Self {
+        let at_once = CACHED_ROWS / layout.agents();
+        Self::new(layout, at_once, move |_| Ok(Box::new(make()))).batched()
+    }
+
+    /// Marks the simulator as one that steps a batch in one call. Searches then take more episodes by default.
+    pub fn batched(mut self) -> Self {
+        let agent_steps = self.layout.agents() as u64 * u64::from(self.layout.declaration.steps);
+        Arc::make_mut(&mut self.layout).spec.batched_steps = Some(agent_steps);
+        self
     }
 
     /// Marks the simulator as [another program](Origin::External). A batch that fails is reported on

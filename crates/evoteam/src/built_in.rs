@@ -51,6 +51,7 @@ pub const EXPERIMENTS: &[BuiltIn] = experiments! {
     "open-field-qgp" = "open-field" "qgp": "The open field with QGP: Q-learning on states that evolve",
     "wumpus" = "wumpus": "Which messages carriers and fighters should send, with the default search",
     "wumpus-paper" = "wumpus-paper": "The Wumpus World with Althnian and Agah's genetic algorithm",
+    "spread" = "spread": "Three particles that must cover three landmarks: mpe2's simple_spread",
     "fleet" = "fleet": "One program for a fleet of warehouse robots, grown on generated maps",
     "fleet-silent" = "fleet-silent": "The same without messages",
     "fleet-one-shot" = "fleet-one-shot": "The same for fleets that must all stand on their goals at once",

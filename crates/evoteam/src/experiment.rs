@@ -12,7 +12,7 @@ use evoteam_search::{Engine, METHODS, Method, Problem};
 pub use evoteam_sim::WorldMaker;
 
 use crate::built_in::{EXPERIMENTS, worlds};
-use crate::defaults::{Defaults, ONE_GOAL};
+use crate::defaults::{Defaults, ONE_GOAL, VERSION_1};
 use crate::goals::{self, Calibration};
 use crate::run::{COMPARISON, EXPERIMENT_FILE, Folder, Limits};
 use crate::{designs, problem};
@@ -115,7 +115,7 @@ impl Recipe {
         let unread =
             |version: &u32| outside(version, &(1..=VERSION)).map(|_| format!("this evoteam reads up to {VERSION}"));
         if document.take("", "version", &[" The version of this file's format."], VERSION, unread)? == 1 {
-            defaults.add("version-1", &mut document);
+            defaults.add(VERSION_1, &mut document);
         }
         let note = &[" One seed always gives the same result."];
         let seed = document.take("", "seed", note, 1, |seed| outside(seed, &(0..=i64::MAX as u64)))?;

@@ -40,7 +40,9 @@ impl Own {
         let declaration = declaration.map_err(|cause| Error::Input(format!("the world's declaration: {cause}")))?;
         let (layout, target) = (Layout::own(&declaration, document)?, self.target.clone());
         Ok(match self.form.as_str() {
-            "batch" => Box::new(SimWorld::new(layout, self.at_once, move |context| batch::open(&target, context))),
+            "batch" => {
+                Box::new(SimWorld::new(layout, self.at_once, move |context| batch::open(&target, context)).batched())
+            }
             "looped" => Box::new(looped::Looped::new(layout, target)?),
             _ => Box::new(SimWorld::plain(layout, 1, move |_| Ok(plain::Plain::new(target.clone())))),
         })

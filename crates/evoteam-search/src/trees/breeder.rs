@@ -1,48 +1,14 @@
 //! Makes random teams, and children from parents, within the limits of size.
 
+use evoteam_core::Result;
 use evoteam_core::luck::Rng;
-use evoteam_core::program::{MAX_DEPTH, MAX_NODES, Program, Team, Tree, Vocabulary};
+use evoteam_core::program::{Program, Team, Tree, Vocabulary};
 use evoteam_core::settings::Document;
-use evoteam_core::{Result, settings};
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 
 use super::operators::{Operator, shift_parameters};
-use super::{Grammar, function_set};
-
-settings! {
-    /// The `[trees]` table. Each child is made by one operator, drawn in proportion to these weights.
-    pub struct TreeSettings {
-        /// The most nodes in those trees of a program that evolve.
-        max_nodes: usize = 40, in 1..=MAX_NODES;
-        /// The greatest depth of a tree. A lone terminal has depth 0.
-        max_depth: usize = 17, in 0..=MAX_DEPTH;
-        /// The greatest depth of a tree in the first generation.
-        first_depth: usize = 3, in 0..=MAX_DEPTH;
-        /// The greatest depth of a subtree that mutation adds.
-        mutation_depth: usize = 2, in 0..=MAX_DEPTH;
-        /// The chance that a new terminal is a random constant.
-        constants: f64 = 0.0, in 0.0..=1.0;
-        /// Whether an operator acts on every tree of a team, rather than on one.
-        vary_all: bool = false;
-        /// The weight of crossover at any node.
-        crossover: f64 = 0.3, in 0.0..=1e6;
-        /// The weight of crossover at functions.
-        function_crossover: f64 = 0.0, in 0.0..=1e6;
-        /// The weight of copying a parent.
-        copy: f64 = 0.0, in 0.0..=1e6;
-        /// The weight of putting a new subtree in place of one.
-        subtree: f64 = 0.15, in 0.0..=1e6;
-        /// The weight of changing one node.
-        point: f64 = 0.2, in 0.0..=1e6;
-        /// The weight of putting a part of a subtree in its place.
-        hoist: f64 = 0.1, in 0.0..=1e6;
-        /// The weight of putting a new function above a subtree.
-        insert: f64 = 0.2, in 0.0..=1e6;
-        /// The weight of moving one constant a little.
-        tune: f64 = 0.05, in 0.0..=1e6;
-    }
-}
+use super::{Grammar, TreeSettings, function_set};
 
 /// How often a change to one tree is tried before the child stays a copy.
 const TRIES: usize = 16;
@@ -59,7 +25,7 @@ pub struct Breeder {
     fixed: Option<Team>,
     /// The most nodes in a tree of the first generation.
     first_nodes: usize,
-    operators: [Operator; 8],
+    operators: [Operator; 10],
     weights: WeightedIndex<f64>,
     has_parameters: bool,
 }
@@ -94,13 +60,15 @@ impl Breeder {
             (Operator::Hoist, settings.hoist),
             (Operator::Insert, settings.insert),
             (Operator::Tune, settings.tune),
+            (Operator::Term, settings.term),
+            (Operator::Rescale, settings.rescale),
         ];
         Ok(Self {
             operators: weighted.map(|(operator, _)| operator),
             weights: WeightedIndex::new(weighted.map(|(_, weight)| weight))
                 .map_err(|_| document.error("trees.crossover", "some operator must have a weight above 0"))?,
             grammars: (0..vocabulary.outputs().len())
-                .map(|output| Grammar::new(vocabulary, output, settings.constants))
+                .map(|output| Grammar::new(vocabulary, output, &settings))
                 .collect(),
             evolving: evolving.to_vec(),
             fixed: fixed.cloned(),
@@ -125,11 +93,11 @@ impl Breeder {
             if let Some(fixed) = self.fixed.as_ref().filter(|_| !self.evolving.contains(&output)) {
                 return fixed.program(agent)[output].clone();
             }
-            // A tree that is too large is drawn again, in the end as a lone terminal.
+            // A tree that is too large, or has a faulty loop, is drawn again, in the end as a lone terminal.
             for depth in (0..=first_depth.min(max_depth)).rev().flat_map(|depth| [depth; 4]) {
                 nodes.clear();
-                grammar.grow(outputs[output].gives, depth, rng, &mut nodes);
-                if nodes.len() <= self.first_nodes {
+                grammar.grow(outputs[output].gives, depth, &[], rng, &mut nodes);
+                if nodes.len() <= self.first_nodes && grammar.idle_loops(&nodes) == Some(0) {
                     break;
                 }
             }
@@ -169,7 +137,8 @@ impl Breeder {
         child
     }
 
-    /// Applies an operator to one tree, and says whether that changed it. A change that breaks a limit is not made.
+    /// Applies an operator to one tree, and says whether that changed it. A change is not made if it breaks a limit or
+    /// a rule of loops, or makes a reducer ignore its elements.
     fn vary(&self, program: &mut Program, output: usize, operator: Operator, father: &Tree, rng: &mut Rng) -> bool {
         let TreeSettings { max_nodes, max_depth, mutation_depth, .. } = self.settings;
         let (nodes, tree) = (program.iter().map(|tree| tree.len()).sum::<usize>(), &mut program[output]);
@@ -179,9 +148,15 @@ impl Breeder {
         let fits = nodes + edit.graft.len() - edit.cut.len() <= max_nodes.max(nodes)
             && edit.graft != tree[edit.cut.clone()]
             && (depth <= max_depth || depth <= tree.depth());
-        if fits {
-            *tree = tree.splice(edit.cut, &edit.graft);
+        if !fits {
+            return false;
         }
-        fits
+        let (changed, grammar) = (tree.splice(edit.cut, &edit.graft), &self.grammars[output]);
+        let is_sound =
+            grammar.idle_loops(&changed).is_some_and(|idle| idle == 0 || Some(idle) <= grammar.idle_loops(tree));
+        if is_sound {
+            *tree = changed;
+        }
+        is_sound
     }
 }

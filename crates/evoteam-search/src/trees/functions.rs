@@ -4,6 +4,7 @@ use evoteam_core::Result;
 use evoteam_core::error::unknown;
 use evoteam_core::program::{Primitive, Vocabulary};
 use evoteam_core::settings::Document;
+use indexmap::IndexSet;
 
 const KEY: &str = "trees.functions";
 
@@ -17,9 +18,12 @@ pub fn function_set(document: &mut Document, vocabulary: &Vocabulary) -> Result<
             usual.push(function.family().to_owned());
         }
     }
+    // A run folder lists the functions that its own world had. With fewer agents, say, some of them are gone.
+    let is_chosen = document.is_chosen(KEY);
+    let known: IndexSet<&str> = functions().map(Primitive::family).collect();
     let check = |names: &Vec<String>| {
-        let is_unknown = |name: &&String| !functions().any(|function| function.family().eq_ignore_ascii_case(name));
-        names.iter().find(is_unknown).map(|name| unknown("function", name, functions().map(Primitive::family)))
+        let is_unknown = |name: &&String| !known.iter().any(|known| known.eq_ignore_ascii_case(name));
+        names.iter().filter(|_| is_chosen).find(is_unknown).map(|name| unknown("function", name, &known))
     };
     let note = &[" What evolution builds programs of, besides the world's sensors and random constants."];
     let names = document.take("trees", "functions", note, usual, check)?;

@@ -3,19 +3,19 @@
 use std::ops::Range;
 
 use evoteam_core::luck::Rng;
-use evoteam_core::program::{Node, Semantics, Tree, Type, depths};
+use evoteam_core::program::{Node, Op, Semantics, Tree, Type, depths};
 use rand::RngExt;
-use rand::seq::IteratorRandom;
+use rand::seq::{IndexedRandom, IteratorRandom};
 
 use super::Grammar;
-use super::grammar::readable;
+use super::grammar::{Loops, readable, significant};
 
 /// A way to get a child's tree from its mother's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operator {
     /// A subtree gives way to one of the father's.
     Crossover,
-    /// The same, cutting at functions.
+    /// Crossover that cuts at functions.
     FunctionCrossover,
     Copy,
     /// A subtree gives way to a new one.
@@ -28,6 +28,10 @@ pub(super) enum Operator {
     Insert,
     /// A constant moves a little.
     Tune,
+    /// A subtree gains a constant times a new subtree.
+    Term,
+    /// The constants of a subtree are multiplied by factors, or the subtree by a new constant.
+    Rescale,
 }
 
 /// A change: `graft` in place of the nodes `cut`.
@@ -62,12 +66,16 @@ impl Operator {
             Self::Copy => return None,
             Self::FunctionCrossover | Self::Hoist => pick(tree, 0..tree.len(), rng, |node| node.arity > 0).unwrap_or(0),
             Self::Tune => pick(tree, 0..tree.len(), rng, is_tunable)?,
+            // A term at the root is a force of its own, and the likeliest to help.
+            Self::Term if rng.random_ratio(1, 3) => 0,
+            Self::Rescale if rng.random_ratio(2, 3) => pick(tree, 0..tree.len(), rng, is_tunable)?,
             _ => rng.random_range(0..tree.len()),
         };
         let (cut, gives) = (tree.subtree(root), tree[root].gives);
         let fits = |node: &Node| node.gives == gives;
         let with_root = |node: Node| [&[node], &tree[root + 1..cut.end]].concat();
 
+        let loops = &grammar.loops_at(tree, root);
         let mut graft = Vec::new();
         match self {
             Self::Crossover | Self::FunctionCrossover => {
@@ -75,9 +83,9 @@ impl Operator {
                 let donor = pick(father, 0..father.len(), rng, |node| fits(node) && (node.arity > 0 || !functions))?;
                 graft.extend(&father[father.subtree(donor)]);
             }
-            Self::Subtree => grammar.grow(gives, depth, rng, &mut graft),
+            Self::Subtree => grammar.grow(gives, depth, loops, rng, &mut graft),
             Self::Hoist => graft.extend(&tree[tree.subtree(pick(tree, root + 1..cut.end, rng, fits)?)]),
-            Self::Point => graft = with_root(same_signature(tree[root], grammar, rng)?),
+            Self::Point => graft = with_root(same_signature(tree[root], grammar, loops, rng)?),
             Self::Tune => graft = with_root(nudged(tree[root], grammar, rng)),
             Self::Insert => {
                 let function = grammar.function(gives, rng)?;
@@ -88,9 +96,24 @@ impl Operator {
                     if argument == slot {
                         graft.extend(&tree[cut.clone()]);
                     } else {
-                        grammar.grow(gives, usize::from(rng.random_ratio(1, 4)), rng, &mut graft);
+                        grammar.grow(gives, usize::from(rng.random_ratio(1, 4)), loops, rng, &mut graft);
                     }
                 }
+            }
+            Self::Term => {
+                let sign = *operations(gives)[..2].choose(rng)?;
+                graft.push(grammar.operation(sign)?);
+                graft.extend(&tree[cut.clone()]);
+                graft.extend([grammar.operation(operations(gives)[2])?, grammar.magnitude(rng)]);
+                grammar.grow(gives, if rng.random() { depth } else { 0 }, loops, rng, &mut graft);
+            }
+            Self::Rescale if tree[cut.clone()].iter().any(|&node| is_literal(node, grammar)) => {
+                let reach = [1.0, 0.4, 0.15][rng.random_range(0..3)];
+                graft.extend(tree[cut.clone()].iter().map(|&node| rescaled(node, reach, grammar, rng)));
+            }
+            Self::Rescale => {
+                graft.extend([grammar.operation(operations(gives)[2])?, grammar.magnitude(rng)]);
+                graft.extend(&tree[cut.clone()]);
             }
             Self::Copy => {}
         }
@@ -98,15 +121,39 @@ impl Operator {
     }
 }
 
+/// Addition, subtraction and multiplication by a number, for values of a type.
+fn operations(gives: Type) -> [Op; 3] {
+    match gives {
+        Type::Vector => [Op::Add, Op::Subtract, Op::Scale],
+        Type::Number => [Op::Sum, Op::Difference, Op::Product],
+    }
+}
+
+fn is_literal(node: Node, grammar: &Grammar) -> bool {
+    grammar.vocabulary().of(node).semantics == Semantics::Literal
+}
+
+/// A node, and if it is a literal, multiplied or divided by up to `1 + reach`. So the step suits a constant of any size.
+fn rescaled(mut node: Node, reach: f32, grammar: &Grammar, rng: &mut Rng) -> Node {
+    if is_literal(node, grammar) {
+        let factor = 1.0 + reach * rng.random::<f32>();
+        let factor = if rng.random() { factor } else { 1.0 / factor };
+        node.literal.x = significant(node.literal.x * factor, 3);
+        node.literal.y = significant(node.literal.y * factor, 3);
+    }
+    node
+}
+
 /// Another node with the same arguments and type.
-fn same_signature(node: Node, grammar: &Grammar, rng: &mut Rng) -> Option<Node> {
+fn same_signature(node: Node, grammar: &Grammar, loops: Loops, rng: &mut Rng) -> Option<Node> {
     let takes = |node: Node| &grammar.vocabulary().of(node).takes;
-    let mut draw =
-        || if node.arity == 0 { Some(grammar.terminal(node.gives, rng)) } else { grammar.function(node.gives, rng) };
+    let mut draw = || {
+        if node.arity == 0 { Some(grammar.terminal(node.gives, loops, rng)) } else { grammar.function(node.gives, rng) }
+    };
     (0..32).filter_map(|_| draw()).find(|&other| other != node && takes(other) == takes(node))
 }
 
-/// The same node with its constant moved, by anything from a hundredth of its size to all of it.
+/// A node with its constant moved, by anything from a hundredth of its size to all of it.
 fn nudged(mut node: Node, grammar: &Grammar, rng: &mut Rng) -> Node {
     let range = grammar.vocabulary().of(node).parameter.clone();
     let reach = [1.0, 0.5, 0.25, 0.1, 0.03][rng.random_range(0..5)];

@@ -251,7 +251,7 @@ fn finished_in(path: &Path, experiment: &Experiment, control: &Control) -> Resul
         let fault = format!("{} holds a run with other settings: `{}` differs", path.display(), changed.key);
         return Err(Error::Input(format!("{fault}; choose another folder")));
     }
-    let mut outcome = Outcome::read(path, experiment).ok().filter(|outcome| outcome.stopped != Stop::Interrupted);
+    let mut outcome = Outcome::finished_in(path, experiment)?;
     if let Some(Outcome { best, .. }) = outcome.as_mut().filter(|_| Outcome::has_unscaled_goals(path, experiment)) {
         best.test = experiment.evaluate(&best.design, &experiment.test_episodes(), control)?.scores;
     }

@@ -18,7 +18,7 @@ pub(super) fn cautions(scorer: &Scorer, outcome: &Outcome) -> Vec<String> {
     }
     if let Effort { valueless, episodes, first_valueless: Some(seed), .. } = scorer.effort {
         let share = format!("{} of the {} episodes of search and validation", count(valueless), count(episodes));
-        cautions.push(format!("The goal was NaN in {share}. The first had the seed {seed}."));
+        cautions.push(format!("The goal was NaN or infinite in {share}. The first had the seed {seed}."));
     }
     if outcome.history.is_empty() {
         cautions.push("Time ran out in the first generation, so nothing has evolved. Raise search.seconds.".to_owned());
@@ -36,6 +36,11 @@ pub(super) fn cautions(scorer: &Scorer, outcome: &Outcome) -> Vec<String> {
     };
     if let Some(baseline) = outcome.baselines.iter().find(|baseline| beats(baseline, &outcome.best)) {
         cautions.push(format!("The baseline `{}` did better in the test than what was evolved.", baseline.name));
+    } else if let Some(start) = outcome.baselines.iter().find(|it| it.name == "start" && goals.len() > 1)
+        && has_values(start)
+        && costs(start)[0] < costs(&outcome.best)[0]
+    {
+        cautions.push("Under the first goal, `start` did better in the test than what was evolved.".to_owned());
     }
     if let Some(point) = outcome.front.iter().find(|point| beats(point, &outcome.best)) {
         cautions.push(format!(

@@ -2,9 +2,11 @@
 
 use std::time::Instant;
 
-use evoteam_core::{Design, Episode, Result, playback};
+use evoteam_core::{Costs, Design, Episode, Job, Result, playback};
+use evoteam_search::ladder::{self, Ladder};
 use evoteam_search::{Problem, pruning, validation};
 
+use super::outcome::{FRONT, LADDER};
 use super::search::Ending;
 use super::{Outcome, Progress, Scored, Scorer, cautions};
 use crate::problem::start_design;
@@ -14,6 +16,8 @@ use crate::{Control, Experiment};
 const PRUNING_PER_PART: usize = 8000;
 /// The share of validation in which the winner meets the design that the search started from.
 const START_SHARE: f64 = 0.2;
+/// The fewest episodes for that meeting, unless the run has a budget of episodes.
+const LEAST_FOR_START: usize = 128;
 
 /// Chooses the winners on validation episodes, and scores them and the baselines on test episodes.
 pub(super) fn conclude(scorer: &mut Scorer, progress: &Progress, ending: Ending) -> Result<Outcome> {
@@ -22,26 +26,36 @@ pub(super) fn conclude(scorer: &mut Scorer, progress: &Progress, ending: Ending)
     let allowance = experiment.limits.validation_episodes(&scorer.effort, experiment.validation.episodes);
     let allowance = allowance.min(experiment.limits.affordable_after_search(seconds_each));
     let start = start_design(&experiment.problem);
-    let winners = validate(scorer, ending.finalists, start.clone(), allowance)?;
+    let Validated { winners, ladder } = validate(scorer, ending.finalists, start.clone(), allowance)?;
 
     let shown = experiment.spec().baselines.iter().filter(|baseline| baseline.shown);
     let rivals = start.map(|start| ("start", start)).into_iter();
     let rivals: Vec<_> = rivals.chain(shown.map(|it| (it.name.as_str(), it.design.clone()))).collect();
-    let episodes = test_episodes(experiment, seconds_each * (winners.len() + rivals.len()) as f64);
+    let episodes = test_episodes(experiment, seconds_each * (winners.len().max(ladder.len()) + rivals.len()) as f64);
     let mut notes = Vec::new();
+    let mut tested: Vec<Scored> = Vec::new();
     let mut score = |name: &str, design: &Design| -> Result<Scored> {
-        let evaluation = experiment.evaluate(design, &episodes, control)?;
-        if *design == winners[0] && notes.is_empty() {
-            notes = evaluation.cautions;
+        if let Some(same) = tested.iter().find(|scored| scored.design == *design) {
+            return Ok(Scored { name: name.to_owned(), ..same.clone() });
         }
-        Ok(Scored::new(name, design, experiment.spec(), evaluation.scores))
+        let evaluation = experiment.evaluate(design, &episodes, control)?;
+        let of_design = |note: String| if tested.is_empty() { note } else { format!("Of `{name}`: {note}") };
+        if !name.starts_with(LADDER) {
+            notes.extend(evaluation.cautions.into_iter().map(of_design));
+        }
+        tested.push(Scored::new(name, design, experiment.spec(), evaluation.scores));
+        Ok(tested[tested.len() - 1].clone())
     };
-    let front = winners.iter().enumerate().map(|(point, design)| score(&format!("front/{}", point + 1), design));
-    let front: Vec<Scored> = front.collect::<Result<_>>()?;
+    let best = score("best", &winners[0])?;
+    let baselines = rivals.iter().map(|(name, design)| score(name, design)).collect::<Result<_>>()?;
+    let mut score_set = |set: &str, designs: &[Design]| {
+        (1..).zip(designs).map(|(number, design)| score(&format!("{set}/{number}"), design)).collect::<Result<_>>()
+    };
     let outcome = Outcome {
-        best: Scored { name: "best".to_owned(), ..front[0].clone() },
-        front: if experiment.goals.len() > 1 { front } else { Vec::new() },
-        baselines: rivals.iter().map(|(name, design)| score(name, design)).collect::<Result<_>>()?,
+        best,
+        front: score_set(FRONT, if experiment.goals.len() > 1 { &winners } else { &[] })?,
+        ladder: score_set(LADDER, &ladder)?,
+        baselines,
         remarks: playback::remarks(experiment.world(), &winners[0], episodes[0])?,
         test_episodes: episodes.len(),
         stopped: ending.stop,
@@ -53,35 +67,57 @@ pub(super) fn conclude(scorer: &mut Scorer, progress: &Progress, ending: Ending)
     Ok(Outcome { cautions: [cautions::cautions(scorer, &outcome), notes].concat(), ..outcome })
 }
 
-/// The winner, or with several goals the front. It spends at most `allowance` episodes.
-fn validate(
-    scorer: &mut Scorer,
-    finalists: Vec<Design>,
-    start: Option<Design>,
-    allowance: usize,
-) -> Result<Vec<Design>> {
-    let Experiment { problem, validation: settings, .. } = scorer.experiment;
+/// What validation has chosen.
+struct Validated {
+    /// The winner, or with several goals the front.
+    winners: Vec<Design>,
+    ladder: Vec<Design>,
+}
+
+/// It spends at most `allowance` episodes, or a few more to keep a design that the user gave.
+fn validate(scorer: &mut Scorer, finalists: Vec<Design>, start: Option<Design>, allowance: usize) -> Result<Validated> {
+    let Experiment { problem, validation: settings, limits, .. } = scorer.experiment;
     let mut field: Vec<Design> = finalists.iter().map(|design| problem.simplified(design)).collect();
     let mut start = start.map(|start| problem.simplified(&start));
     if problem.goals > 1 {
         field.splice(1..1, start.take().filter(|start| !field.contains(start)));
     }
     let for_start = if start.is_some() { (allowance as f64 * START_SHARE) as usize } else { 0 };
-    let for_pruning = if settings.prune { (allowance - for_start) / 2 } else { 0 };
+    let left = allowance - for_start;
+    let has_ladder = settings.prune && problem.goals == 1 && !problem.scope.trees.is_empty();
+    let for_ladder = if has_ladder { left / 3 } else { 0 };
+    let for_pruning = if settings.prune { (left - for_ladder) / 2 } else { 0 };
 
-    let mut winners =
-        validation::choose(problem, field, allowance - for_start - for_pruning, |jobs| scorer.costs(jobs))?;
-    let share = for_pruning / winners.len();
-    for winner in winners.iter_mut().filter(|winner| winner.parts() > 0) {
-        *winner = pruning::prune(problem, winner, share, |jobs| scorer.costs(jobs))?;
+    scorer.metrics = problem.spec.metric("messages").filter(|_| has_ladder).into_iter().collect();
+    let mut run = |jobs: &[_]| scorer.costs(jobs);
+    let mut winners = validation::choose(problem, field.clone(), left - for_ladder - for_pruning, &mut run)?;
+    let mut rungs = Vec::new();
+    if has_ladder {
+        let path = pruning::prune(problem, &winners[0], pruning::LOSSY, for_pruning, &mut run)?;
+        let ladder = Ladder::validate(problem, ladder::candidates(problem, &path, &field), for_ladder, &mut run)?;
+        (winners[0], rungs) = (ladder.winner, ladder.rungs);
+    } else {
+        let share = for_pruning / winners.len();
+        for winner in winners.iter_mut().filter(|winner| winner.parts() > 0) {
+            *winner = pruned(problem, winner, share, &mut run)?;
+        }
+        winners.dedup();
     }
-    winners.dedup();
     if let Some(start) = start {
-        let winner = winners.remove(0);
-        winners
-            .push(validation::keep_start_unless_beaten(problem, winner, start, for_start, |jobs| scorer.costs(jobs))?);
+        let for_start = if limits.episodes().is_some() { for_start } else { for_start.max(LEAST_FOR_START) };
+        winners[0] = validation::keep_start_unless_beaten(problem, winners[0].clone(), start, for_start, run)?;
     }
-    Ok(winners)
+    Ok(Validated { winners, ladder: rungs })
+}
+
+/// A design without whatever it does as well without.
+fn pruned(
+    problem: &Problem,
+    design: &Design,
+    allowance: usize,
+    run: impl FnMut(&[Job]) -> Result<Vec<Costs>>,
+) -> Result<Design> {
+    Ok(pruning::prune(problem, design, pruning::LOSSLESS, allowance, run)?.pop().expect("a path has a start"))
 }
 
 /// The test episodes. Under a time limit they are fewer in a slow world, unless the user has said how many.
@@ -101,7 +137,7 @@ impl Experiment {
         let problem = Problem { goals: self.goals.len(), ..Problem::new(self.problem.spec.clone(), self.seed()) };
         control.install(|| {
             let mut scorer = Scorer::new(self, control)?;
-            pruning::prune(&problem, design, PRUNING_PER_PART * design.parts(), |jobs| scorer.costs(jobs))
+            pruned(&problem, design, PRUNING_PER_PART * design.parts(), |jobs| scorer.costs(jobs))
         })
     }
 }

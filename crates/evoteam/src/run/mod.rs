@@ -80,7 +80,7 @@ impl<'a> Run<'a> {
     pub fn in_folder(experiment: &'a Experiment, folder: Folder) -> Result<Self> {
         let mut run = Self::new(experiment)?;
         run.progress = checkpoint::load(&folder, experiment, run.search.state())?;
-        run.earlier = Outcome::read(folder.path(), experiment).ok().filter(|it| it.stopped != Stop::Interrupted);
+        run.earlier = Outcome::finished_in(folder.path(), experiment)?;
         match &run.progress {
             Some(progress) => experiment.limits.check_resumed(progress, &experiment.document)?,
             None if run.earlier.is_some() => {

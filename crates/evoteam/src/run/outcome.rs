@@ -13,6 +13,9 @@ use crate::evaluation::{Scores, intervals, means};
 
 /// The version of `result.json`, and with it of the run folder.
 pub(super) const VERSION: u32 = 2;
+/// The names of an outcome's sets of designs. Each is a folder, in which the files are numbered from 1.
+pub(super) const FRONT: &str = "front";
+pub(super) const LADDER: &str = "ladder";
 
 /// A generation, in the units of the first goal: a row of `history.csv`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +73,8 @@ pub struct Outcome {
     pub best: Scored,
     /// With several goals, the designs that no other beat under all of them in validation.
     pub front: Vec<Scored>,
+    /// With one goal, where trees evolve: the best design of each size in validation, from the smallest to the largest.
+    pub ladder: Vec<Scored>,
     /// The design that the search started from, as `start`, and the world's baselines, in the same test episodes.
     pub baselines: Vec<Scored>,
     /// What the world says of the winner's first test episode.
@@ -110,6 +115,7 @@ impl Outcome {
         Self {
             best: Scored::new("best", best, experiment.spec(), Scores::new()),
             front: Vec::new(),
+            ladder: Vec::new(),
             baselines: Vec::new(),
             remarks: Vec::new(),
             cautions: Vec::new(),
@@ -127,10 +133,20 @@ impl Outcome {
         }
     }
 
+    /// Each of its sets of designs, with its name.
+    pub fn sets(&self) -> [(&'static str, &[Scored]); 2] {
+        [(FRONT, &self.front), (LADDER, &self.ladder)]
+    }
+
     /// As `evolve --json` prints it, and as `result.json` holds it.
     pub fn to_json(&self) -> Value {
-        let list = |designs: &[Scored]| designs.iter().map(Scored::to_json).collect::<Value>();
-        json!({
+        let with_file = |scored: &Scored| {
+            let mut entry = scored.to_json();
+            let extension = if scored.design.team().is_empty() { "strategy" } else { "team" };
+            entry["file"] = format!("{}.{extension}", scored.name).into();
+            entry
+        };
+        let mut result = json!({
             "version": VERSION,
             "best": self.best.text,
             "nodes": self.best.design.nodes(),
@@ -146,9 +162,12 @@ impl Outcome {
             "test_episodes": self.test_episodes,
             "remarks": self.remarks,
             "cautions": self.cautions,
-            "baselines": list(&self.baselines),
-            "front": list(&self.front),
+            "baselines": self.baselines.iter().map(Scored::to_json).collect::<Value>(),
             "folder": self.folder.as_ref().map(|path| path.display().to_string()),
-        })
+        });
+        for (name, designs) in self.sets() {
+            result[name] = designs.iter().map(with_file).collect();
+        }
+        result
     }
 }

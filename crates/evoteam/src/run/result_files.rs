@@ -7,7 +7,8 @@ use evoteam_core::{Design, Error, Result, Source, Spec};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::outcome::{VERSION, ranges};
+use super::checkpoint::FILE as CHECKPOINT_FILE;
+use super::outcome::{FRONT, LADDER, VERSION, ranges};
 use super::{Folder, Outcome, Scored, Stop};
 use crate::statistics::Estimate;
 use crate::text::csv;
@@ -31,6 +32,7 @@ impl Outcome {
         Ok(Self {
             best: scored(StoredDesign { name: "best".to_owned(), design: stored.best, scores: stored.scores })?,
             front: stored.front.into_iter().map(scored).collect::<Result<_>>()?,
+            ladder: stored.ladder.into_iter().map(scored).collect::<Result<_>>()?,
             baselines: stored.baselines.into_iter().map(scored).collect::<Result<_>>()?,
             remarks: stored.remarks,
             cautions,
@@ -48,26 +50,47 @@ impl Outcome {
         })
     }
 
+    /// The tested outcome that a run folder holds, if it holds one. A result that cannot be read is an error, unless a
+    /// checkpoint can make it again.
+    pub(crate) fn finished_in(path: &Path, experiment: &Experiment) -> Result<Option<Self>> {
+        match Self::read(path, experiment) {
+            Ok(outcome) => Ok(Some(outcome).filter(|outcome| outcome.stopped != Stop::Interrupted)),
+            Err(error) if path.join(RESULT_FILE).exists() && !path.join(CHECKPOINT_FILE).exists() => Err(error),
+            Err(_) => Ok(None),
+        }
+    }
+
     /// Whether the run in a folder recorded its normalised goals in the metrics' own units, as version 1 did.
     pub(crate) fn has_unscaled_goals(path: &Path, experiment: &Experiment) -> bool {
         experiment.normalize && Stored::read(path).is_ok_and(|stored| stored.version == 1)
     }
 
     pub(super) fn write(mut self, experiment: &Experiment, folder: &Folder) -> Result<Self> {
-        let edited = Stored::read(folder.path()).map(|stored| stored.edited_files(folder.path())).unwrap_or_default();
+        let sets = self.sets().map(|(name, designs)| (name, designs.len()));
+        let designs = [&self.best].into_iter().chain(self.sets().into_iter().flat_map(|(_, designs)| designs));
+        let designs: Vec<Scored> = designs.cloned().collect();
+        // Without a result to compare with, any file that is not about to be written again may have been edited.
+        let edited = match Stored::read(folder.path()) {
+            Ok(stored) => stored.edited_files(folder.path()),
+            Err(_) => {
+                edited_files(folder.path(), designs.iter().map(|scored| (scored.name.as_str(), scored.text.as_str())))
+            }
+        };
         for file in edited {
             self.cautions.push(format!("{file} had been edited. That version is now {}.", folder.set_aside(&file)?));
         }
-        for scored in [&self.best].into_iter().chain(&self.front) {
+        for scored in designs {
             for (extension, text) in scored.design.files(experiment.spec())? {
                 folder.write(&format!("{}.{extension}", scored.name), text)?;
             }
         }
-        // A run that was extended may have had a longer front before.
-        let remove = |point: usize, extension: &str| folder.remove(&format!("front/{point}.{extension}"));
-        let mut point = self.front.len() + 1;
-        while remove(point, "team")? | remove(point, "strategy")? {
-            point += 1;
+        // A run that was extended may have had larger sets before.
+        for (set, count) in sets {
+            let remove = |number: usize, extension: &str| folder.remove(&format!("{set}/{number}.{extension}"));
+            let mut number = count + 1;
+            while remove(number, "team")? | remove(number, "strategy")? {
+                number += 1;
+            }
         }
         folder.write("history.csv", csv(&self.history)?)?;
         folder.write(RESULT_FILE, format!("{:#}\n", self.to_json()))?;
@@ -83,6 +106,8 @@ struct Stored {
     #[serde(flatten)]
     scores: StoredScores,
     front: Vec<StoredDesign>,
+    #[serde(default)]
+    ladder: Vec<StoredDesign>,
     baselines: Vec<StoredDesign>,
     remarks: Vec<String>,
     #[serde(default)]
@@ -105,7 +130,7 @@ impl Stored {
             return Err(refuse(format!("this evoteam reads up to version {VERSION}")));
         }
         let lacks_scores = |other: &&StoredDesign| !other.scores.test.keys().eq(stored.scores.test.keys());
-        match stored.front.iter().chain(&stored.baselines).find(lacks_scores) {
+        match stored.front.iter().chain(&stored.ladder).chain(&stored.baselines).find(lacks_scores) {
             Some(other) => Err(refuse(format!("{} has other scores than the best", quoted(&other.name)))),
             None => Ok(stored),
         }
@@ -113,14 +138,26 @@ impl Stored {
 
     /// The files of designs whose text is not what was tested.
     fn edited_files(&self, folder: &Path) -> Vec<String> {
-        let front = (1..).zip(&self.front).map(|(point, stored)| (format!("front/{point}"), &stored.design));
-        let files = [("best".to_owned(), &self.best)].into_iter().chain(front);
-        let files = files.flat_map(|(stem, text)| PARTS.map(|extension| (format!("{stem}.{extension}"), text)));
-        let is_edited = |(file, tested): &(String, &String)| {
-            Source::read(&folder.join(file)).is_ok_and(|now| Design::part_texts(tested).all(|part| part != now.text()))
-        };
-        files.filter(is_edited).map(|(file, _)| file).collect()
+        let sets = [(FRONT, &self.front), (LADDER, &self.ladder)].into_iter();
+        let numbered: Vec<(String, &str)> = sets
+            .flat_map(|(set, designs)| {
+                (1..).zip(designs).map(move |(number, it)| (format!("{set}/{number}"), &*it.design))
+            })
+            .collect();
+        edited_files(
+            folder,
+            [("best", &*self.best)].into_iter().chain(numbered.iter().map(|(stem, text)| (&**stem, *text))),
+        )
     }
+}
+
+/// The files in a folder that differ from these designs, each of which is the stem of its files and its text.
+fn edited_files<'a>(folder: &Path, designs: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<String> {
+    let files = designs.flat_map(|(stem, text)| PARTS.map(|extension| (format!("{stem}.{extension}"), text)));
+    let is_edited = |(file, text): &(String, &str)| {
+        Source::read(&folder.join(file)).is_ok_and(|now| Design::part_texts(text).all(|part| part != now.text()))
+    };
+    files.filter(is_edited).map(|(file, _)| file).collect()
 }
 
 #[derive(Deserialize)]

@@ -78,6 +78,7 @@ impl Run<'_> {
             Engine::Search(search) if search.is_full() => Ok(Step::Refused(Stop::Memory)),
             Engine::Search(search) => {
                 let jobs = search.ask();
+                scorer.metrics = search.metrics();
                 let episodes = jobs.iter().map(|job| job.episodes.len() as u64).sum();
                 if let Some(stop) = if jobs.is_empty() { Some(Stop::Converged) } else { refusal(episodes) } {
                     return Ok(Step::Refused(stop));

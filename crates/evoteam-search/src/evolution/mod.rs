@@ -1,19 +1,30 @@
 //! Generational evolution: Iba's genetic programming, and all that is built on it.
 
+mod archive;
+mod restarts;
+mod settings;
+
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use evoteam_core::luck::Rng;
 use evoteam_core::settings::Document;
-use evoteam_core::{Cost, Costs, Design, Job, Result, settings};
+use evoteam_core::{Cost, Costs, Design, Episode, Job, Result};
+use indexmap::IndexSet;
+use rand::RngExt;
+use rand::seq::IteratorRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::contract::{MOST_IN_A_GENERATION, MOST_NODES, limit_episodes, limit_generation};
 use crate::sampler::{EpisodeSampler, SamplerSettings};
-use crate::selection::{self, Selection, Selector};
+use crate::selection::{self, Selector};
 use crate::variation::Variation;
 use crate::{Generation, HoldsTrees, Method, Parts, Problem, Search, State, Translate, version1};
+use archive::Archive;
+use restarts::Restarts;
+use settings::{Breeding, EvolutionSettings};
 
 /// Its line in the registry.
 pub const EVOLUTION: Method = Method {
@@ -34,43 +45,12 @@ pub const RANDOM: Method = Method {
     ..EVOLUTION
 };
 
-/// How the agents of a team come by their programs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Breeding {
-    /// One program that all agents run.
-    Homogeneous,
-    /// A program for each agent, all bred as one.
-    Heterogeneous,
-    /// A group for each agent's program, and one of shared programs whose best migrate into the others.
-    #[serde(alias = "co-evolutionary", alias = "coevolution")]
-    Coevolutionary,
-}
-
-settings! {
-    /// What can be set in generational evolution.
-    pub struct EvolutionSettings {
-        /// The designs in a generation.
-        population: usize = 500, in 1..=1_000_000;
-        /// "homogeneous": all agents run one program. "heterogeneous": each has its own. "coevolutionary": each agent's
-        /// program evolves in a group of its own, scored with the best partners so far.
-        breeding: Breeding = Breeding::Homogeneous;
-        /// How parents are chosen: by "lexicase", which favours the best in each episode, or by "tournament". With several
-        /// goals it is always by tournament.
-        selection: Selection = Selection::Lexicase;
-        /// The designs in a tournament.
-        tournament: usize = 6, in 1..=1000;
-        /// How many of the best pass to the next generation unchanged.
-        elites: usize = 2, in 0..=1_000_000;
-        /// The groups that breed apart, like so many restarts. They help where one group would settle too soon.
-        islands: usize = 1, in 1..=1000;
-    }
-}
-
 /// How many champions of past generations, and how many members of the last, go on to validation.
 const FINALISTS: usize = 32;
 /// One in so many of the first generation is the design to start from, or a child of it.
 const SEEDED_ONE_IN: usize = 5;
+/// Children are screened in one in so many of a generation's episodes.
+const SCREENED_IN: usize = 4;
 
 /// What a group breeds.
 #[derive(Clone, Copy)]
@@ -92,12 +72,25 @@ struct Population {
     /// The best of earlier generations, each with its cost.
     champions: Vec<(Design, Cost)>,
     sampler: EpisodeSampler,
+    /// How many of the designs, at their end, came from the archive.
+    #[serde(default)]
+    archived: usize,
+    #[serde(default)]
+    archive: Archive,
+    #[serde(default)]
+    restarts: Restarts,
+    /// In the middle of a generation: the children that have survived its first episodes, with their costs in those.
+    #[serde(default)]
+    survivors: Vec<(Design, Costs)>,
 }
 
 impl HoldsTrees for Population {
     fn translate(&mut self, translate: Translate) -> Result<()> {
+        self.archive.translate(translate)?;
+        self.restarts.translate(translate)?;
         let champions = self.champions.iter_mut().map(|(design, _)| design);
-        self.designs.iter_mut().chain(champions).try_for_each(|design| design.translate(translate))
+        let survivors = self.survivors.iter_mut().map(|(design, _)| design);
+        self.designs.iter_mut().chain(champions).chain(survivors).try_for_each(|design| design.translate(translate))
     }
 }
 
@@ -107,22 +100,15 @@ struct Evolution {
     sampling: SamplerSettings,
     variation: Variation,
     inherits: bool,
-    /// The slots of each group that breeds apart.
-    groups: Vec<Range<usize>>,
+    /// How many groups breed apart.
+    groups: usize,
     now: Population,
 }
 
 impl Evolution {
     fn read(document: &mut Document, problem: Problem, inherits: bool) -> Result<Self> {
-        suggest_defaults(document, &problem);
-        let mut settings: EvolutionSettings = document.read("search")?;
-        let sampling = SamplerSettings::read_for(document, &problem)?;
+        let (settings, sampling) = EvolutionSettings::read(document, &problem, inherits)?;
         let variation = Variation::read(document, &problem)?;
-        if problem.scope.trees.is_empty() {
-            document.rule_out("search.breeding", "no tree evolves")?;
-            settings.breeding = Breeding::Homogeneous;
-        }
-        rule_out_unused(document, &settings, &sampling, &problem, inherits)?;
 
         let (size, agents) = (settings.population, problem.spec.agents);
         let fixed_programs = problem.fixed.team().programs.len();
@@ -130,7 +116,7 @@ impl Evolution {
             let fault = r#"the trees that stay fixed differ from agent to agent, so it must be "heterogeneous""#;
             return Err(document.error("search.breeding", fault));
         }
-        let count = match settings.breeding {
+        let groups = match settings.breeding {
             Breeding::Coevolutionary if size <= agents => {
                 let message = format!("co-evolution needs at least {} here, one for each group", agents + 1);
                 return Err(document.error("search.population", message));
@@ -138,7 +124,6 @@ impl Evolution {
             Breeding::Coevolutionary => agents + 1,
             _ => settings.islands.min(size.div_ceil(20)),
         };
-        let groups = (0..count).map(|group| size * group / count..size * (group + 1) / count).collect();
         let evolution = Self { problem, settings, sampling, variation, inherits, groups, now: Population::default() };
         evolution.limit_memory(document)?;
         Ok(evolution)
@@ -147,9 +132,10 @@ impl Evolution {
     /// Refuses a first generation that would not fit in memory. [`Search::is_full`] watches the later ones.
     fn limit_memory(&self, document: &Document) -> Result<()> {
         const SAMPLE: usize = 8;
-        let (key, size) = ("search.population", self.settings.population);
+        let key = "search.population";
+        let size = self.settings.grown(self.settings.population, u64::MAX);
         let programs = if self.settings.breeding == Breeding::Homogeneous { 1 } else { self.problem.spec.agents };
-        limit_episodes(document, key, size * self.sampling.episodes_each)?;
+        limit_episodes(document, key, size * self.settings.grown(self.sampling.episodes_each, u64::MAX))?;
         limit_generation(document, key, "programs", size * programs, MOST_IN_A_GENERATION)?;
         let rng = &mut self.problem.rng("memory", [0, 0]);
         let random = (0..SAMPLE).map(|_| self.variation.random(1, rng).nodes()).sum::<usize>() / SAMPLE;
@@ -157,14 +143,28 @@ impl Evolution {
         limit_generation(document, key, "nodes", size * each, MOST_NODES)
     }
 
+    /// The slots of each group, among this many designs.
+    fn groups_of(&self, size: usize) -> Vec<Range<usize>> {
+        (0..self.groups).map(|group| size * group / self.groups..size * (group + 1) / self.groups).collect()
+    }
+
+    /// The groups of the scored population. The archive's designs belong to the last.
+    fn parent_groups(&self) -> Vec<Range<usize>> {
+        let mut groups = self.groups_of(self.now.designs.len() - self.now.archived);
+        groups[self.groups - 1].end += self.now.archived;
+        groups
+    }
+
     /// Fills every slot on all threads. `make` is given the group, the rank within it and the slot's own generator.
     fn fill(&self, make: impl Fn(usize, usize, &mut Rng) -> Design + Sync) -> Vec<Design> {
+        let size = self.settings.grown(self.settings.population, self.now.generation);
+        let groups = self.groups_of(size);
         let design = |slot: usize| {
-            let group = self.groups.partition_point(|group| group.end <= slot);
+            let group = groups.partition_point(|group| group.end <= slot);
             let mut rng = self.problem.rng("breeding", [self.now.generation, slot as u64]);
-            make(group, slot - self.groups[group].start, &mut rng)
+            make(group, slot - groups[group].start, &mut rng)
         };
-        (0..self.settings.population).into_par_iter().with_min_len(16).map(design).collect()
+        (0..size).into_par_iter().with_min_len(16).map(design).collect()
     }
 
     /// Random designs. A design to start from takes the first slot of each group, and its children a fifth of the rest.
@@ -196,29 +196,34 @@ impl Evolution {
         if self.settings.breeding != Breeding::Coevolutionary {
             return Cow::Borrowed(&self.now.designs);
         }
-        let parts = self.groups.iter().enumerate().flat_map(|(group, slots)| {
+        let parts = self.parent_groups().into_iter().enumerate().flat_map(|(group, slots)| {
             let agent = if let Subpopulation::Part(agent) = self.subpopulation(group) { agent } else { 0 };
-            self.now.designs[slots.clone()].iter().map(move |design| design.part(agent))
+            self.now.designs[slots].iter().map(move |design| design.part(agent))
         });
         parts.collect()
     }
 
     fn offspring(&self) -> Vec<Design> {
-        let EvolutionSettings { selection, tournament, .. } = self.settings;
+        let EvolutionSettings { selection, tournament, archive, .. } = self.settings;
         let Population { designs, costs, .. } = &self.now;
+        let (groups, last) = (self.parent_groups(), self.groups - 1);
         let selector = |group: &Range<usize>| Selector::new(selection, tournament, &costs[group.clone()]);
-        let selectors: Vec<Selector> = self.groups.par_iter().map(selector).collect();
-        let ranked = |group: usize, rank: usize| &designs[self.groups[group].start + selectors[group].order[rank]];
+        let selectors: Vec<Selector> = groups.par_iter().map(selector).collect();
+        let ranked = |group: usize, rank: usize| &designs[groups[group].start + selectors[group].order[rank]];
         let (parents, partners) = (self.parents(), self.champion());
 
         self.fill(|group, rank, rng| {
-            let (slots, selector, subpopulation) = (&self.groups[group], &selectors[group], self.subpopulation(group));
+            let (slots, selector, subpopulation) = (&groups[group], &selectors[group], self.subpopulation(group));
             let parent = |rng: &mut Rng| &parents[slots.start + selector.draw(rng)];
             let design = match subpopulation {
                 _ if rank < self.elites(selector) => ranked(group, rank).clone(),
                 // The best of the shared programs, which are the last group, migrates into the last slot.
-                Subpopulation::Part(_) if rank + 1 == slots.len() => ranked(self.groups.len() - 1, 0).clone(),
-                _ => self.variation.child(parent(rng), parent, rng),
+                Subpopulation::Part(_) if rank + 1 == slots.len() => ranked(last, 0).clone(),
+                _ => {
+                    let from_archive = group == last && archive > 0.0 && rng.random_bool(archive);
+                    let mother = from_archive.then(|| self.now.archive.incumbents().choose(rng)).flatten();
+                    self.variation.child(mother.unwrap_or_else(|| parent(rng)), parent, rng)
+                }
             };
             match subpopulation {
                 Subpopulation::Part(agent) => partners.with_part(agent, &design, self.problem.spec.agents),
@@ -238,62 +243,92 @@ impl Evolution {
         let costs = self.now.costs.iter().map(|costs| costs.mean(0));
         &self.now.designs[costs.enumerate().min_by_key(|(_, cost)| *cost).map_or(0, |(member, _)| member)]
     }
-}
 
-/// Defaults that follow from the kind of problem.
-fn suggest_defaults(document: &mut Document, problem: &Problem) {
-    if problem.goals > 1 {
-        // What is hard under one goal would skew the others.
-        document.suggest("search.hard", 0.0);
+    /// The sampler's settings in this generation.
+    fn sampling(&self) -> SamplerSettings {
+        let episodes_each = self.settings.grown(self.sampling.episodes_each, self.now.generation);
+        SamplerSettings { episodes_each, ..self.sampling }
     }
-    if !problem.spec.has_programs() {
-        // There are far fewer strategies than programs, and their episodes fill no lanes.
-        document.suggest("search.population", 40);
-        document.suggest("search.episodes_each", 8);
-    } else if problem.spec.is_simulator() {
-        document.suggest("trees.max_nodes", 20 + 10 * problem.scope.trees.len() as i64);
-    }
-}
 
-/// Refuses settings that the others leave without effect.
-fn rule_out_unused(
-    document: &mut Document,
-    settings: &EvolutionSettings,
-    sampling: &SamplerSettings,
-    problem: &Problem,
-    inherits: bool,
-) -> Result<()> {
-    let by_lexicase = settings.selection == Selection::Lexicase;
-    let rules: [(bool, &[&str], &str); 5] = [
-        (!inherits, &["selection", "tournament", "elites"], "random search has no parents"),
-        (by_lexicase && problem.goals == 1, &["tournament"], r#"search.selection is "lexicase""#),
-        (by_lexicase && problem.goals > 1, &["selection"], "with several goals, selection is by tournament"),
-        (settings.breeding == Breeding::Coevolutionary, &["islands"], "co-evolution has groups of its own"),
-        (sampling.hard == 0.0, &["probes"], "search.hard is 0"),
-    ];
-    for (_, names, reason) in rules.into_iter().filter(|rule| rule.0) {
-        names.iter().try_for_each(|name| document.rule_out(&format!("search.{name}"), reason))?;
+    /// How many of this generation's episodes screen its children, if any do. The first generation is scored whole.
+    fn screening_episodes(&self) -> usize {
+        let screens = self.settings.survivors < 1.0 && self.now.generation > 0;
+        if screens { self.sampling().episodes_each / SCREENED_IN } else { 0 }
     }
-    Ok(())
+
+    fn is_screening(&self) -> bool {
+        self.screening_episodes() > 0 && self.now.survivors.is_empty()
+    }
+
+    /// Keeps the elites of each group, and then the children that did best in the first episodes.
+    fn screen(&mut self, jobs: Vec<Job>, costs: Vec<Costs>) {
+        let count = ((self.settings.survivors * jobs.len() as f64) as usize).max(self.groups);
+        for (slots, kept) in self.groups_of(jobs.len()).into_iter().zip(self.groups_of(count)) {
+            let mut order: Vec<usize> = slots.collect();
+            let elites = self.settings.elites.min(kept.len() / 2);
+            order[elites..].sort_by_cached_key(|&child| (costs[child].mean(0), jobs[child].design.size()));
+            let survivors = order.into_iter().take(kept.len());
+            self.now.survivors.extend(survivors.map(|child| (jobs[child].design.clone(), costs[child].clone())));
+        }
+    }
+
+    /// Updates the archive and the records from a scored generation, and starts afresh if it has settled.
+    fn follow_progress(&mut self, record_costs: &[Costs]) {
+        let Population { generation, designs, costs, archived, archive, restarts, .. } = &mut self.now;
+        if let Some(best) = archive.best().filter(|_| self.settings.patience > 0) {
+            restarts.update(*generation - 1, best, &costs[designs.len() - *archived], record_costs);
+        }
+        archive.update(designs, costs);
+        if self.settings.patience > 0 && restarts.has_settled(*generation, self.settings.patience) {
+            restarts.restart(*generation, std::mem::take(archive).incumbents());
+        }
+    }
 }
 
 impl Search for Evolution {
     fn ask(&self) -> Vec<Job> {
-        let Population { generation, sampler, .. } = &self.now;
-        let designs = if self.inherits && *generation > 0 { self.offspring() } else { self.initial_population() };
-        let mut jobs = Job::for_each(designs, sampler.sample(&self.sampling, &self.problem, *generation));
+        let Population { generation, sampler, archive, restarts, survivors, .. } = &self.now;
+        if *generation > 0 && *generation == restarts.began() && restarts.fruitless() >= self.settings.restarts {
+            return Vec::new();
+        }
+        let episodes: Arc<[Episode]> = sampler.sample(&self.sampling(), &self.problem, *generation).into();
+        let (first, rest) = episodes.split_at(self.screening_episodes());
+        let designs = match survivors.is_empty() {
+            true if self.inherits && *generation > restarts.began() => self.offspring(),
+            true => self.initial_population(),
+            false => survivors.iter().map(|(design, _)| design.clone()).collect(),
+        };
+        if self.is_screening() {
+            return Job::for_each(designs, first);
+        }
+        let mut jobs = Job::for_each(designs, rest);
+        jobs.extend(Job::for_each(archive.designs().into_iter().chain(restarts.designs()).cloned(), episodes));
         if *generation > 0 {
-            jobs.extend(EpisodeSampler::probe(&self.sampling, &self.problem, *generation, self.champion()));
+            jobs.extend(EpisodeSampler::probe(&self.sampling(), &self.problem, *generation, self.champion()));
         }
         jobs
     }
 
     fn tell(&mut self, mut jobs: Vec<Job>, mut costs: Vec<Costs>) -> Option<Generation> {
-        let size = self.settings.population;
-        for (probe, costs) in jobs.drain(size..).zip(costs.drain(size..)) {
-            self.now.sampler.learn(&self.sampling, &probe, &costs);
+        if self.is_screening() {
+            self.screen(jobs, costs);
+            return None;
         }
-        let designs: Vec<Design> = jobs.into_iter().map(|job| job.design).collect();
+        let bred = match self.now.survivors.len() {
+            0 => self.settings.grown(self.settings.population, self.now.generation),
+            survivors => survivors,
+        };
+        for ((_, first), costs) in self.now.survivors.drain(..).zip(&mut costs) {
+            *costs = Costs::new(first.of(0).len() + costs.of(0).len(), [first.of(0), costs.of(0)].concat());
+        }
+        self.now.archived = self.now.archive.designs().len();
+        let size = bred + self.now.archived;
+        let probes = size + self.now.restarts.designs().count();
+        for (probe, costs) in jobs.drain(probes..).zip(costs.drain(probes..)) {
+            self.now.sampler.learn(&self.sampling(), &probe, &costs);
+        }
+        let record_costs = costs.split_off(size);
+        let designs: Vec<Design> = jobs.into_iter().take(size).map(|job| job.design).collect();
         let summary = Generation::of(designs.iter().zip(costs.iter().map(|costs| costs.mean(0))));
         let parents = std::mem::replace(&mut self.now.designs, designs);
         parents.into_par_iter().with_min_len(64).for_each(drop);
@@ -307,6 +342,9 @@ impl Search for Evolution {
             champions.sort_by_key(|(_, cost)| *cost);
         }
         champions.truncate(FINALISTS);
+        if self.settings.archive > 0.0 {
+            self.follow_progress(&record_costs);
+        }
         Some(summary)
     }
 
@@ -325,7 +363,10 @@ impl Search for Evolution {
                 finalists.insert((2 * newcomers + 1).min(finalists.len()), designs[member].clone());
             }
         }
-        finalists
+        let Population { archive, restarts, .. } = &self.now;
+        let kept = restarts.designs().take(1).chain(archive.incumbents()).chain(&restarts.retired);
+        let likeliest = archive.best().filter(|_| restarts.began() == 0).into_iter().chain(kept).cloned();
+        likeliest.chain(finalists).collect::<IndexSet<Design>>().into_iter().collect()
     }
 
     fn state(&mut self) -> &mut dyn State {

@@ -1,0 +1,3 @@
+//! Public benchmarks of multi-agent learning, as ordinary batched simulators.
+
+pub mod spread;
