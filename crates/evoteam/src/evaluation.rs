@@ -1,7 +1,6 @@
 //! Scores given designs, with intervals.
 
-use evoteam_core::Stage;
-use evoteam_core::{Design, Episode, Error, Job, Metrics, Result, Spec};
+use evoteam_core::{Design, Episode, Error, Goal, Job, Metrics, Result, Spec, Stage};
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
@@ -12,7 +11,7 @@ use crate::{Control, Experiment};
 /// The most episodes in one evaluation.
 const MAX_EPISODES: usize = 10_000_000;
 
-/// Every metric by name, and then every goal that is not simply a metric.
+/// Every metric by name, and then every goal whose value is not simply that of a metric.
 pub type Scores = IndexMap<String, Estimate>;
 
 /// How one design did in some episodes.
@@ -26,6 +25,8 @@ pub struct Evaluation {
     pub scores: Scores,
     /// What a reader of the scores could easily miss, a sentence each.
     pub cautions: Vec<String>,
+    /// The [cautions](Experiment::cautions) of the experiment's settings.
+    pub(crate) setting_cautions: Vec<String>,
 }
 
 impl Experiment {
@@ -48,29 +49,38 @@ impl Experiment {
     }
 
     /// The names of the [`Scores`] of an evaluation.
-    pub fn score_names(&self) -> Vec<&str> {
-        let goals = self.goals().iter().map(|goal| goal.text()).filter(|text| self.spec().metric(text).is_none());
-        self.spec().metrics.iter().map(|metric| metric.name.as_str()).chain(goals).collect()
+    pub fn score_names(&self) -> Vec<String> {
+        let goals = self.goals().iter().filter_map(|goal| self.own_score_name(goal));
+        self.spec().metrics.iter().map(|metric| metric.name.clone()).chain(goals).collect()
+    }
+
+    /// The name of a goal's score, unless the score of a metric stands for it.
+    fn own_score_name(&self, goal: &Goal) -> Option<String> {
+        match self.spec().metric(goal.text()) {
+            Some(metric) => self.normalize.then(|| normalized_name(&self.spec().metrics[metric].name)),
+            None => Some(goal.text().to_owned()),
+        }
     }
 
     /// Runs a design in some episodes.
     pub fn evaluate(&self, design: &Design, episodes: &[Episode], control: &Control) -> Result<Evaluation> {
         let metrics = control.run(self.world(), &Job::for_each([design.clone()], episodes), true)?.swap_remove(0);
         let columns = self.spec().metrics.iter().enumerate();
-        let columns =
-            columns.map(|(index, it)| (it.name.as_str(), Some(it), metrics.column(index).collect::<Vec<_>>()));
-        let goals = self.scaled_goals(control)?.iter().filter(|goal| self.spec().metric(goal.text()).is_none());
-        let goals = goals.map(|goal| (goal.text(), None, goal.values(design, &metrics).collect()));
+        let columns = columns.map(|(index, it)| (it.name.clone(), Some(it), metrics.column(index).collect::<Vec<_>>()));
+        let goals = self.scaled_goals(control)?.iter();
+        let goals =
+            goals.filter_map(|goal| Some((self.own_score_name(goal)?, None, goal.values(design, &metrics).collect())));
 
         let (mut scores, mut cautions) = (Scores::new(), Vec::new());
         for (name, metric, values) in columns.chain(goals) {
             let is_share = metric.is_some_and(|metric| metric.is_success);
             let estimate = if is_share { Estimate::share } else { Estimate::in_turns };
             let range = metric.map_or(UNBOUNDED, |metric| metric.range);
-            scores.insert(name.to_owned(), estimate(&values, maps_in(episodes)).within(range, &values));
-            cautions.extend(missing_values(name, &values, episodes));
+            cautions.extend(non_finite_values(&name, &values, episodes));
+            scores.insert(name, estimate(&values, maps_in(episodes)).within(range, &values));
         }
-        Ok(Evaluation { episodes: episodes.to_vec(), metrics, scores, cautions })
+        let setting_cautions = self.cautions().to_vec();
+        Ok(Evaluation { episodes: episodes.to_vec(), metrics, scores, cautions, setting_cautions })
     }
 
     /// An evaluation as `eval --json` prints it. Its episodes are written one by one, so they take no memory.
@@ -86,9 +96,14 @@ impl Experiment {
 }
 
 impl Evaluation {
-    /// The `mean` and the `interval` of each score, and the `cautions`.
+    /// The cautions of the experiment's settings, and then those of the scores.
+    pub fn notes(&self) -> Vec<&str> {
+        self.setting_cautions.iter().chain(&self.cautions).map(String::as_str).collect()
+    }
+
+    /// The `mean` and the `interval` of each score, and the [notes](Self::notes) as `cautions`.
     pub fn summary(&self) -> Value {
-        json!({ "mean": means(&self.scores), "interval": intervals(&self.scores), "cautions": self.cautions })
+        json!({ "mean": means(&self.scores), "interval": intervals(&self.scores), "cautions": self.notes() })
     }
 }
 
@@ -113,11 +128,20 @@ impl Serialize for Row<'_> {
     }
 }
 
-/// Says in which episodes a score was NaN, if in any.
-fn missing_values(name: &str, values: &[f64], episodes: &[Episode]) -> Option<String> {
-    let seed = episodes[values.iter().position(|value| value.is_nan())?].seed;
-    let share = format!("{} of {}", values.iter().filter(|value| value.is_nan()).count(), values.len());
-    Some(format!("`{name}` was NaN in {share} episodes, which its score leaves out. The first had the seed {seed}."))
+/// The name of the score of a normalised goal that is a bare metric. The metric's own score keeps its unit.
+pub(crate) fn normalized_name(metric: &str) -> String {
+    format!("{metric} (normalized)")
+}
+
+/// Counts the episodes in which a score was NaN and those in which it was infinite, and names the first seed of each.
+fn non_finite_values(name: &str, values: &[f64], episodes: &[Episode]) -> impl Iterator<Item = String> + use<> {
+    let note = |is_such: fn(f64) -> bool, what: &str, effect: &str| {
+        let seed = episodes[values.iter().position(|&value| is_such(value))?].seed;
+        let share = format!("{} of {}", values.iter().filter(|&&value| is_such(value)).count(), values.len());
+        Some(format!("`{name}` was {what} in {share} episodes, {effect}. The first had the seed {seed}."))
+    };
+    let missing = note(f64::is_nan, "NaN", "which its score leaves out");
+    missing.into_iter().chain(note(f64::is_infinite, "infinite", "so its score is not finite"))
 }
 
 /// The mean of a value of each episode.

@@ -14,7 +14,7 @@ use crate::compare::{Comparison, Study};
 use crate::run::{Stop, write_whole};
 use crate::{Control, Experiment, Outcome};
 
-const FILE: &str = "fingerprint.json";
+pub(crate) const FILE: &str = "fingerprint.json";
 const VERSION: u32 = 1;
 /// Each design runs the episodes with the seeds from 1 to this.
 const EPISODES: usize = 3;

@@ -21,6 +21,12 @@ pub(crate) fn read(document: &mut Document, spec: &Spec) -> Result<(Vec<Goal>, b
         r#" "penalty", an unfinished episode has a cost in the goal's own units."#,
     ];
     Goal::set_unfinished(&mut goals, document.take("", "unfinished", note, Unfinished::Last, |_| None)?, spec);
+    if spec.success().is_none() {
+        document.rule_out("unfinished", "this world has no metric that tells whether an episode was finished")?;
+    } else if let Some(metric) = goals.iter().flat_map(Goal::metrics).find(|&metric| spec.metrics[metric].progress) {
+        let reason = format!("the goal reads `{}`, which already rewards finishing", spec.metrics[metric].name);
+        document.rule_out("unfinished", &reason)?;
+    }
 
     let note = &[" Whether goals see each metric divided by the largest of its means under the baselines."];
     let normalize = document.take("", "normalize", note, false, |_| None)?;

@@ -26,9 +26,11 @@ pub mod replay;
 pub mod report;
 pub mod reproduce;
 pub mod run;
+mod run_files;
 pub mod signals;
 pub mod snapshot;
 pub mod statistics;
+mod summary;
 pub mod text;
 
 /// The language, the engine and the contracts, and in [`sim`](core::sim) what makes a simulator a world.
@@ -45,3 +47,4 @@ pub use evoteam_search as search;
 pub use evoteam_worlds as worlds;
 pub use experiment::{Experiment, Recipe, WorldMaker};
 pub use run::{Outcome, Run};
+pub use run_files::is_design_of_run;

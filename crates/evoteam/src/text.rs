@@ -1,12 +1,12 @@
-//! Numbers, tables and results in words, for people.
+//! Numbers and tables as text, for people.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets};
 use evoteam_core::{Error, Result};
+use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::run::{Outcome, Scored, Stop};
 use crate::statistics::Estimate;
 
 /// A number with about four significant digits.
@@ -98,64 +98,19 @@ pub(crate) fn cell(text: &str) -> String {
     if is_formula { format!("'{text}") } else { text.to_owned() }
 }
 
+/// A column of a table of [`scores`].
+pub trait ScoreColumn {
+    /// The head of the column.
+    fn title(&self) -> &str;
+    /// The scores by name.
+    fn scores(&self) -> &IndexMap<String, Estimate>;
+}
+
 /// A row for each score, and a column for each design.
-pub fn scores(designs: &[&Scored]) -> String {
-    let header: Vec<&str> = [""].into_iter().chain(designs.iter().map(|scored| scored.name.as_str())).collect();
-    let row =
-        |name: &String| [name.clone()].into_iter().chain(designs.iter().map(|d| d.test[name].to_string())).collect();
-    table(&header, designs[0].test.keys().map(row))
-}
-
-impl Outcome {
-    /// The scores that the goals name.
-    pub fn goal_scores(&self) -> Vec<&str> {
-        let named = |goal: &String| {
-            let text = goal.split_once(' ')?.1;
-            self.best.test.keys().find(|name| name.eq_ignore_ascii_case(text)).map(String::as_str)
-        };
-        self.goals.iter().filter_map(named).collect()
-    }
-
-    /// What the run took and why it stopped, in a sentence.
-    pub fn effort(&self) -> String {
-        let (generations, episodes) = (count(self.history.len() as u64), count(self.episodes));
-        format!("{generations} generations and {episodes} episodes took {:.1} s; {}.", self.seconds, self.stopped)
-    }
-
-    fn front_table(&self) -> String {
-        let mut columns = self.goal_scores();
-        columns
-            .extend(Some("solved").filter(|solved| self.best.test.contains_key(*solved) && !columns.contains(solved)));
-        let row = |point: &Scored| {
-            let scores = columns.iter().map(|&name| point.test[name].to_string());
-            [point.name.clone(), point.design.size().to_string()].into_iter().chain(scores).collect()
-        };
-        table(&[&["", "size"], &columns[..]].concat(), self.front.iter().map(row))
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.best.text)?;
-        if !self.remarks.is_empty() {
-            writeln!(f, "In the first test episode:\n{}\n", self.remarks.join("\n"))?;
-        }
-        if self.stopped != Stop::Interrupted {
-            writeln!(f, "Means of {} unseen episodes, with 95% intervals:", count(self.test_episodes as u64))?;
-            writeln!(f, "{}", scores(&[&self.best].into_iter().chain(&self.baselines).collect::<Vec<_>>()))?;
-        }
-        if !self.front.is_empty() {
-            writeln!(f, "The Pareto front:\n{}", self.front_table())?;
-        }
-        self.cautions.iter().try_for_each(|caution| writeln!(f, "Note: {caution}"))?;
-        writeln!(f, "Goal: {}. Seed {}. {}", self.goals.join(", "), self.seed, self.effort())?;
-        match (&self.folder, self.stopped) {
-            (Some(folder), Stop::Interrupted) => {
-                write!(f, "That is the best so far. Go on with: evoteam resume {}", folder.display())
-            }
-            (Some(folder), _) => write!(f, "Saved in {}", folder.display()),
-            (None, _) => return Ok(()),
-        }?;
-        f.write_char('\n')
-    }
+pub fn scores(designs: &[&impl ScoreColumn]) -> String {
+    let header: Vec<&str> = [""].into_iter().chain(designs.iter().map(|design| design.title())).collect();
+    let row = |name: &String| {
+        [name.clone()].into_iter().chain(designs.iter().map(|design| design.scores()[name].to_string())).collect()
+    };
+    table(&header, designs[0].scores().keys().map(row))
 }

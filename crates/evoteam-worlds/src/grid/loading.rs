@@ -9,6 +9,10 @@ use evoteam_core::{Result, Source};
 
 use super::{Legend, Map, MapEntry, MapGenerator, MapSet, MapSource, movingai};
 
+/// The caution of an experiment that has no test maps of its own.
+pub const TEST_ON_TRAINING_MAPS: &str =
+    "The test has new luck, but the very maps and starts of training. Name others in world.test_maps.";
+
 /// A grid world's maps. An entry's `info` is its map for layout 0, whose number of agents and step limit hold for all.
 pub type GridMaps = MapSet<Map, Arc<Map>>;
 type GridEntry = MapEntry<Map, Arc<Map>>;
@@ -64,9 +68,7 @@ impl GridMaps {
         }
         let maps = Self::load([&training, &test], CACHE_BYTES, |key, name| load(document, key, name, format, agents))?;
         if test.is_empty() && maps.fixed().next().is_some() {
-            document.caution(
-                "The test has new luck, but the very maps and starts of training. Name others in world.test_maps.",
-            );
+            document.caution(TEST_ON_TRAINING_MAPS);
         }
         Ok(maps)
     }

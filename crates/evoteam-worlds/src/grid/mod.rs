@@ -31,7 +31,7 @@ pub use cells::{Cell, Cells, DIRECTIONS, first_direction, ints};
 pub use commands::{COMMAND_TOPICS, Commands};
 pub use facts::{SharedFacts, add_fact_sensors};
 pub use floor::{Floor, Floors, Window};
-pub use loading::{GridMaps, MapFormat, parse_file};
+pub use loading::{GridMaps, MapFormat, TEST_ON_TRAINING_MAPS, parse_file};
 pub use map::{Legend, Map, MapMark};
 pub use map_set::{MapEntry, MapGenerator, MapSet, MapSource};
 pub use routes::Routes;

@@ -2,6 +2,7 @@
 
 use clap::Args;
 use evoteam_core::Result;
+use evoteam_worlds::grid::TEST_ON_TRAINING_MAPS;
 
 use super::shared::Work;
 use super::subject::Subject;
@@ -30,14 +31,18 @@ impl Eval {
     pub fn run(self, interrupt: Interrupt) -> Result<()> {
         let (experiment, design) = self.subject.open()?;
         let episodes = experiment.episodes(self.seed, self.repeats)?;
-        let evaluation = experiment.evaluate(&design, &episodes, &self.work.control(interrupt)?)?;
+        let mut evaluation = experiment.evaluate(&design, &episodes, &self.work.control(interrupt)?)?;
+        if self.subject.maps.is_some() {
+            // `--maps` also replaces the training maps, on which this design was never trained.
+            evaluation.setting_cautions.retain(|caution| caution != TEST_ON_TRAINING_MAPS);
+        }
         let text = || -> String {
             let rows = evaluation.scores.iter().map(|(name, score)| vec![name.clone(), score.to_string()]);
             let title = match episodes.len() {
                 1 => "One episode; --repeats runs more".to_owned(),
                 many => format!("Means of {} episodes, with 95% intervals", count(many as u64)),
             };
-            let notes: String = evaluation.cautions.iter().map(|caution| format!("Note: {caution}\n")).collect();
+            let notes: String = evaluation.notes().iter().map(|caution| format!("Note: {caution}\n")).collect();
             format!("{title}:\n{}{notes}", table(&[], rows))
         };
         self.work.print(text, || experiment.to_json(&evaluation))

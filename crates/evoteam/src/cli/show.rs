@@ -112,7 +112,7 @@ impl Report {
         let experiment = Recipe::of_run(&self.dir)?.build()?;
         let outcome = Outcome::read(&self.dir, &experiment)?;
         let path = self.out.clone().unwrap_or_else(|| self.dir.join(report::FILE));
-        check_output(&path, std::slice::from_ref(&self.dir), &experiment)?;
+        check_output(&path, &[], &experiment)?;
         let write = if self.out.is_some() { write_output } else { write_whole };
         let control = Control::new(0, interrupt)?;
         let may_run = self.simulate || !experiment.spec().is_external();

@@ -7,7 +7,7 @@ use evoteam_core::{Design, Error, Result, Source};
 
 use super::shared::Overrides;
 use crate::designs::{self, Origin};
-use crate::run::EXPERIMENT_FILE;
+use crate::run_files::{is_design_of_run, is_file_of_run};
 use crate::{Experiment, Recipe};
 
 /// A design, and the maps to try it on.
@@ -19,7 +19,7 @@ pub struct Subject {
     design: Option<String>,
     /// A file of maps, or a MovingAI .scen. [default: the experiment's test maps]
     #[arg(long, value_name = "FILE")]
-    maps: Option<String>,
+    pub maps: Option<String>,
     #[command(flatten)]
     overrides: Overrides,
 }
@@ -28,7 +28,7 @@ impl Subject {
     pub fn open(&self) -> Result<(Experiment, Design)> {
         // A run folder may have the name of a built-in experiment or of a baseline.
         let run = Some(Path::new(&self.experiment)).filter(|path| path.is_dir());
-        let run = run.filter(|run| self.design.as_ref().is_none_or(|design| is_same_file(run, Path::new(design))));
+        let run = run.filter(|run| self.design.as_ref().is_none_or(|design| is_design_of_run(Path::new(design), run)));
         let mut recipe =
             run.map_or_else(|| Recipe::open(&self.experiment), Recipe::of_run)?.with(&self.overrides.set)?;
         if let Some(maps) = &self.maps {
@@ -52,7 +52,7 @@ impl Subject {
         }
     }
 
-    /// Refuses to write over a file that the command has read.
+    /// Refuses to write over a file that the command has read, or that a run needs.
     pub fn check_output(&self, output: &Path, experiment: &Experiment) -> Result<()> {
         let name = self.design_name()?;
         let mut inputs = vec![PathBuf::from(&self.experiment)];
@@ -67,20 +67,18 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
-/// Refuses an output that is one of the `inputs`, a file that a run among them needs, or a file of the experiment.
+/// Refuses an output that is one of the `inputs`, a file of the experiment, or a file that any run folder needs.
 pub fn check_output(output: &Path, inputs: &[PathBuf], experiment: &Experiment) -> Result<()> {
-    const OF_A_RUN: [&str; 7] =
-        [EXPERIMENT_FILE, "checkpoint.bin", "result.json", "history.csv", "best.team", "best.strategy", "best.policy"];
-    let mut files = inputs.iter().flat_map(|input| OF_A_RUN.map(|name| input.join(name))).chain(inputs.iter().cloned());
     let is_named_by_setting = || {
         let present = Some(output).filter(|output| output.is_file()).and_then(|output| Source::read(output).ok());
         present.is_some_and(|present| experiment.stored().files.iter().any(|(_, text)| text == present.text()))
     };
-    if files.any(|file| is_same_file(&file, output)) || is_named_by_setting() {
-        return Err(Error::Input(format!(
-            "{} is an input of this command; name another file to write",
-            output.display()
-        )));
-    }
-    Ok(())
+    let fault = if inputs.iter().any(|input| is_same_file(input, output)) || is_named_by_setting() {
+        "is an input of this command"
+    } else if is_file_of_run(output) {
+        "belongs to a stored run"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Input(format!("{} {fault}; name another file to write", output.display())))
 }

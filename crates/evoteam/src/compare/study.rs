@@ -4,6 +4,7 @@ use std::fmt;
 
 use evoteam_core::error::unknown;
 use evoteam_core::{Error, Result};
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -44,10 +45,34 @@ impl Sample {
         self.runs[0].ranges.get(name).copied().unwrap_or(UNBOUNDED)
     }
 
+    /// The cautions of its runs. Of those that differ only in their figures, the first stands for all.
+    pub fn cautions(&self) -> Vec<String> {
+        let mut kinds = IndexMap::<String, (&str, IndexSet<u64>)>::new();
+        for run in &self.runs {
+            for caution in &run.cautions {
+                kinds.entry(without_figures(caution)).or_insert((caution, IndexSet::new())).1.insert(run.seed);
+            }
+        }
+        let note = |(caution, seeds): (&str, IndexSet<u64>)| {
+            let share = format!("{} of {} runs", seeds.len(), self.runs.len());
+            format!("{}, in {share}, first with seed {}: {caution}", self.label, seeds[0])
+        };
+        kinds.into_values().map(note).collect()
+    }
+
     /// The mean of something over its runs.
     pub fn mean(&self, of: impl Fn(&Outcome) -> f64) -> f64 {
         mean(&self.runs.iter().map(of).collect::<Vec<_>>())
     }
+}
+
+/// A sentence without its numbers. Names in backticks keep their digits.
+fn without_figures(sentence: &str) -> String {
+    let strip = |(index, part): (usize, &str)| match index % 2 {
+        0 => part.replace(|sign: char| sign.is_ascii_digit() || sign == ',', ""),
+        _ => part.to_owned(),
+    };
+    sentence.split('`').enumerate().map(strip).collect()
 }
 
 /// How an arm's scores stand against the first arm's.
@@ -120,10 +145,11 @@ impl Study {
 
     /// The header and the rows of its table.
     pub fn table(&self) -> (Vec<&str>, Vec<Vec<String>>) {
-        let solved = self.metric != "solved" && self.shared_scores().contains(&"solved");
+        let success = self.samples[0].runs[0].success_score();
+        let success = success.filter(|name| self.metric != *name && self.shared_scores().contains(name));
         let mut header =
             vec!["", &self.metric, "median", "range", "difference", "A", "p", "size", "episodes", "seconds"];
-        header.extend(solved.then_some("solved"));
+        header.extend(success);
         let row = |(sample, contrast): (&Sample, Option<Contrast>)| {
             let scores = sample.scores(&self.metric);
             let [least, most] = [f64::min, f64::max].map(|pick| number(scores.iter().copied().fold(f64::NAN, pick)));
@@ -136,10 +162,15 @@ impl Study {
             row.push(format!("{:.0}", sample.mean(|run| run.best.design.size() as f64)));
             row.push(count(sample.mean(|run| run.episodes as f64) as u64));
             row.push(format!("{:.1}", sample.mean(|run| run.seconds)));
-            row.extend(solved.then(|| number(mean(&sample.scores("solved")))));
+            row.extend(success.map(|name| number(mean(&sample.scores(name)))));
             row
         };
         (header, self.samples.iter().zip(self.contrasts()).map(row).collect())
+    }
+
+    /// The [cautions](Sample::cautions) of every arm.
+    pub fn cautions(&self) -> Vec<String> {
+        self.samples.iter().flat_map(Sample::cautions).collect()
     }
 
     /// How to read its table.
@@ -160,15 +191,15 @@ impl Study {
                 "score": sample.estimate(&self.metric),
                 "median": median(&scores),
                 "contrast": contrast,
+                "cautions": sample.cautions(),
                 "runs": sample.runs.iter().map(Outcome::to_json).collect::<Value>(),
             })
         };
         json!({ "metric": self.metric, "arms": self.samples.iter().zip(self.contrasts()).map(arm).collect::<Value>() })
     }
 
-    /// Writes `results.csv`, with a row for each score of each run, `history.csv`, with one for each generation, the
-    /// charts and the report.
-    pub fn write(&self, folder: &Folder) -> Result<()> {
+    /// Writes `results.csv`, with a row for each score of each run, and `history.csv`, with one for each generation.
+    pub(crate) fn write_tables(&self, folder: &Folder) -> Result<()> {
         let keys: Vec<&String> = self.samples[0].varied.iter().map(|(key, _)| key).collect();
         let header = |rest: &[&str]| {
             let columns = ["arm", "experiment"].into_iter().chain(keys.iter().map(|key| key.as_str())).chain(["seed"]);
@@ -197,15 +228,14 @@ impl Study {
             }));
         }
         folder.write("results.csv", csv(&results)?)?;
-        folder.write("history.csv", csv(&history)?)?;
-        self.charts().iter().try_for_each(|(name, chart)| folder.write(name, chart.svg()))?;
-        folder.write(crate::report::FILE, self.report())
+        folder.write("history.csv", csv(&history)?)
     }
 }
 
 impl fmt::Display for Study {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (header, rows) = self.table();
-        writeln!(f, "{}\n{}", table(&header, rows), self.legend())
+        writeln!(f, "{}\n{}", table(&header, rows), self.legend())?;
+        self.cautions().iter().try_for_each(|caution| writeln!(f, "Note: {caution}"))
     }
 }

@@ -3,7 +3,7 @@
 use evoteam_core::{Design, Source, Spec};
 use serde_json::Value;
 
-use super::{FILE, film};
+use super::{FILE, player_data};
 use crate::Outcome;
 
 /// The only tags in an explanation, without their brackets. A folder may be someone else's, so no other is copied.
@@ -31,7 +31,7 @@ const TAGS: [&str; 17] = [
 #[derive(Default)]
 pub struct Earlier {
     /// The player's data, safe inside a `<script>`.
-    pub film: Option<String>,
+    pub player_data: Option<String>,
     /// The HTML of the explanation.
     pub explanation: Option<String>,
 }
@@ -46,10 +46,13 @@ impl Earlier {
             Some(start) => outcome.best.text.starts_with(start),
             None => Design::parse(&Source::new(FILE, &shown), spec).is_ok_and(|design| design == outcome.best.design),
         };
+        // Stored pages fix the id of this element.
         let data = between(page, r#"<script type="application/json" id="film">"#, "</script>");
         let explanation = between(page, "<h2>Does this design need its messages?</h2>", "</section>").map(str::trim);
         is_same.then(|| Self {
-            film: data.and_then(|data| serde_json::from_str::<Value>(data).ok()).map(|data| film::for_script(&data)),
+            player_data: data
+                .and_then(|data| serde_json::from_str::<Value>(data).ok())
+                .map(|data| player_data::for_script(&data)),
             explanation: explanation.filter(|html| is_explanation(html)).map(str::to_owned),
         })
     }

@@ -3,7 +3,7 @@
 mod chart;
 mod design;
 mod earlier;
-mod film;
+mod player_data;
 mod run;
 mod study;
 

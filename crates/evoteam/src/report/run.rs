@@ -7,7 +7,7 @@ use evoteam_core::Result;
 
 use super::design::DesignView;
 use super::earlier::Earlier;
-use super::{Bar, Chart, Mark, Series, bars, film};
+use super::{Bar, Chart, Mark, Series, bars, player_data};
 use crate::explain::Explanation;
 use crate::run::{HistoryRow, Scored};
 use crate::statistics::Estimate;
@@ -32,11 +32,18 @@ struct Page<'a> {
     view: DesignView,
     curve: String,
     front: Option<String>,
-    film: Option<String>,
+    player_data: Option<String>,
     explanation: Option<Explanation>,
     /// HTML, for a page without a new explanation.
     earlier_explanation: Option<String>,
     settings: String,
+}
+
+impl Page<'_> {
+    /// The share of test episodes that a design finished, if the world has a job to finish.
+    fn success_of(&self, scored: &Scored) -> Option<Estimate> {
+        scored.test.get(self.outcome.success_score()?).copied()
+    }
 }
 
 impl Experiment {
@@ -44,7 +51,7 @@ impl Experiment {
     /// makes no replay or no explanation, it keeps that of the same design from the page in the outcome's folder.
     pub fn report(&self, outcome: &Outcome, control: Option<&Control>) -> Result<String> {
         let designs: Vec<&Scored> = [&outcome.best].into_iter().chain(&outcome.baselines).collect();
-        let (film, explanation) =
+        let (player_data, explanation) =
             control.map(|control| self.look_closer(outcome, control)).transpose()?.unwrap_or_default();
         let earlier = Earlier::read(outcome, self.spec()).unwrap_or_default();
         let page = Page {
@@ -56,7 +63,7 @@ impl Experiment {
             view: DesignView::new(&outcome.best.design, self.spec()),
             curve: outcome.learning_curve().svg(),
             front: outcome.front_chart().map(|chart| chart.svg()),
-            film: film.or(earlier.film),
+            player_data: player_data.or(earlier.player_data),
             explanation,
             earlier_explanation: earlier.explanation,
             settings: self.stored().toml,
@@ -78,7 +85,7 @@ impl Experiment {
         let affordable = some(EXPLAIN_SECONDS / each / (messages + design.rows() + 40) as f64);
         let explains = affordable.len() >= LEAST_EPISODES && design.policy().is_none();
         Ok((
-            film::film(self, design, &tried, control)?,
+            player_data::record(self, design, &tried, control)?,
             explains.then(|| self.explain(design, affordable, control)).transpose()?,
         ))
     }

@@ -1,11 +1,12 @@
 //! The report of a comparison.
 
 use askama::Template;
+use evoteam_core::Result;
 
-use super::{Bar, Chart, Mark, Series, bars};
+use super::{Bar, Chart, FILE, Mark, Series, bars};
 use crate::Scores;
 use crate::compare::{Sample, Study};
-use crate::run::{HistoryRow, Outcome};
+use crate::run::{Folder, HistoryRow, Outcome};
 use crate::statistics::Estimate;
 use crate::text::Section;
 
@@ -69,6 +70,13 @@ impl Study {
             ("training-mean.svg", curves("Mean training score", |row| row.mean)),
             ("training-worst.svg", curves("Worst training score", |row| row.worst)),
         ]
+    }
+
+    /// Writes its CSV tables, its charts and its page.
+    pub fn write(&self, folder: &Folder) -> Result<()> {
+        self.write_tables(folder)?;
+        self.charts().iter().try_for_each(|(name, chart)| folder.write(name, chart.svg()))?;
+        folder.write(FILE, self.report())
     }
 
     /// Its page.

@@ -2,7 +2,7 @@
   // A shape is [look, x, y, width, height, agent, label], and a frame is [step, shapes, messages, turns].
   const [WALL, AREA, GOAL, ITEM, THREAT, AGENT] = [0, 1, 2, 3, 4, 5];
   const $ = (id) => document.getElementById(id);
-  const film = JSON.parse($("film").textContent);
+  const playerData = JSON.parse($("film").textContent);
   const canvas = document.querySelector("#player canvas");
   const pen = canvas.getContext("2d");
   let episode;
@@ -10,7 +10,7 @@
   let playing = false;
 
   const last = () => episode.frames.length - 1;
-  const colourOf = (agent) => `rgb(${film.palette[agent % film.palette.length]})`;
+  const colourOf = (agent) => `rgb(${playerData.palette[agent % playerData.palette.length]})`;
 
   /** The shapes part of the way from one frame to the next. Agents glide by their numbers, and others if they keep their place in the list. */
   function shapesAt(time) {
@@ -94,7 +94,7 @@
 
     $("scrub").value = Math.ceil(time);
     $("step").value = `step ${step}`;
-    const words = ([from, to, topic, lost]) => `${from} → ${to} ${film.topics[topic] ?? ""}${lost ? " (lost)" : ""}`;
+    const words = ([from, to, topic, lost]) => `${from} → ${to} ${playerData.topics[topic] ?? ""}${lost ? " (lost)" : ""}`;
     $("said").textContent = messages.slice(0, 6).map(words).join(", ") + (messages.length > 6 ? ", …" : "");
     lightUp(turns);
   }
@@ -102,7 +102,7 @@
   function lightUp(turns) {
     const agent = +$("agent").value;
     for (const listing of document.querySelectorAll("#design .listing")) {
-      const isOwn = film.shared || +listing.dataset.program === agent;
+      const isOwn = playerData.shared || +listing.dataset.program === agent;
       const own = turns.filter(([who, output]) => isOwn && who === agent && output === +listing.dataset.output);
       listing.style.order = isOwn ? 0 : 1;
       for (const line of listing.querySelectorAll("span")) {
@@ -140,7 +140,7 @@
   }
 
   function choose() {
-    episode = film.episodes[$("episode").selectedIndex];
+    episode = playerData.episodes[$("episode").selectedIndex];
     const agents = [...new Set(episode.frames.flatMap((frame) => frame[3].map(([agent]) => agent)))].sort((a, b) => a - b);
     $("agent").replaceChildren(...agents.map((agent) => new Option(`agent ${agent}`, agent)));
     $("follow").hidden = agents.length === 0 || !document.querySelector("#design .listing");
@@ -149,7 +149,7 @@
     goTo(0);
   }
 
-  $("episode").append(...film.episodes.map(({ title }) => new Option(title)));
+  $("episode").append(...playerData.episodes.map(({ title }) => new Option(title)));
   $("episode").onchange = choose;
   $("play").onclick = play;
   $("back").onclick = () => goTo(Math.ceil(time) - 1);

@@ -104,3 +104,51 @@ fn a_normalised_goal_is_scored_as_it_was_optimised() {
     let error = Walkers::default().experiment(&["normalize=true"]).err().unwrap();
     assert!(error.to_string().contains("no baseline"));
 }
+
+#[test]
+fn a_normalised_goal_that_is_a_bare_metric_has_a_score_of_its_own() {
+    let settings = ["goal=energy", "normalize=true", "test.episodes=400", "search.episodes=2000"];
+    let outcome = Experiment::open("wumpus", &settings).unwrap().evolve().unwrap();
+    assert_eq!(outcome.goal_scores(), ["energy (normalized)"]);
+    let scale = outcome.best.test["energy"].mean / outcome.best.test["energy (normalized)"].mean;
+    let largest = outcome.baselines.iter().map(|baseline| baseline.test["energy"].mean).fold(0.0, f64::max);
+    // The scale comes from 32 other episodes.
+    assert!((scale / largest - 1.0).abs() < 0.15, "{outcome}");
+}
+
+#[test]
+fn infinite_values_of_a_goal_are_counted_and_a_seed_is_named() {
+    let desk = Desk::new();
+    desk.write("two.txt", "; open\n0a\n\n; shut\n0#a\n").write("inverse.toml", "goal = 'minimize 1/arrived'");
+    let result = desk.json("eval inverse.toml greedy --maps two.txt --seed 7 --repeats 3");
+    let note = "`1/arrived` was infinite in 3 of 6 episodes, so its score is not finite. The first had the seed 8.";
+    assert!(result["cautions"].as_array().unwrap().contains(&note.into()), "{}", result["cautions"]);
+}
+
+#[test]
+fn a_comparison_shows_the_notes_about_nan_episodes() {
+    let desk = Desk::new();
+    desk.write("two.txt", "; open\n0a\n\n; shut\n0#a\n").write("nan.toml", "goal = 'maximize sqrt(arrived - 1)'");
+    let line =
+        "compare nan.toml world.maps=two.txt --population 20 --generations 2 test.episodes=8 --seeds 2 --out out";
+    let note = "nan, in 2 of 2 runs, first with seed 1: `sqrt(arrived - 1)` was NaN in 4 of 8 episodes";
+    // The second and the third command read the runs back from their folders.
+    for text in [desk.run(line), desk.run(line), desk.json(line).to_string(), desk.read("out/report.html")] {
+        assert_eq!(text.matches(note).count(), 1, "{text}");
+    }
+}
+
+#[test]
+fn a_penalty_that_could_have_no_effect_is_refused_unless_it_was_stored() {
+    let desk = Desk::new();
+    desk.refuses("eval navigation greedy unfinished=penalty", &["no effect", "`fitness`"]);
+    desk.refuses("eval wumpus min-comm unfinished=penalty goal=energy,solved", &["no effect", "`solved`"]);
+    desk.run("eval navigation greedy unfinished=penalty goal=steps");
+
+    desk.write("old.toml", "version = 1\nunfinished = 'penalty'").run("eval old.toml greedy");
+    desk.run("evolve navigation --population 4 --generations 1 test.episodes=9 --out run");
+    let stored = desk.read("run/experiment.toml");
+    assert!(stored.contains(r#"unfinished = "last""#));
+    desk.write("run/experiment.toml", stored.replace(r#"unfinished = "last""#, r#"unfinished = "penalty""#));
+    assert_eq!(desk.json("resume run search.generations=2")["generations"], 2);
+}

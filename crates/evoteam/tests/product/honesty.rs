@@ -92,6 +92,16 @@ fn a_run_says_what_could_mislead_in_its_scores() {
 }
 
 #[test]
+fn eval_says_what_could_mislead_in_its_settings() {
+    let desk = Desk::new();
+    desk.write("vault.txt", "; vault\n0.a\n1#.\n#b#\n");
+    let line = "eval navigation greedy --maps vault.txt";
+    for text in [desk.run(line), desk.json(line)["cautions"].to_string()] {
+        assert!(text.contains("`vault`: walls part agent 1") && !text.contains("world.test_maps"), "{text}");
+    }
+}
+
+#[test]
 fn intervals_of_shares_and_counts_stay_in_their_range() {
     let desk = Desk::new();
     let in_range = |interval: &[Option<f64>; 2], most: f64| interval[0] >= Some(0.0) && interval[1] <= Some(most);

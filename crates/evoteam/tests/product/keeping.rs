@@ -15,10 +15,15 @@ fn a_run_folder_may_have_the_name_of_an_experiment_or_a_baseline() {
     desk.write("lane.txt", "; lane\n0..a\n");
     for name in ["navigation", "greedy"] {
         desk.run(&format!("evolve navigation world.maps=lane.txt {SMALL} --out {name}"));
-        for line in [format!("eval {name}"), format!("eval {name} ./{name}")] {
+        for line in [format!("eval {name}"), format!("eval {name} ./{name}"), format!("eval {name} {name}/best.team")] {
             assert_eq!(desk.json(&line)["episodes"][0]["map"], "lane", "{line}");
         }
     }
+    // A design outside the run, or in a folder that holds no run, is scored in the built-in experiment.
+    fs::create_dir(desk.path().join("tiles")).unwrap();
+    desk.write("mine.team", "all: Goal").write("tiles/mine.team", "all: Tile");
+    assert_ne!(desk.json("eval navigation mine.team")["episodes"][0]["map"], "lane");
+    assert!(desk.json("eval tiles tiles/mine.team")["mean"]["filled"].is_number());
     desk.refuses("eval open-field greedy", &["is a baseline, and also", "./greedy"]);
 }
 
@@ -72,9 +77,25 @@ fn no_command_writes_over_its_input() {
         "export navigation mine.team --to c --out ./mine.team",
         "export run --to c --out run/best.team",
         "replay navigation greedy world.maps=lane.txt --gif lane.txt",
-        "report run --out run/result.json",
     ] {
         desk.refuses(line, &["is an input"]);
+    }
+}
+
+#[test]
+fn no_command_writes_over_the_files_of_any_run() {
+    let desk = Desk::new();
+    desk.write("lane.txt", "0..a\n");
+    desk.run(&format!("evolve navigation world.maps=lane.txt goal=fitness,nodes {SMALL} --out run"));
+    for name in ["experiment.toml", "result.json", "checkpoint.bin", "best.team", "front/1.team", "maps/lane.txt"] {
+        let before = desk.bytes(&format!("run/{name}"));
+        desk.refuses(&format!("export navigation greedy --to c --out run/{name}"), &["belongs to a stored run"]);
+        assert_eq!(desk.bytes(&format!("run/{name}")), before);
+    }
+    desk.refuses("report run --out run/result.json", &["belongs to a stored run"]);
+    for free in ["run/team.c", "best.team"] {
+        desk.run(&format!("export navigation greedy --to c --out {free}"));
+        assert!(desk.read(free).contains("#include"));
     }
 }
 

@@ -16,7 +16,7 @@ const ROOM: usize = 1_200_000;
 
 /// The middling episode, the best, the worst, and one that failed if none of those did. Each has its title.
 fn choose(experiment: &Experiment, design: &Design, tried: &Evaluation) -> Vec<(usize, String)> {
-    let (goal, solved) = (&experiment.goals()[0], experiment.spec().metric("solved"));
+    let (goal, solved) = (&experiment.goals()[0], experiment.spec().success());
     let values: Vec<f64> = goal.values(design, &tried.metrics).collect();
     let order = ranked(&goal.costs(design, &tried.metrics));
     let outcomes: Vec<Option<bool>> = tried.metrics.rows().map(|row| solved.map(|solved| row[solved] == 1.0)).collect();
@@ -33,7 +33,8 @@ fn choose(experiment: &Experiment, design: &Design, tried: &Evaluation) -> Vec<(
     let mut seen = BTreeSet::new();
     let titled = chosen.into_iter().filter(|&(episode, _)| seen.insert(episode)).map(|(episode, title)| {
         let outcome = outcomes[episode].map(|solved| if solved { "solved" } else { "unsolved" }.to_owned());
-        let score = (goal.text() != "solved").then(|| format!("{} {}", goal.text(), number(values[episode])));
+        let score = (solved.is_none() || experiment.spec().metric(goal.text()) != solved)
+            .then(|| format!("{} {}", goal.text(), number(values[episode])));
         (episode, format!("{title}: {}", outcome.into_iter().chain(score).collect::<Vec<_>>().join(", ")))
     });
     titled.collect()
@@ -63,7 +64,12 @@ fn frame(frame: &Frame) -> Value {
 }
 
 /// The text of the player's data, safe inside a `<script>`. An episode that is too long for its share is cut short.
-pub fn film(experiment: &Experiment, design: &Design, tried: &Evaluation, control: &Control) -> Result<Option<String>> {
+pub fn record(
+    experiment: &Experiment,
+    design: &Design,
+    tried: &Evaluation,
+    control: &Control,
+) -> Result<Option<String>> {
     let (chosen, mut episodes) = (choose(experiment, design, tried), Vec::new());
     for (episode, title) in &chosen {
         let (episode, mut room) = (tried.episodes[*episode], ROOM / chosen.len());
@@ -73,9 +79,9 @@ pub fn film(experiment: &Experiment, design: &Design, tried: &Evaluation, contro
         let has_room = fits(&scenery);
         let frames: Vec<Value> = trace.frames.iter().map(frame).take_while(fits).collect();
         if let Some(bounds) = bounds(&trace).filter(|_| has_room && !frames.is_empty()) {
-            let place = format!("{}, seed {}", experiment.spec().maps[episode.map as usize], episode.seed);
+            let origin = format!("{}, seed {}", experiment.spec().maps[episode.map as usize], episode.seed);
             let cut = (frames.len() < trace.frames.len()).then(|| "The page holds only its start.".to_owned());
-            let notes: Vec<String> = [format!("{place}.")].into_iter().chain(trace.remarks).chain(cut).collect();
+            let notes: Vec<String> = [format!("{origin}.")].into_iter().chain(trace.remarks).chain(cut).collect();
             episodes.push(
                 json!({ "title": title, "notes": notes, "bounds": bounds, "scenery": scenery, "frames": frames }),
             );
