@@ -62,7 +62,7 @@ class Escort(evoteam.World):
 
 
 class BatchEscort(evoteam.BatchWorld):
-    """The same for many episodes at once. Arrays have a row for each drone, so that NumPy's loops are long."""
+    """The escort world for many episodes at once. A row for each drone keeps NumPy's loops long."""
 
     roles, metrics, max_steps = ROLES, METRICS, 40
 

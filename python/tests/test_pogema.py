@@ -17,7 +17,7 @@ METRICS = {"avg_throughput": "throughput", "CSR": "solved", "ISR": "arrived", "S
 
 
 def start(folder, plan, agents, mode, seed, steps):
-    """The same episode in evoteam and in pogema."""
+    """Starts one episode both in evoteam and in pogema."""
     (folder / "plan.txt").write_text(plan)
     world = {"maps": folder / "plan.txt", "agents": agents, "mode": mode, "steps": steps}
     experiment = evoteam.Experiment("fleet", {"world": world})

@@ -69,7 +69,7 @@ impl Design {
     pub fn muted(&self, spec: &Spec) -> Self {
         let quiet = self.with_strategy(Strategy::default());
         let vocabulary = &spec.vocabulary;
-        // From the back, so that no change moves a site that is still to come.
+        // Sites are muted from last to first, so that no change shifts the index of one that is still to come.
         self.message_sites(vocabulary).into_iter().rev().fold(quiet, |design, site| design.muted_at(site, vocabulary))
     }
 

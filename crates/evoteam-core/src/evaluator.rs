@@ -15,7 +15,7 @@ const PIECE: usize = 256;
 /// Runs jobs on the current rayon pool, and gives a table for each. Equal jobs are run once.
 pub fn evaluate(world: &dyn World, jobs: &[Job], options: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
     let originals = originals(jobs);
-    // Tasks are large enough to share their set-up, and small enough to end together.
+    // Tasks are large enough to amortise their set-up, and small enough to keep all threads busy to the end.
     let most = world.episodes_per_task().unwrap_or(PIECE).max(1);
     let (owners, pieces) = cut(jobs.iter().enumerate().filter(|&(i, _)| originals[i] == i), PIECE.min(most));
 

@@ -62,9 +62,10 @@ impl<W: ArenaWorld> World for InLanes<W> {
             {
                 let episodes: Vec<Episode> = rows.iter().map(|&row| episodes[row]).collect();
                 let (teams, tables) = (&teams[members.clone()], &mut tables[members.clone()]);
-                options
-                    .level
-                    .dispatch(rows.len(), Batch { world: &self.0, episodes: &episodes, rows, teams, tables, options });
+                options.level.dispatch(
+                    rows.len(),
+                    ArenaBatch { world: &self.0, episodes: &episodes, rows, teams, tables, options },
+                );
             }
             start = members.end;
         }
@@ -93,7 +94,7 @@ impl<W: ArenaWorld> InLanes<W> {
 }
 
 /// Episodes that share an arena, and the teams to run in it.
-struct Batch<'a, W> {
+struct ArenaBatch<'a, W> {
     world: &'a W,
     episodes: &'a [Episode],
     /// The row of each episode in the tables.
@@ -103,11 +104,11 @@ struct Batch<'a, W> {
     options: RunOptions,
 }
 
-impl<W: ArenaWorld> LaneJob for Batch<'_, W> {
+impl<W: ArenaWorld> LaneJob for ArenaBatch<'_, W> {
     type Output = ();
 
     fn run<L: Lanes>(self, lanes: L) {
-        let mut kernel = Kernel { lanes, arena: self.world.arena(lanes, self.episodes, self.options) };
+        let mut kernel = ArenaKernel { lanes, arena: self.world.arena(lanes, self.episodes, self.options) };
         let mut interpreter = Interpreter::new(lanes);
         for ((team, strategy), metrics) in self.teams.iter().zip(self.tables) {
             kernel.play(team, strategy, &mut interpreter, &mut Results { rows: self.rows, table: metrics });
@@ -116,12 +117,12 @@ impl<W: ArenaWorld> LaneJob for Batch<'_, W> {
 }
 
 /// An arena with the instruction set that its loop is compiled for.
-struct Kernel<L, A> {
+struct ArenaKernel<L, A> {
     lanes: L,
     arena: A,
 }
 
-impl<L: Lanes, A: Arena<L>> Kernel<L, A> {
+impl<L: Lanes, A: Arena<L>> ArenaKernel<L, A> {
     fn play(&mut self, team: &TeamCode, strategy: &Strategy, interpreter: &mut Interpreter<L>, results: &mut Results) {
         self.lanes.kernel(
             #[inline(always)]
@@ -139,7 +140,7 @@ impl<L: Lanes, A: Arena<L>> Kernel<L, A> {
     }
 }
 
-impl<L: Lanes, A: Arena<L>> Host<L> for Kernel<L, A> {
+impl<L: Lanes, A: Arena<L>> Host<L> for ArenaKernel<L, A> {
     #[inline(always)]
     fn sense(&mut self, sensor: Port, out: &mut Value<L>) {
         *out = self.arena.sense(sensor);

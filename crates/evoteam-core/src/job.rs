@@ -7,7 +7,7 @@ use crate::episode::Episode;
 use crate::lanes::SimdLevel;
 use crate::metrics::Metrics;
 
-/// How to run episodes. None of it changes a metric that is asked for.
+/// How to run episodes. No option changes a metric that is asked for.
 #[derive(Clone, Copy, Debug)]
 pub struct RunOptions {
     /// The instruction set.

@@ -1,4 +1,4 @@
-//! Random numbers that belong to a place, never to a thread, so that no result depends on where or when it was drawn.
+//! Counter-based random numbers: each depends on what it is for, so no result depends on which thread drew it, or when.
 
 use std::num::Wrapping;
 
@@ -11,10 +11,10 @@ use crate::program::Value;
 /// The generator of all searches. Its output is the same on every platform.
 pub type Rng = Xoshiro256PlusPlus;
 
-/// The generator for one place in a run, such as (breeding, generation 7, slot 12).
-pub fn rng(seed: u64, purpose: &str, place: [u64; 2]) -> Rng {
-    let words = purpose.bytes().map(u64::from).chain(place);
-    // Each round is a bijection of the state, so that two places of one purpose collide only by chance.
+/// The generator for one purpose and its counters, such as (breeding, generation 7, slot 12).
+pub fn rng(seed: u64, purpose: &str, counters: [u64; 2]) -> Rng {
+    let words = purpose.bytes().map(u64::from).chain(counters);
+    // Each round is a bijection of the state, so that two streams of one purpose collide only by chance.
     let state = words.fold(seed, |state, word| {
         let mixed = state.wrapping_add(0x9e37_79b9_7f4a_7c15).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         (mixed ^ mixed >> 31).wrapping_mul(0x94d0_49bb_1331_11eb).rotate_left(29) ^ word

@@ -1,4 +1,4 @@
-//! Tables of Q-values at work: the states that they are keyed by, and the moves that they choose.
+//! Runs a tabular policy: finds the state that keys each table of Q-values, and chooses the greedy move.
 
 use crate::lanes::Vec2;
 use crate::luck::scramble;
@@ -69,8 +69,8 @@ impl<'a> Player<'a> {
     pub fn play(&mut self, stepper: &mut Stepper, agent: usize) -> Vec2<f32> {
         self.last_moves.resize(self.last_moves.len().max(agent + 1), 0);
         let mut sums = Values::default();
-        for (place, module) in self.policy.modules.iter().enumerate() {
-            let values = module.table.get(self.keys.state(place, stepper, agent, self.last_moves[agent]));
+        for (index, module) in self.policy.modules.iter().enumerate() {
+            let values = module.table.get(self.keys.state(index, stepper, agent, self.last_moves[agent]));
             sums.iter_mut().zip(values.into_iter().flatten()).for_each(|(sum, value)| *sum += value);
         }
         let most = sums.into_iter().fold(f32::NEG_INFINITY, f32::max);

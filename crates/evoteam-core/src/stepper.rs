@@ -10,7 +10,7 @@ use crate::{Episode, Error, Metrics, Result, Spec, World};
 /// The lane that holds the episode.
 const ONE: Mask = Mask(1);
 
-/// An arena, and if it is being recorded, what the turn at hand has learnt from it since it began.
+/// An arena and, while recording, the sensor readings and effects of the current turn.
 struct RecordedArena<'a>(Box<dyn Arena<Scalar> + 'a>, Option<TurnRecord>);
 
 impl Host<Scalar> for RecordedArena<'_> {

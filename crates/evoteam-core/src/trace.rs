@@ -58,17 +58,17 @@ impl Shape {
         Self { look, x: x.into(), y: y.into(), width: 1.0, height: 1.0, agent: None, label: String::new() }
     }
 
-    /// The same with another extent.
+    /// The shape with another extent.
     pub fn sized(self, width: f32, height: f32) -> Self {
         Self { width, height, ..self }
     }
 
-    /// The same, as an agent or as its belonging.
+    /// The shape, marked as an agent or as something that belongs to one.
     pub fn of(self, agent: usize) -> Self {
         Self { agent: Some(agent as u32), ..self }
     }
 
-    /// The same with a label.
+    /// The shape with a label.
     pub fn labelled(self, label: impl ToString) -> Self {
         Self { label: label.to_string(), ..self }
     }
@@ -83,7 +83,7 @@ pub struct Message {
     pub from: u32,
     /// The recipient.
     pub to: u32,
-    /// Its place in [`Spec::topics`](crate::Spec::topics).
+    /// Its index in [`Spec::topics`](crate::Spec::topics).
     pub topic: u16,
     /// The step in which it arrives, unless it was lost.
     pub arrives: Option<u32>,

@@ -39,7 +39,8 @@ settings! {
 
 /// The first generation is of random programs, and this many times as large as the others.
 const FIRST_GENERATION: usize = 4;
-/// How many deviations each generation draws a weight towards 0, so that a term without effect fades.
+/// Weight decay, against bloat: how many standard deviations each generation moves a weight towards 0, so that a term
+/// without effect fades.
 const WEIGHT_DECAY: f32 = 0.05;
 /// How many programs from the ends of past seasons go on to validation.
 const SNAPSHOTS: usize = 7;
@@ -157,7 +158,8 @@ impl Search for Growth {
         }
         self.now.generation += 1;
 
-        // Groups ran different episodes, so for the history each is shifted to the mean of all.
+        // Each group of samples ran its own episodes, so the history shifts each group's costs to the mean of all
+        // groups.
         let values: Vec<f64> = costs.iter().map(|cost| cost.value).collect();
         let level = mean(&values);
         if generation > 0 && level.is_finite() {

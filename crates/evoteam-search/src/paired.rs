@@ -25,7 +25,7 @@ impl Sums {
     }
 }
 
-/// How much more one design has cost than another, episode for episode.
+/// How much more one design has cost than another in the same episodes (common random numbers).
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct PairedDifference {
     episodes: f64,

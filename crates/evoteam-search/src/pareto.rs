@@ -26,14 +26,16 @@ pub fn fronts(points: &[Vec<Cost>]) -> Vec<Vec<usize>> {
     fronts
 }
 
-/// The points from best to worst: by front, and within a front by crowding distance, the greatest first. Repeats of a point come last.
+/// The points from best to worst: by front, and within a front by crowding distance, the greatest first. Repeats of a
+/// point come last.
 pub fn order(points: &[Vec<Cost>]) -> Vec<usize> {
     order_of_fronts(points, fronts(points))
 }
 
 /// The [`order`] of points whose [`fronts`] are known.
 pub(crate) fn order_of_fronts(points: &[Vec<Cost>], fronts: Vec<Vec<usize>>) -> Vec<usize> {
-    let (mut order, mut repeats) = (Vec::new(), Vec::new());
+    let mut order = Vec::new();
+    let mut repeats = Vec::new();
     let mut crowding = vec![0.0; points.len()];
     for mut front in fronts {
         front.dedup_by(|later, first| {

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use evoteam_core::luck::Rng;
 use evoteam_core::player::Keys;
-use evoteam_core::policy::{Keying, Module, Policy, Table};
+use evoteam_core::policy::{Keying, Module, Policy, QTable};
 use evoteam_core::program::{Semantics, Subject, Team, Tree, Type, Vocabulary};
 use evoteam_core::settings::Document;
 use evoteam_core::{Cost, Design, Metrics, Result, World, settings};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::q_learning::Rule;
+use crate::q_learning::UpdateRule;
 use crate::trees::Breeder;
 use crate::{
     Engine, Generation, HoldsTrees, Learner, Method, Parts, Problem, State, Translate, ranked, selection, version1,
@@ -54,7 +54,7 @@ pub enum StateKind {
 pub enum Tables {
     /// One table for all.
     Shared,
-    /// One for each.
+    /// Each agent has a table of its own.
     Separate,
 }
 
@@ -112,7 +112,7 @@ struct QLearner {
     problem: Problem,
     vocabulary: Vocabulary,
     settings: LearnerSettings,
-    rule: Rule,
+    rule: UpdateRule,
     /// For QGP: how keys are bred, and the size of a tournament.
     breeding: Option<(Breeder, usize)>,
     /// The trials of each individual in a generation.
@@ -126,9 +126,9 @@ impl QLearner {
             return Err(document.error("search.method", "it needs one goal, and agents that steer by one vector"));
         }
         let vocabulary = problem.spec.vocabulary.clone();
-        let (settings, rule): (LearnerSettings, Rule) = (document.read("search")?, document.read("search")?);
+        let (settings, rule): (LearnerSettings, UpdateRule) = (document.read("search")?, document.read("search")?);
         let individual = |keying: Keying, modules: Vec<Vec<Tree>>| {
-            let modules = modules.into_iter().map(|trees| Module { trees, table: Table::default() }).collect();
+            let modules = modules.into_iter().map(|trees| Module { trees, table: QTable::default() }).collect();
             Individual { policy: Arc::new(Policy { keying, modules }), reward: 0.0 }
         };
         let agent = settings.tables == Tables::Separate;
@@ -181,7 +181,8 @@ impl QLearner {
 
     /// The next generation. The better half stay, and go on learning. Each child starts with its mother's Q-values.
     fn offspring(&self, breeder: &Breeder, tournament: usize) -> Vec<Individual> {
-        let (individuals, ranking) = (&self.now.individuals, self.ranking());
+        let individuals = &self.now.individuals;
+        let ranking = self.ranking();
         let as_team = |individual: &Individual| Team {
             programs: individual.policy.modules[0].trees.chunks(1).map(Vec::from).collect(),
         };
@@ -235,8 +236,8 @@ impl Learner for QLearner {
         let episodes: Vec<_> = trials.clone().map(|trial| self.problem.episodes(round + trial as u64, 1)[0]).collect();
         let train = |(slot, individual): (usize, &mut Individual)| {
             let mut rng = self.problem.rng("trials", [round + trials.start as u64, slot as u64]);
-            let (mut keys, policy) =
-                (Keys::new(&individual.policy, &self.vocabulary), Arc::make_mut(&mut individual.policy));
+            let mut keys = Keys::new(&individual.policy, &self.vocabulary);
+            let policy = Arc::make_mut(&mut individual.policy);
             let mut table = Metrics::new(0, world.spec().metrics.len());
             for &episode in &episodes {
                 let (metrics, reward) = self.rule.trial(policy, &mut keys, world, episode, &mut rng)?;

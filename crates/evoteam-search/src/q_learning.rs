@@ -9,8 +9,8 @@ use rand::RngExt;
 
 settings! {
     /// How Q-values are learnt.
-    pub struct Rule {
-        /// A move is chosen with a chance in proportion to exp(Q / temperature).
+    pub struct UpdateRule {
+        /// Boltzmann exploration: a move is chosen with a chance in proportion to exp(Q / temperature).
         temperature: f64 = 0.4, in 1e-6..=1e6;
         /// How far a Q-value moves towards each new estimate.
         learning_rate: f64 = 0.8, in 0.0..=1.0;
@@ -23,7 +23,7 @@ settings! {
 
 /// An agent's latest move, which awaits its reward.
 #[derive(Clone, Default)]
-struct Pending {
+struct PendingMove {
     /// The row of its state in each module. Empty before its first turn.
     rows: Vec<usize>,
     choice: usize,
@@ -31,7 +31,7 @@ struct Pending {
     credit: f64,
 }
 
-impl Rule {
+impl UpdateRule {
     /// Runs one trial and learns from it. Gives its metrics and the sum of all rewards.
     pub fn trial(
         &self,
@@ -42,9 +42,12 @@ impl Rule {
         rng: &mut Rng,
     ) -> Result<(Metrics, f64)> {
         let mut stepper = Stepper::new(world, episode, keys.senses(), false)?;
-        let (mut moves, mut rows, mut total) = (vec![Pending::default(); world.spec().agents], Vec::new(), 0.0);
+        let mut moves = vec![PendingMove::default(); world.spec().agents];
+        let mut rows = Vec::new();
+        let mut total = 0.0;
         while let Some(turn) = stepper.next_turn() {
-            let (latest, credit) = (&mut moves[turn.agent], stepper.credit(turn.agent).earned);
+            let latest = &mut moves[turn.agent];
+            let credit = stepper.credit(turn.agent).earned;
             rows.clear();
             for (index, module) in policy.modules.iter_mut().enumerate() {
                 rows.push(module.table.row(keys.state(index, &mut stepper, turn.agent, latest.choice)));
@@ -59,7 +62,7 @@ impl Rule {
             std::mem::swap(&mut latest.rows, &mut rows);
             stepper.act(MOVES[latest.choice]);
         }
-        // Where time ran out there is no next state to learn from, and the agent was not at an end either.
+        // A truncated episode has no next state to bootstrap from, and its last state is not terminal either.
         for (agent, latest) in moves.iter().enumerate().filter(|(_, latest)| !latest.rows.is_empty()) {
             let credit = stepper.credit(agent);
             if credit.done {
@@ -69,8 +72,9 @@ impl Rule {
         Ok((stepper.metrics(), total))
     }
 
-    /// Moves the values of a move towards its reward and the best of the next state, and gives the reward.
-    fn learn(&self, policy: &mut Policy, latest: &Pending, credit: f64, next: Option<&[usize]>) -> f64 {
+    /// The temporal-difference update: moves the Q-values of a move towards its reward and the best of the next state.
+    /// Gives the reward.
+    fn learn(&self, policy: &mut Policy, latest: &PendingMove, credit: f64, next: Option<&[usize]>) -> f64 {
         let reward = if latest.rows.is_empty() { 0.0 } else { (credit - latest.credit) / self.reward_unit };
         for (index, (module, &row)) in policy.modules.iter_mut().zip(&latest.rows).enumerate() {
             let ahead = next.map_or(0.0, |next| greatest(module.table.values(next[index])));

@@ -20,7 +20,7 @@ const NEGLIGIBLE: f32 = 0.5;
 pub struct Term {
     /// Which of the program's trees it is in.
     output: usize,
-    /// It is empty for a weight alone.
+    /// The expression that the weight multiplies. It is empty for a constant term.
     pub body: Tree,
     /// The weight, and then each number in the body.
     pub constants: Vec<Gaussian>,
@@ -32,7 +32,8 @@ impl Term {
         if self.body.is_empty() { 2 } else { 3 + self.body.len() }
     }
 
-    /// A deviation settles where a change of that size is just felt, so this tells how much the term would be missed.
+    /// How much the term would be missed. A weight's standard deviation settles at the smallest change that affects the
+    /// cost, so it is the unit.
     fn strength(&self) -> f32 {
         self.constants[0].average.abs() / self.constants[0].deviation
     }
@@ -168,7 +169,8 @@ impl WeightedSums {
 
     /// The terms of the team that the search was given to start from, if any.
     pub fn given(&self) -> Option<Vec<Term>> {
-        let (program, mut terms) = (&self.start.team.as_ref()?.programs[0], Vec::new());
+        let program = &self.start.team.as_ref()?.programs[0];
+        let mut terms = Vec::new();
         for &output in &self.evolving {
             let mut rest = &program[output][usize::from(self.own_plus(output).is_some())..];
             while let Some(start) = rest.iter().position(|&node| node != self.plus) {
@@ -226,7 +228,7 @@ impl WeightedSums {
     }
 
     /// The body of a new term: nothing, a sensor, or a function of the `factor` and of new arguments.
-    fn random_body(&self, grammar: &Grammar, factor: Option<&Term>, rng: &mut Rng) -> Vec<Node> {
+    fn random_body(&self, grammar: &Grammar, mut factor: Option<&Term>, rng: &mut Rng) -> Vec<Node> {
         let function = match rng.random_range(0..20) {
             0 => return Vec::new(),
             1..10 => return vec![grammar.terminal(Type::Number, rng)],
@@ -234,7 +236,7 @@ impl WeightedSums {
             // A sum or a difference is no more than two terms.
             _ => grammar.function(Type::Number, rng).filter(|&node| !self.is_linear(node)).unwrap_or(self.times),
         };
-        let (mut body, mut factor) = (vec![function], factor);
+        let mut body = vec![function];
         for &takes in &self.vocabulary.of(function).takes {
             match factor.take_if(|_| takes == Type::Number) {
                 Some(factor) => body.extend(factor.body.iter()),
@@ -247,7 +249,8 @@ impl WeightedSums {
         body
     }
 
-    /// Drops the negligible terms, and then those that give least for their size until the program fits its limit.
+    /// Bloat control: drops the negligible terms, and then those that give least for their size until the program fits
+    /// its limit.
     pub fn prune(&self, terms: &mut Vec<Term>) {
         let worth = |term: &Term| term.strength() * term.strength() / term.size() as f32;
         terms.retain(|term| term.strength() >= NEGLIGIBLE);

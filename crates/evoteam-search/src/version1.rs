@@ -20,18 +20,18 @@ pub(crate) fn upgrade<T: DeserializeOwned + Serialize>(bytes: &[u8]) -> Result<V
 }
 
 #[derive(Deserialize)]
-struct Tree(Vec<PackedNode>);
+struct TreeV1(Vec<PackedNode>);
 
-impl Serialize for Tree {
+impl Serialize for TreeV1 {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         program::Tree::from(self.0.as_slice()).serialize(serializer)
     }
 }
 
 #[derive(Deserialize)]
-struct Cost(f64);
+struct CostV1(f64);
 
-impl Serialize for Cost {
+impl Serialize for CostV1 {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         evoteam_core::Cost::from(self.0).serialize(serializer)
     }
@@ -44,80 +44,80 @@ macro_rules! layouts {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-enum Timing {
+enum TimingV1 {
     OnUpdate,
     Every(u32),
     InState(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Row {
+struct RowV1 {
     fact: usize,
     role: usize,
     count: usize,
-    timing: Timing,
+    timing: TimingV1,
 }
 
 #[derive(Deserialize)]
-struct Design {
-    team: Option<Team>,
-    strategy: Option<Strategy>,
-    policy: Option<Policy>,
+struct DesignV1 {
+    team: Option<TeamV1>,
+    strategy: Option<StrategyV1>,
+    policy: Option<PolicyV1>,
 }
 
-impl Serialize for Design {
+impl Serialize for DesignV1 {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
-        enum Behaviour<'a> {
+        enum BehaviourV1<'a> {
             Given,
-            Team(&'a Team),
-            Policy(&'a Policy),
+            Team(&'a TeamV1),
+            Policy(&'a PolicyV1),
         }
-        let behaviour = self.policy.as_ref().map(Behaviour::Policy).or(self.team.as_ref().map(Behaviour::Team));
+        let behaviour = self.policy.as_ref().map(BehaviourV1::Policy).or(self.team.as_ref().map(BehaviourV1::Team));
         let mut design = serializer.serialize_struct("Design", 2)?;
-        design.serialize_field("behaviour", &behaviour.unwrap_or(Behaviour::Given))?;
-        design.serialize_field("strategy", self.strategy.as_ref().unwrap_or(&Strategy { rows: Vec::new() }))?;
+        design.serialize_field("behaviour", &behaviour.unwrap_or(BehaviourV1::Given))?;
+        design.serialize_field("strategy", self.strategy.as_ref().unwrap_or(&StrategyV1 { rows: Vec::new() }))?;
         design.end()
     }
 }
 
-type Edit = ((usize, usize), Option<Row>);
+type EditV1 = ((usize, usize), Option<RowV1>);
 
 layouts! {
-    Team { programs: Vec<Vec<Tree>> }
-    Strategy { rows: Vec<Row> }
-    Keying { agent: bool, last_move: bool, reach: u16 }
-    Table { keys: Vec<i16>, values: Vec<[f32; 5]> }
-    Module { trees: Vec<Tree>, table: Table }
-    Policy { keying: Keying, modules: Vec<Module> }
+    TeamV1 { programs: Vec<Vec<TreeV1>> }
+    StrategyV1 { rows: Vec<RowV1> }
+    KeyingV1 { agent: bool, last_move: bool, reach: u16 }
+    TableV1 { keys: Vec<i16>, values: Vec<[f32; 5]> }
+    ModuleV1 { trees: Vec<TreeV1>, table: TableV1 }
+    PolicyV1 { keying: KeyingV1, modules: Vec<ModuleV1> }
 
-    Costs { episodes: usize, costs: Vec<Cost> }
-    Sampler { hard: Vec<Episode> }
+    CostsV1 { episodes: usize, costs: Vec<CostV1> }
+    SamplerV1 { hard: Vec<Episode> }
     pub(crate) Evolution {
-        generation: u64, designs: Vec<Design>, costs: Vec<Costs>, champions: Vec<(Design, Cost)>, sampler: Sampler
+        generation: u64, designs: Vec<DesignV1>, costs: Vec<CostsV1>, champions: Vec<(DesignV1, CostV1)>, sampler: SamplerV1
     }
 
-    Gaussian { mean: f32, deviation: f32, average: f32 }
-    Term { output: usize, body: Tree, constants: Vec<Gaussian> }
-    EvolutionStrategy { usual_gain: f64 }
-    pub(crate) Growth { generation: u64, terms: Vec<Term>, snapshots: Vec<Design>, strategy: EvolutionStrategy }
+    GaussianV1 { mean: f32, deviation: f32, average: f32 }
+    TermV1 { output: usize, body: TreeV1, constants: Vec<GaussianV1> }
+    EvolutionStrategyV1 { usual_gain: f64 }
+    pub(crate) Growth { generation: u64, terms: Vec<TermV1>, snapshots: Vec<DesignV1>, strategy: EvolutionStrategyV1 }
 
-    Individual { policy: Policy, reward: f64 }
-    pub(crate) QLearner { generation: u64, individuals: Vec<Individual>, costs: Vec<Cost> }
+    IndividualV1 { policy: PolicyV1, reward: f64 }
+    pub(crate) QLearner { generation: u64, individuals: Vec<IndividualV1>, costs: Vec<CostV1> }
 
-    Member { genome: Vec<Row>, cost: Cost }
-    pub(crate) Ga { members: Vec<Member>, generation: u64, improved: u64 }
+    MemberV1 { genome: Vec<RowV1>, cost: CostV1 }
+    pub(crate) Ga { members: Vec<MemberV1>, generation: u64, improved: u64 }
 
-    Sums { sum: f64, squares: f64 }
-    PairedDifference { episodes: f64, value: Sums }
-    Challenger { edits: Vec<Edit>, difference: PairedDifference }
+    SumsV1 { sum: f64, squares: f64 }
+    PairedDifferenceV1 { episodes: f64, value: SumsV1 }
+    ChallengerV1 { edits: Vec<EditV1>, difference: PairedDifferenceV1 }
     pub(crate) Racing {
         round: u64,
-        leader: Strategy,
-        challengers: Vec<Challenger>,
+        leader: StrategyV1,
+        challengers: Vec<ChallengerV1>,
         unchecked: Vec<(usize, usize)>,
-        losses: BTreeMap<Edit, u32>,
-        former_leaders: Vec<Strategy>,
+        losses: BTreeMap<EditV1, u32>,
+        former_leaders: Vec<StrategyV1>,
         level: f64,
         level_rounds: f64,
     }

@@ -15,26 +15,26 @@ pub(crate) fn stem(path: &Path) -> String {
 }
 
 /// Where a design comes from.
-pub(crate) enum Origin {
+pub(crate) enum DesignSource {
     Baseline(Design),
     /// One file, or a team's file and then its strategy's.
     Files(Vec<PathBuf>),
 }
 
 /// What a name stands for. `path` is where it leads if it is a path.
-pub(crate) fn locate(name: &str, path: &Path, spec: &Spec) -> Result<Origin> {
+pub(crate) fn locate(name: &str, path: &Path, spec: &Spec) -> Result<DesignSource> {
     let baseline = spec.baselines.iter().find(|baseline| baseline.name.eq_ignore_ascii_case(name));
     match baseline {
         Some(_) if path.is_file() || winner_in(path).is_some() => {
             let fault = format!("{} is a baseline, and also a file or a run here", quoted(name));
             Err(Error::Input(format!("{fault}; write `./{name}` for that, or rename it")))
         }
-        Some(baseline) => Ok(Origin::Baseline(baseline.design.clone())),
+        Some(baseline) => Ok(DesignSource::Baseline(baseline.design.clone())),
         None if path.is_dir() => {
             let lacking = || Error::Input(format!("{} holds no best.team and no best.strategy", path.display()));
-            Ok(Origin::Files(with_sibling(&winner_in(path).ok_or_else(lacking)?, spec)))
+            Ok(DesignSource::Files(with_sibling(&winner_in(path).ok_or_else(lacking)?, spec)))
         }
-        None if path.exists() || path.extension().is_some() => Ok(Origin::Files(with_sibling(path, spec))),
+        None if path.exists() || path.extension().is_some() => Ok(DesignSource::Files(with_sibling(path, spec))),
         None => {
             let known = spec.baselines.iter().map(|baseline| &baseline.name);
             Err(Error::Input(format!("there is no such file, and it is an {}", unknown("baseline", name, known))))
@@ -55,7 +55,7 @@ fn with_sibling(path: &Path, spec: &Spec) -> Vec<PathBuf> {
     if is_split { parts } else { vec![path.to_owned()] }
 }
 
-/// The texts of a team and of a strategy, from the [files](Origin::Files) of one design.
+/// The texts of a team and of a strategy, from the [files](DesignSource::Files) of one design.
 pub(crate) fn parts(sources: &[Source], spec: &Spec) -> [Option<Source>; 2] {
     match (Design::split(&sources[0], spec), sources.get(1)) {
         ([team, None], Some(strategy)) => [team, Some(strategy.clone())],
@@ -65,9 +65,11 @@ pub(crate) fn parts(sources: &[Source], spec: &Spec) -> [Option<Source>; 2] {
 
 pub(crate) fn open(name: &str, spec: &Spec) -> Result<Design> {
     match locate(name, Path::new(name), spec)? {
-        Origin::Baseline(design) => Ok(design),
-        Origin::Files(paths) if paths[0] == paths[0].with_extension("policy") => read_policy(&paths[0], spec),
-        Origin::Files(paths) => parse(&paths.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>>>()?, spec),
+        DesignSource::Baseline(design) => Ok(design),
+        DesignSource::Files(paths) if paths[0] == paths[0].with_extension("policy") => read_policy(&paths[0], spec),
+        DesignSource::Files(paths) => {
+            parse(&paths.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>>>()?, spec)
+        }
     }
 }
 

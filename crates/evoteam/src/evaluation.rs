@@ -19,9 +19,9 @@ pub type Scores = IndexMap<String, Estimate>;
 pub struct Evaluation {
     /// The episodes, which go through their maps in turn.
     pub episodes: Vec<Episode>,
-    /// A row for each.
+    /// The metrics, with a row for each episode.
     pub metrics: Metrics,
-    /// Their means.
+    /// The mean of each metric and goal, with its interval.
     pub scores: Scores,
     /// What a reader of the scores could easily miss, a sentence each.
     pub cautions: Vec<String>,
@@ -71,7 +71,8 @@ impl Experiment {
         let goals =
             goals.filter_map(|goal| Some((self.own_score_name(goal)?, None, goal.values(design, &metrics).collect())));
 
-        let (mut scores, mut cautions) = (Scores::new(), Vec::new());
+        let mut scores = Scores::new();
+        let mut cautions = Vec::new();
         for (name, metric, values) in columns.chain(goals) {
             let is_share = metric.is_some_and(|metric| metric.is_success);
             let estimate = if is_share { Estimate::share } else { Estimate::in_turns };
@@ -89,9 +90,9 @@ impl Experiment {
         struct Printed<'a> {
             #[serde(flatten)]
             summary: Value,
-            episodes: Rows<'a>,
+            episodes: EpisodeRows<'a>,
         }
-        Printed { summary: evaluation.summary(), episodes: Rows(self.spec(), evaluation) }
+        Printed { summary: evaluation.summary(), episodes: EpisodeRows(self.spec(), evaluation) }
     }
 }
 
@@ -107,18 +108,18 @@ impl Evaluation {
     }
 }
 
-struct Rows<'a>(&'a Spec, &'a Evaluation);
+struct EpisodeRows<'a>(&'a Spec, &'a Evaluation);
 
-impl Serialize for Rows<'_> {
+impl Serialize for EpisodeRows<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(spec, Evaluation { episodes, metrics, .. }) = *self;
-        serializer.collect_seq(episodes.iter().zip(metrics.rows()).map(|(episode, row)| Row(spec, episode, row)))
+        serializer.collect_seq(episodes.iter().zip(metrics.rows()).map(|(episode, row)| EpisodeRow(spec, episode, row)))
     }
 }
 
-struct Row<'a>(&'a Spec, &'a Episode, &'a [f64]);
+struct EpisodeRow<'a>(&'a Spec, &'a Episode, &'a [f64]);
 
-impl Serialize for Row<'_> {
+impl Serialize for EpisodeRow<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(spec, episode, row) = *self;
         let head = [("map", json!(spec.maps[episode.map as usize])), ("seed", json!(episode.seed))];

@@ -73,8 +73,8 @@ struct Record {
 impl Record {
     fn take(design: &Design, experiment: &Experiment, control: &Control) -> Result<Self> {
         let table = experiment.evaluate(design, &experiment.episodes(1, EPISODES)?, control)?.metrics;
-        let column = |place: usize| table.rows().map(|row| row[place].is_finite().then_some(row[place])).collect();
-        let metrics = experiment.spec().metrics.iter().enumerate().map(|(place, it)| (it.name.clone(), column(place)));
+        let column = |index: usize| table.rows().map(|row| row[index].is_finite().then_some(row[index])).collect();
+        let metrics = experiment.spec().metrics.iter().enumerate().map(|(index, it)| (it.name.clone(), column(index)));
         Ok(Self { design: design.text(experiment.spec()), metrics: metrics.collect() })
     }
 

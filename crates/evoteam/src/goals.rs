@@ -94,7 +94,7 @@ impl Experiment {
         let mut calibration = Calibration { goals: self.goals.clone(), effort: Effort::default() };
         if self.normalize || self.goals.iter().any(Goal::needs_baselines) {
             let baselines = spec.baselines.iter().filter(|baseline| baseline.shown);
-            // These are the same for every seed, so that all runs of an experiment have one goal.
+            // The episodes do not depend on the seed, so that all runs of an experiment have one goal.
             let episodes = spec.draw(Stage::Training, 0, u64::from(u32::MAX), CALIBRATION_EPISODES);
             let jobs = Job::for_each(baselines.map(|baseline| baseline.design.clone()), episodes);
             let tables = control.run(self.world(), &jobs, true)?;

@@ -10,7 +10,7 @@ use evoteam_core::strategy::Strategy;
 use evoteam_core::{Design, Error, Result, Scope, Source, Spec};
 use evoteam_search::{Method, Parts, Problem, Start};
 
-use crate::designs::{self, Origin};
+use crate::designs::{self, DesignSource};
 
 /// Reads `search.team`, `search.strategy`, `search.evolve` and `search.roles`, where the world has a use for them.
 pub(crate) fn read(
@@ -119,11 +119,11 @@ fn has_fixed_trees(scope: &Scope, vocabulary: &Vocabulary) -> bool {
 fn open(document: &mut Document, key: &str, name: &str, spec: &Spec) -> Result<(Design, Vec<Source>)> {
     let in_setting = |error: Error| document.error(key, error);
     match designs::locate(name, &document.path(key, name), spec).map_err(in_setting)? {
-        Origin::Baseline(design) => Ok((design, Vec::new())),
-        Origin::Files(paths) if paths[0] == paths[0].with_extension("policy") => {
+        DesignSource::Baseline(design) => Ok((design, Vec::new())),
+        DesignSource::Files(paths) if paths[0] == paths[0].with_extension("policy") => {
             Err(document.error(key, "a search cannot start from a table of Q-values"))
         }
-        Origin::Files(paths) => {
+        DesignSource::Files(paths) => {
             let sources =
                 paths.iter().map(|path| Source::read(path).map_err(in_setting)).collect::<Result<Vec<_>>>()?;
             sources.iter().for_each(|source| document.attach(key, source));

@@ -42,7 +42,8 @@ mod unix {
 
     impl Sigterm {
         pub fn catch(interrupt: Interrupt) -> io::Result<Self> {
-            let (mut signals, first) = (Signals::new([SIGTERM])?, Arc::new(OnceLock::new()));
+            let mut signals = Signals::new([SIGTERM])?;
+            let first = Arc::new(OnceLock::new());
             let caught = Self { first: first.clone() };
             thread::spawn(move || {
                 for _ in signals.forever() {

@@ -35,7 +35,8 @@ fn moments(values: &[f64], maps: usize) -> (f64, f64, f64) {
         let centre = mean(&own);
         own.iter().map(|value| (value - centre).powi(2)).sum::<f64>()
     };
-    let (count, freedom) = (all.len() as f64, all.len() as f64 - maps as f64);
+    let count = all.len() as f64;
+    let freedom = all.len() as f64 - maps as f64;
     let t = StudentsT::new(0.0, 1.0, freedom.min(1e4)).map_or(f64::NAN, |t| t.inverse_cdf(0.975));
     (mean(&all), (0..maps).map(squares).sum::<f64>() / freedom / count, t)
 }
@@ -51,7 +52,7 @@ impl From<f64> for Estimate {
 }
 
 impl Estimate {
-    /// From independent values. It is NaN if any of them is.
+    /// The estimate from independent values. It is NaN if any of them is.
     pub fn of(values: &[f64]) -> Self {
         if has_nan(values) { f64::NAN.into() } else { Self::in_turns(values, 1) }
     }
@@ -67,14 +68,15 @@ impl Estimate {
         Self { low: self.low.clamp(least, most), high: self.high.clamp(least, most), ..self }
     }
 
-    /// From episodes that go through `maps` maps in turn. Every sample has the same mix of maps, so only the spread
-    /// within each map is chance. Episodes whose value is NaN are left out.
+    /// A stratified estimate, from episodes that go through `maps` maps in turn. Every sample has the same mix of maps,
+    /// so only the spread within each map is chance. Episodes whose value is NaN are left out.
     pub fn in_turns(values: &[f64], maps: usize) -> Self {
         let (mean, variance, t) = moments(values, maps);
         Self { mean, low: mean - t * variance.sqrt(), high: mean + t * variance.sqrt() }
     }
 
-    /// The same for values that can only be 0 or 1. It is Wilson's interval, which also holds near 0% and 100%.
+    /// The estimate of a share, from values that can only be 0 or 1. Its interval is Wilson's, which also holds near 0%
+    /// and 100%.
     pub fn share(values: &[f64], maps: usize) -> Self {
         let (mean, variance, t) = moments(values, maps);
         if t.is_nan() || !values.iter().all(|&value| value == 0.0 || value == 1.0 || value.is_nan()) {
@@ -152,11 +154,12 @@ pub fn rank_test(a: &[f64], b: &[f64]) -> f64 {
 
 /// Holm's correction of p-values for being one of several. One that is NaN stays so, and still counts among them.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
-    let (mut corrected, mut least) = (p_values.to_vec(), 0.0_f64);
-    let order = evoteam_search::ranked(p_values).into_iter().filter(|&place| !p_values[place].is_nan());
-    for (rank, place) in order.enumerate() {
-        least = least.max(p_values[place] * (p_values.len() - rank) as f64).min(1.0);
-        corrected[place] = least;
+    let mut corrected = p_values.to_vec();
+    let mut least = 0.0_f64;
+    let order = evoteam_search::ranked(p_values).into_iter().filter(|&index| !p_values[index].is_nan());
+    for (rank, index) in order.enumerate() {
+        least = least.max(p_values[index] * (p_values.len() - rank) as f64).min(1.0);
+        corrected[index] = least;
     }
     corrected
 }

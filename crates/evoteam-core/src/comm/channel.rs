@@ -47,7 +47,7 @@ pub struct Hop {
     pub from: u32,
     /// The recipient.
     pub to: u32,
-    /// What it is about: its place in [`Spec::topics`](crate::Spec::topics).
+    /// What it is about: its index in [`Spec::topics`](crate::Spec::topics).
     pub topic: u16,
     /// Tells apart messages that agree in all of the above, so that each has luck of its own.
     pub repeat: u16,
@@ -60,7 +60,7 @@ pub struct Hop {
 pub enum Fate {
     /// The sender's budget was spent, so it costs nothing.
     Unsent,
-    /// It is paid for, and never arrives.
+    /// The message is lost: it is paid for, and never arrives.
     Lost,
     /// It arrives in this step.
     Arrives(u32),
@@ -110,8 +110,8 @@ impl Radio {
         if f64::from(*count) > self.channel.budget {
             return Fate::Unsent;
         }
-        let place = [hop.step, hop.from << 16 ^ hop.to, u32::from(hop.topic) << 16 | u32::from(hop.repeat)];
-        let draw = place.into_iter().fold(self.luck, |luck, part| scramble(luck.wrapping_add(part)));
+        let counters = [hop.step, hop.from << 16 ^ hop.to, u32::from(hop.topic) << 16 | u32::from(hop.repeat)];
+        let draw = counters.into_iter().fold(self.luck, |luck, part| scramble(luck.wrapping_add(part)));
         let lost = f64::from(draw) < self.channel.loss * 2_f64.powi(32) || hop.distance2 > self.channel.range.powi(2);
         let arrives = (!lost).then_some(hop.step + self.channel.delay);
         if let Some(log) = &mut self.log {

@@ -1,6 +1,6 @@
 //! Works out whether a goal rises or falls as its metrics get better, by interval arithmetic over their ranges.
 
-use super::expression::{Expression, Operator};
+use super::expression::{GoalExpression, GoalOperator};
 use crate::Metric;
 
 /// How a part of a goal responds when its metrics get better.
@@ -49,12 +49,12 @@ fn hull(values: impl IntoIterator<Item = f64>) -> Range {
 
 /// What is known of a subexpression.
 #[derive(Clone, Copy)]
-struct Part {
+struct Subexpression {
     trend: Trend,
     range: Range,
 }
 
-impl Part {
+impl Subexpression {
     fn constant(value: f64) -> Self {
         Self { trend: Trend::Flat, range: [value; 2] }
     }
@@ -92,42 +92,48 @@ impl Part {
         }
     }
 
-    fn after(operator: Operator, a: Self, b: Self) -> Self {
+    fn after(operator: GoalOperator, a: Self, b: Self) -> Self {
         let at_both_ends = |a: Range, b: Range| [0, 1].map(|end| operator.apply(a[end], b[end]));
         match operator {
             _ if a.trend == Trend::Flat && b.trend == Trend::Flat => {
                 Self::constant(operator.apply(a.range[0], b.range[0]))
             }
-            Operator::Add | Operator::Min | Operator::Max | Operator::Exp => {
+            GoalOperator::Add | GoalOperator::Min | GoalOperator::Max | GoalOperator::Exp => {
                 Self { trend: a.trend.and(b.trend), range: at_both_ends(a.range, b.range) }
             }
-            Operator::Sqrt | Operator::Log => Self { range: at_both_ends(a.range.map(|end| end.max(0.0)), ANY), ..a },
-            Operator::Subtract => Self::after(Operator::Add, a, b.negated()),
-            Operator::Multiply => a.times(b),
-            Operator::Divide => a.times(Self::after(Operator::Power, b, Self::constant(-1.0))),
-            Operator::Power => a.power(b),
-            Operator::Negate => a.negated(),
-            Operator::Abs => a.magnitude(),
+            GoalOperator::Sqrt | GoalOperator::Log => {
+                Self { range: at_both_ends(a.range.map(|end| end.max(0.0)), ANY), ..a }
+            }
+            GoalOperator::Subtract => Self::after(GoalOperator::Add, a, b.negated()),
+            GoalOperator::Multiply => a.times(b),
+            GoalOperator::Divide => a.times(Self::after(GoalOperator::Power, b, Self::constant(-1.0))),
+            GoalOperator::Power => a.power(b),
+            GoalOperator::Negate => a.negated(),
+            GoalOperator::Abs => a.magnitude(),
         }
     }
 }
 
 /// How an expression responds when all of its metrics get better. A variable beyond `metrics` is a size of the design.
-pub(super) fn trend(expression: &Expression, metrics: &[Metric]) -> Trend {
-    expression.fold(&mut Vec::new(), Part::constant, |index| variable(metrics, index), Part::after).trend
+pub(super) fn trend(expression: &GoalExpression, metrics: &[Metric]) -> Trend {
+    expression
+        .fold(&mut Vec::new(), Subexpression::constant, |index| variable(metrics, index), Subexpression::after)
+        .trend
 }
 
 /// The trend if every part of the expression were above 1. Experiments of version 1 chose their direction by this.
-pub(super) fn trend_if_positive(expression: &Expression, metrics: &[Metric]) -> Trend {
-    let positive = |part: Part| if part.trend == Trend::Flat { part } else { Part { range: [2.0, 3.0], ..part } };
-    let after = |operator, a, b| Part::after(operator, positive(a), positive(b));
-    expression.fold(&mut Vec::new(), Part::constant, |index| variable(metrics, index), after).trend
+pub(super) fn trend_if_positive(expression: &GoalExpression, metrics: &[Metric]) -> Trend {
+    let positive = |part: Subexpression| {
+        if part.trend == Trend::Flat { part } else { Subexpression { range: [2.0, 3.0], ..part } }
+    };
+    let after = |operator, a, b| Subexpression::after(operator, positive(a), positive(b));
+    expression.fold(&mut Vec::new(), Subexpression::constant, |index| variable(metrics, index), after).trend
 }
 
-fn variable(metrics: &[Metric], index: usize) -> Part {
+fn variable(metrics: &[Metric], index: usize) -> Subexpression {
     match metrics.get(index) {
-        Some(metric) if metric.more_is_better => Part { trend: Trend::Rising, range: metric.range },
-        Some(metric) => Part { trend: Trend::Falling, range: metric.range },
-        None => Part { trend: Trend::Falling, range: POSITIVE },
+        Some(metric) if metric.more_is_better => Subexpression { trend: Trend::Rising, range: metric.range },
+        Some(metric) => Subexpression { trend: Trend::Falling, range: metric.range },
+        None => Subexpression { trend: Trend::Falling, range: POSITIVE },
     }
 }

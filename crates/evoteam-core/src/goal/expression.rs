@@ -8,7 +8,7 @@ const MAX_NESTING: usize = 100;
 const MAX_LEN: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Operator {
+pub(super) enum GoalOperator {
     Add,
     Subtract,
     Multiply,
@@ -23,16 +23,16 @@ pub(super) enum Operator {
     Exp,
 }
 
-const FUNCTIONS: [(&str, Operator); 6] = [
-    ("min", Operator::Min),
-    ("max", Operator::Max),
-    ("abs", Operator::Abs),
-    ("sqrt", Operator::Sqrt),
-    ("log", Operator::Log),
-    ("exp", Operator::Exp),
+const FUNCTIONS: [(&str, GoalOperator); 6] = [
+    ("min", GoalOperator::Min),
+    ("max", GoalOperator::Max),
+    ("abs", GoalOperator::Abs),
+    ("sqrt", GoalOperator::Sqrt),
+    ("log", GoalOperator::Log),
+    ("exp", GoalOperator::Exp),
 ];
 
-impl Operator {
+impl GoalOperator {
     pub fn is_unary(self) -> bool {
         matches!(self, Self::Negate | Self::Abs | Self::Sqrt | Self::Log | Self::Exp)
     }
@@ -58,23 +58,23 @@ impl Operator {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Term {
+pub(super) enum PostfixItem {
     Number(f64),
     Variable(usize),
-    Operator(Operator),
+    Operator(GoalOperator),
 }
 
 /// An expression, in postfix order.
 #[derive(Clone, Debug)]
-pub(super) struct Expression(Vec<Term>);
+pub(super) struct GoalExpression(Vec<PostfixItem>);
 
-impl Expression {
+impl GoalExpression {
     /// Reads `text`, a slice of `source`, in which `variables` may be named.
     pub fn parse(source: &Source, text: &str, variables: &[&str]) -> Result<Self> {
         if text.len() > MAX_LEN {
             return Err(source.error(text, format!("a goal has at most {MAX_LEN} characters")));
         }
-        let mut parser = Parser { source, rest: text.trim_start(), variables, terms: Vec::new() };
+        let mut parser = GoalParser { source, rest: text.trim_start(), variables, terms: Vec::new() };
         parser.sum(0)?;
         if !parser.rest.is_empty() {
             return Err(source.error(parser.rest, "expected an operator (+, -, *, / or ^) or the end of the goal"));
@@ -83,7 +83,7 @@ impl Expression {
     }
 
     pub fn variables(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().filter_map(|term| if let Term::Variable(variable) = term { Some(*variable) } else { None })
+        self.0.iter().filter_map(|term| if let PostfixItem::Variable(variable) = term { Some(*variable) } else { None })
     }
 
     /// Folds it from the leaves up. `stack` is working memory.
@@ -93,14 +93,14 @@ impl Expression {
         stack: &mut Vec<T>,
         number: impl Fn(f64) -> T,
         variable: impl Fn(usize) -> T,
-        operator: impl Fn(Operator, T, T) -> T,
+        operator: impl Fn(GoalOperator, T, T) -> T,
     ) -> T {
         stack.clear();
         for &term in &self.0 {
             let value = match term {
-                Term::Number(value) => number(value),
-                Term::Variable(place) => variable(place),
-                Term::Operator(op) => {
+                PostfixItem::Number(value) => number(value),
+                PostfixItem::Variable(index) => variable(index),
+                PostfixItem::Operator(op) => {
                     let first = stack.len() - if op.is_unary() { 1 } else { 2 };
                     let value = operator(op, stack[first], stack[stack.len() - 1]);
                     stack.truncate(first);
@@ -113,14 +113,14 @@ impl Expression {
     }
 }
 
-struct Parser<'a> {
+struct GoalParser<'a> {
     source: &'a Source,
     rest: &'a str,
     variables: &'a [&'a str],
-    terms: Vec<Term>,
+    terms: Vec<PostfixItem>,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> GoalParser<'a> {
     fn take(&mut self, len: usize) -> &'a str {
         let (token, rest) = self.rest.split_at(len);
         self.rest = rest.trim_start();
@@ -141,20 +141,20 @@ impl<'a> Parser<'a> {
 
     fn chain(
         &mut self,
-        operators: [(&str, Operator); 2],
+        operators: [(&str, GoalOperator); 2],
         mut operand: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         operand(self)?;
         while let Some(&(_, operator)) = operators.iter().find(|(token, _)| self.eat(token)) {
             operand(self)?;
-            self.terms.push(Term::Operator(operator));
+            self.terms.push(PostfixItem::Operator(operator));
         }
         Ok(())
     }
 
     fn sum(&mut self, depth: usize) -> Result<()> {
-        self.chain([("+", Operator::Add), ("-", Operator::Subtract)], |parser| {
-            parser.chain([("*", Operator::Multiply), ("/", Operator::Divide)], |parser| parser.signed(depth))
+        self.chain([("+", GoalOperator::Add), ("-", GoalOperator::Subtract)], |parser| {
+            parser.chain([("*", GoalOperator::Multiply), ("/", GoalOperator::Divide)], |parser| parser.signed(depth))
         })
     }
 
@@ -167,16 +167,16 @@ impl<'a> Parser<'a> {
             return self.signed(depth + 1);
         }
         let operator = if self.eat("-") {
-            Operator::Negate
+            GoalOperator::Negate
         } else {
             self.atom(depth)?;
             if !self.eat("^") && !self.eat("**") {
                 return Ok(());
             }
-            Operator::Power
+            GoalOperator::Power
         };
         self.signed(depth + 1)?;
-        self.terms.push(Term::Operator(operator));
+        self.terms.push(PostfixItem::Operator(operator));
         Ok(())
     }
 
@@ -197,7 +197,7 @@ impl<'a> Parser<'a> {
             return Err(self.source.error(self.rest, "expected a metric, a number or `(`"));
         } else if numeric {
             let message = || format!("{} is not a number; a product is written like `5*messages`", quoted(word));
-            Term::Number(word.parse().map_err(|_| self.source.error(word, message()))?)
+            PostfixItem::Number(word.parse().map_err(|_| self.source.error(word, message()))?)
         } else if self.eat("(") {
             let function = FUNCTIONS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
             let &(_, operator) =
@@ -208,10 +208,12 @@ impl<'a> Parser<'a> {
                 self.sum(depth + 1)?;
             }
             self.expect(")")?;
-            Term::Operator(operator)
+            PostfixItem::Operator(operator)
         } else {
-            let place = self.variables.iter().position(|name| name.eq_ignore_ascii_case(word));
-            Term::Variable(place.ok_or_else(|| self.source.error(word, unknown("metric", word, self.variables)))?)
+            let index = self.variables.iter().position(|name| name.eq_ignore_ascii_case(word));
+            PostfixItem::Variable(
+                index.ok_or_else(|| self.source.error(word, unknown("metric", word, self.variables)))?,
+            )
         };
         self.terms.push(term);
         Ok(())

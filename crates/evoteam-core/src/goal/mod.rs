@@ -14,7 +14,7 @@ use crate::metrics::Metrics;
 use crate::spec::Spec;
 pub use cost::{Cost, Costs};
 use direction::Trend;
-use expression::{Expression, Operator};
+use expression::{GoalExpression, GoalOperator};
 
 /// What a goal may name besides the world's metrics: the size of the design.
 const SIZES: [&str; 2] = ["nodes", "rows"];
@@ -28,7 +28,7 @@ const ADDED_PENALTY: f64 = 1e6;
 pub enum Unfinished {
     /// A design that finishes more episodes beats one that finishes fewer, whatever they cost.
     Last,
-    /// It has a cost in the goal's own units, so that a large saving can make up for it.
+    /// An unfinished episode has a cost in the goal's own units, so that a large saving can make up for it.
     Penalty,
 }
 
@@ -37,7 +37,7 @@ pub enum Unfinished {
 enum Penalty {
     /// A [violation](Cost::violation).
     Violation,
-    /// A large number more. Among teams, no baseline tells what a bad episode costs.
+    /// The cost plus [`ADDED_PENALTY`]. It serves for teams, where no baseline tells what a bad episode costs.
     Added,
     /// At least this much: twice the mean of the worse baseline. Only [`Goal::calibrate`] can know it.
     Floor(f64),
@@ -56,7 +56,7 @@ pub enum Ambiguity {
 #[derive(Clone, Debug)]
 pub struct Goal {
     text: String,
-    expression: Expression,
+    expression: GoalExpression,
     maximize: bool,
     /// What each metric is divided by.
     scales: Vec<f64>,
@@ -96,7 +96,7 @@ impl Goal {
             _ => (None, text),
         };
         let names: Vec<&str> = spec.metrics.iter().map(|metric| metric.name.as_str()).chain(SIZES).collect();
-        let expression = Expression::parse(source, text, &names)?;
+        let expression = GoalExpression::parse(source, text, &names)?;
         let trend = match ambiguity {
             Ambiguity::Refuse => direction::trend(&expression, &spec.metrics),
             Ambiguity::AsInVersion1 => direction::trend_if_positive(&expression, &spec.metrics),
@@ -180,7 +180,7 @@ impl Goal {
             let variable = |index: usize| {
                 row.get(index).map_or_else(|| sizes[index - row.len()], |value| value / self.scales[index])
             };
-            self.expression.fold(&mut stack, |number| number, variable, Operator::apply)
+            self.expression.fold(&mut stack, |number| number, variable, GoalOperator::apply)
         })
     }
 

@@ -35,7 +35,7 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     /// The instruction set's own token.
     fn simd(self) -> Self::Simd;
 
-    /// The same vector throughout.
+    /// One vector in every lane.
     fn repeat<T: Copy + Send + Sync>(vector: T) -> Self::Vectors<T>;
 
     /// Runs `work`, which must be an `#[inline(always)]` closure, compiled for this instruction set.

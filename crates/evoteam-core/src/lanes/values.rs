@@ -1,4 +1,4 @@
-//! Numbers, integers and truths in lanes, with the operators of their scalar kin.
+//! Floats, integers and booleans in SIMD lanes, with the operators of the scalar types.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
@@ -17,7 +17,7 @@ pub struct Floats<L: Lanes>(L::Vectors<<SimdOf<L> as Simd>::f32s>);
 #[derive(Clone, Copy)]
 pub struct Ints<L: Lanes>(L::Vectors<<SimdOf<L> as Simd>::i32s>);
 
-/// A truth in each lane, in the form that selects. [`Mask`] is the form that is cheap to keep and test.
+/// A boolean in each lane, as a SIMD mask for `select`. A [`Mask`] has a bit for each, and is cheaper to keep and test.
 #[derive(Clone, Copy)]
 pub struct Bools<L: Lanes>(L::Vectors<<SimdOf<L> as Simd>::mask32s>);
 
@@ -223,14 +223,14 @@ impl<L: Lanes> Ints<L> {
         each!(Floats, i => self.0[i].to_float())
     }
 
-    /// Replaces each place by the entry of a table there. Reading the result at once would stall the processor.
+    /// A gather: replaces each index by the table's entry at it. Reading the result at once would stall the processor.
     #[inline(always)]
     pub fn look_up(&mut self, table: &[u32]) {
-        // Read from memory, a place costs a third of what taking it out of a register does.
-        let places = std::hint::black_box(&mut self.0);
+        // Reading an index from memory costs a third of extracting it from a register.
+        let indices = std::hint::black_box(&mut self.0);
         for i in 0..L::VECTORS {
-            for place in places[i].as_mut_slice() {
-                *place = table[place.cast_unsigned() as usize].cast_signed();
+            for index in indices[i].as_mut_slice() {
+                *index = table[index.cast_unsigned() as usize].cast_signed();
             }
         }
     }

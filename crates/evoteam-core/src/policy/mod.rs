@@ -10,7 +10,7 @@ use crate::binary::{self, Format};
 use crate::error::{Error, Result, Source};
 use crate::lanes::Vec2;
 use crate::program::{Team, Tree, Vocabulary};
-pub use table::{Table, Values};
+pub use table::{QTable, Values};
 
 /// Stay, right, up, left and down.
 pub const MOVES: [Vec2<f32>; 5] = [
@@ -40,7 +40,7 @@ pub struct Module<T = Tree> {
     /// The trees.
     pub trees: Vec<T>,
     /// The table.
-    pub table: Table,
+    pub table: QTable,
 }
 
 /// Each agent makes the move whose values, summed over the modules, are the greatest.

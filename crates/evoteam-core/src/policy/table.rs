@@ -26,7 +26,7 @@ impl Rows {
 /// The Q-values of the states that have been met. All others are 0.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(from = "Rows")]
-pub struct Table {
+pub struct QTable {
     rows: Rows,
     index: HashTable<u32>,
 }
@@ -35,7 +35,7 @@ fn hash(key: &[i16]) -> u64 {
     FxBuildHasher.hash_one(key)
 }
 
-impl Table {
+impl QTable {
     /// The values of a state, if it has been met.
     pub fn get(&self, key: &[i16]) -> Option<&Values> {
         let row = self.index.find(hash(key), |&row| self.rows.key(row, key.len()) == key)?;
@@ -76,7 +76,7 @@ impl Table {
     }
 }
 
-impl From<Rows> for Table {
+impl From<Rows> for QTable {
     fn from(rows: Rows) -> Self {
         let (count, mut index) = (rows.values.len() as u32, HashTable::with_capacity(rows.values.len()));
         let width = rows.keys.len() / rows.values.len().max(1);
@@ -87,13 +87,13 @@ impl From<Rows> for Table {
     }
 }
 
-impl Serialize for Table {
+impl Serialize for QTable {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.rows.serialize(serializer)
     }
 }
 
-impl PartialEq for Table {
+impl PartialEq for QTable {
     fn eq(&self, other: &Self) -> bool {
         let bits = |table: &Self, row: usize| table.rows.values[row].map(f32::to_bits);
         self.rows.keys == other.rows.keys
@@ -102,9 +102,9 @@ impl PartialEq for Table {
     }
 }
 
-impl Eq for Table {}
+impl Eq for QTable {}
 
-impl Hash for Table {
+impl Hash for QTable {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_usize(self.states());
     }

@@ -17,7 +17,7 @@ pub struct Delivery<V> {
     pub from: usize,
     /// The recipient.
     pub to: usize,
-    /// A place in [`Facts::facts`].
+    /// An index into [`Facts::facts`].
     pub fact: usize,
     /// What the sender produced.
     pub value: V,
@@ -28,7 +28,7 @@ pub struct Delivery<V> {
 struct Outbox<V> {
     /// The values that wait for the row's timing.
     news: Vec<V>,
-    /// The last value of a single-valued fact that the row has dealt with. The same again is no news.
+    /// The last value of a single-valued fact that the row has handled. An unchanged value is not sent again.
     settled: Option<V>,
 }
 
@@ -52,7 +52,7 @@ pub struct Courier<V> {
     due: Vec<u32>,
     absent: Vec<bool>,
     under_way: DelayQueue<Delivery<V>>,
-    /// The recipients of the row at hand, each after its squared distance.
+    /// The squared distance and the number of each recipient of the current row.
     recipients: Vec<(f64, usize)>,
 }
 
@@ -145,12 +145,12 @@ impl<V: Clone + PartialEq> Courier<V> {
     fn send_due(&mut self, agent: usize, step: u32, states: States, distance2: &impl Fn(usize) -> f64) -> u32 {
         let mut paid = 0;
         self.due[agent] = NEVER;
-        for place in 0..self.rows.len() {
-            let outbox = agent * self.rows.len() + place;
+        for index in 0..self.rows.len() {
+            let outbox = agent * self.rows.len() + index;
             if self.outboxes[outbox].news.is_empty() {
                 continue;
             }
-            let row = self.rows[place];
+            let row = self.rows[index];
             match row.timing {
                 Timing::Every(steps) if !step.is_multiple_of(steps) => {
                     self.due[agent] = self.due[agent].min(step.next_multiple_of(steps));
@@ -175,7 +175,7 @@ impl<V: Clone + PartialEq> Courier<V> {
         let others = self.members[row.role].iter().filter(|&&agent| agent != sender && !self.absent[agent]);
         self.recipients.clear();
         self.recipients.extend(others.map(|&agent| (0.0, agent)));
-        // Distances can be dear, and make no difference if all hear at once.
+        // Distances can be slow to compute, and are not needed if every recipient hears at once.
         if row.count < self.recipients.len() || !self.radio.is_plain() {
             for (distance, agent) in &mut self.recipients {
                 *distance = distance2(*agent);
@@ -228,11 +228,11 @@ fn put_nearest_first(recipients: &mut [(f64, usize)], count: usize) {
     if count > 4 {
         return recipients.sort_unstable_by_key(key);
     }
-    // Picking a few has no branch that is hard to predict, as sorting has.
+    // For a few recipients, a selection sort avoids the mispredicted branches of a general sort.
     for first in 0..count.min(recipients.len()) {
         let rest = recipients.iter().enumerate().skip(first);
-        let (_, nearest) = rest.fold((u128::MAX, first), |least, (place, recipient)| {
-            std::hint::select_unpredictable(key(recipient) < least.0, (key(recipient), place), least)
+        let (_, nearest) = rest.fold((u128::MAX, first), |least, (index, recipient)| {
+            std::hint::select_unpredictable(key(recipient) < least.0, (key(recipient), index), least)
         });
         recipients.swap(first, nearest);
     }

@@ -43,7 +43,7 @@ pub struct Fact {
     pub name: String,
     /// Whether it has one value or many.
     pub kind: Kind,
-    /// The role that produces it: a place in [`Facts::roles`].
+    /// The role that produces it: an index into [`Facts::roles`].
     pub producer: usize,
 }
 
@@ -84,11 +84,11 @@ pub(super) fn in_name(letter: char) -> bool {
 
 fn check_names(what: &str, names: &[&String], most: usize) -> Result<()> {
     ensure(names.len() <= most, || format!("there are {} {what}s; the limit is {most}", names.len()))?;
-    names.iter().enumerate().try_for_each(|(place, name)| {
+    names.iter().enumerate().try_for_each(|(index, name)| {
         ensure(name.starts_with(char::is_alphabetic) && name.chars().all(in_name), || {
             format!("the {what} {} must start with a letter, and hold only letters, digits, `_` and `-`", quoted(name))
         })?;
-        let is_new = !names[..place].iter().any(|other| same_name(name, other));
+        let is_new = !names[..index].iter().any(|other| same_name(name, other));
         ensure(is_new, || format!("the {what} {} is declared twice", quoted(name)))
     })
 }

@@ -24,9 +24,9 @@ pub enum Timing {
 /// How one fact reaches one role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Row {
-    /// What is sent: a place in [`Facts::facts`].
+    /// What is sent: an index into [`Facts::facts`].
     pub fact: usize,
-    /// To whom: a place in [`Facts::roles`].
+    /// To whom: an index into [`Facts::roles`].
     pub role: usize,
     /// To how many of the nearest agents of that role, from 1 to all of them. The sender is never among them.
     pub count: usize,
@@ -66,12 +66,12 @@ impl Strategy {
         self.rows.iter().copied().find(|row| row.pair() == pair)
     }
 
-    /// The same with this row, in place of any for that fact and role.
+    /// The strategy with this row, which replaces any for that fact and role.
     pub fn with(&self, row: Row) -> Self {
         Self::new([row].into_iter().chain(self.rows.iter().copied()))
     }
 
-    /// The same without the row at this place in [`rows`](Self::rows).
+    /// The strategy without the row at this index in [`rows`](Self::rows).
     pub fn without(&self, row: usize) -> Self {
         let mut rows = self.rows.clone();
         rows.remove(row);

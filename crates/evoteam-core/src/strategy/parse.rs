@@ -16,7 +16,7 @@ impl Strategy {
     pub fn parse(source: &Source, facts: &Facts) -> Result<Self> {
         let mut rows: Vec<(Row, usize)> = Vec::new();
         for (number, line) in source.text().trim_start_matches('\u{feff}').lines().enumerate() {
-            let mut line = Line { source, facts, rest: line.split([';', '#']).next().unwrap_or(line).trim() };
+            let mut line = LineParser { source, facts, rest: line.split([';', '#']).next().unwrap_or(line).trim() };
             while !line.rest.is_empty() {
                 let start = line.rest;
                 let row = if line.accept(&["("]) { line.tuple()? } else { line.sentence()? };
@@ -34,13 +34,13 @@ impl Strategy {
 }
 
 /// What is left of a line.
-struct Line<'a> {
+struct LineParser<'a> {
     source: &'a Source,
     facts: &'a Facts,
     rest: &'a str,
 }
 
-impl<'a> Line<'a> {
+impl<'a> LineParser<'a> {
     /// The next word or mark, which is empty at the end of the line.
     fn peek(&self) -> &'a str {
         let word = self.rest.find(|letter| !in_name(letter)).unwrap_or(self.rest.len());
@@ -81,14 +81,14 @@ impl<'a> Line<'a> {
         Ok(number)
     }
 
-    /// The place of the next word among `names`.
+    /// The index of the next word among `names`.
     fn name(&mut self, what: &str, names: &[&str]) -> Result<usize> {
         if !self.rest.starts_with(in_name) {
             return Err(self.expected(&format!("a {what}")));
         }
         let word = self.take();
-        let place = names.iter().position(|name| same_name(name, word));
-        place.ok_or_else(|| self.source.error(word, unknown(what, word, names)))
+        let index = names.iter().position(|name| same_name(name, word));
+        index.ok_or_else(|| self.source.error(word, unknown(what, word, names)))
     }
 
     /// A role that has agents, in the singular or the plural, and how many it has.
@@ -111,7 +111,7 @@ impl<'a> Line<'a> {
         self.expect(&["to"], "`to`")?;
         let count = self.count()?;
         let (role, members) = self.role()?;
-        // More than there are means all, so that a file outlives a smaller team.
+        // A count above the role's size means all of it, so that a file still works in a smaller team.
         Ok(Row { fact, role, count: count.min(members), timing: self.timing(fact)? })
     }
 

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::PairedDifference;
 
 /// A fact and a role, with their new row, or with none to drop it.
-pub type Edit = ((usize, usize), Option<Row>);
+pub type RowEdit = ((usize, usize), Option<Row>);
 
 /// The edits that turn one strategy into another, in order.
-pub fn edits(from: &Strategy, to: &Strategy) -> Vec<Edit> {
+pub fn edits(from: &Strategy, to: &Strategy) -> Vec<RowEdit> {
     let dropped = from.rows().iter().filter(|row| to.row(row.pair()).is_none()).map(|row| (row.pair(), None));
     let set = to.rows().iter().filter(|&&row| from.row(row.pair()) != Some(row)).map(|&row| (row.pair(), Some(row)));
     dropped.chain(set).collect()
@@ -18,12 +18,12 @@ pub fn edits(from: &Strategy, to: &Strategy) -> Vec<Edit> {
 /// Some edits, and how much more they have cost than the leader.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Challenger {
-    pub edits: Vec<Edit>,
+    pub edits: Vec<RowEdit>,
     pub difference: PairedDifference,
 }
 
 impl Challenger {
-    pub fn new(edits: Vec<Edit>) -> Self {
+    pub fn new(edits: Vec<RowEdit>) -> Self {
         Self { edits, difference: PairedDifference::default() }
     }
 
@@ -36,7 +36,7 @@ impl Challenger {
         self.edits.iter().all(|edit| edit.1.is_none())
     }
 
-    /// Follows a change of leader. What is known of other rows than the winner's still counts, by half.
+    /// Updates the challenger for a new leader. Evidence about other rows than the winner's keeps half its weight.
     pub fn carry_over(&mut self, winner: &Self, leader: &Strategy) {
         let clashes = self.edits.iter().any(|own| winner.edits.iter().any(|made| made.0 == own.0));
         self.difference.discount(if clashes { 0.0 } else { 0.5 });

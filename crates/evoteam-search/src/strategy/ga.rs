@@ -34,7 +34,7 @@ settings! {
         mutation: f64 = 0.015, in 0.0..=1.0;
         /// The episodes in which a strategy is scored, once, when it is born.
         repeats: usize = 10, in 1..=100_000;
-        /// It stops after this many generations without a better mean. 0 never stops.
+        /// The search stops after this many generations without a better mean. 0 never stops.
         patience: u64 = 100;
     }
 }
@@ -49,14 +49,14 @@ struct Member {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Population {
+struct GaPopulation {
     members: Vec<Member>,
     generation: u64,
     /// The generation in which the mean last got better.
     improved: u64,
 }
 
-impl HoldsTrees for Population {
+impl HoldsTrees for GaPopulation {
     fn translate(&mut self, _: Translate) -> Result<()> {
         Ok(())
     }
@@ -66,7 +66,7 @@ struct Ga {
     problem: Problem,
     space: StrategySpace,
     settings: GaSettings,
-    population: Population,
+    population: GaPopulation,
 }
 
 impl Ga {
@@ -74,7 +74,7 @@ impl Ga {
         let space = super::space_of(document, &problem, METHOD.name)?;
         let settings: GaSettings = document.read("search")?;
         limit_episodes(document, "search.population", settings.population * settings.repeats)?;
-        Ok(Self { settings, problem, space, population: Population::default() })
+        Ok(Self { settings, problem, space, population: GaPopulation::default() })
     }
 
     fn costs(&self) -> Vec<Cost> {
@@ -143,7 +143,7 @@ fn correct(genome: &mut Genome, rng: &mut Rng) {
     }
 }
 
-/// Draws an index, with a chance in proportion to 1/cost. Costs of 0 share the whole wheel.
+/// Roulette-wheel selection: draws an index, with a chance in proportion to 1/cost. Costs of 0 share the whole wheel.
 ///
 /// A goal that is maximised has negative costs. If there are any, the chance is in proportion to the goal's value, and
 /// a value below 0 has none.
@@ -161,11 +161,12 @@ pub fn roulette(costs: &[f64], rng: &mut Rng) -> usize {
 
 impl Search for Ga {
     fn ask(&self) -> Vec<Job> {
-        let Population { generation, improved, .. } = self.population;
+        let GaPopulation { generation, improved, .. } = self.population;
         if self.settings.patience > 0 && generation - improved > self.settings.patience {
             return Vec::new();
         }
-        let (repeats, genomes) = (self.settings.repeats, self.breed().1);
+        let repeats = self.settings.repeats;
+        let genomes = self.breed().1;
         let episodes = self.problem.episodes(generation, genomes.len() * repeats);
         let job = |(genome, episodes): (_, &[_])| Job { design: self.design(genome), episodes: episodes.into() };
         genomes.iter().zip(episodes.chunks(repeats)).map(job).collect()

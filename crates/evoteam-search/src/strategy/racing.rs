@@ -1,4 +1,4 @@
-//! A race without end: small changes to the leading strategy run beside it, each only until the episodes decide.
+//! Racing: mutants of the leading strategy run the same episodes as it does, each only until a paired test decides.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
-use super::challenger::{Challenger, Edit, edits};
+use super::challenger::{Challenger, RowEdit, edits};
 use super::design;
 use super::variation::StrategySpace;
 use crate::{Generation, HoldsTrees, Method, Parts, Problem, Search, State, Translate, mean, version1};
@@ -46,7 +46,8 @@ settings! {
     }
 }
 
-/// What a round asks for. Large gains come first and show quickly, so the thresholds start low and keep rising.
+/// The thresholds of a round's tests. Large gains come first and show quickly, so the thresholds start low and keep
+/// rising.
 struct Thresholds {
     /// The episodes of the round.
     episodes: usize,
@@ -58,7 +59,7 @@ struct Thresholds {
     lead: f64,
 }
 
-enum Verdict {
+enum RaceResult {
     Wins,
     Loses,
     Open,
@@ -71,17 +72,17 @@ impl Thresholds {
         Self { episodes: 2 + age as usize / 4, least, most: 30.0 * least, lead: (1.2 + 0.08 * age).min(3.5) }
     }
 
-    fn judge(&self, challenger: &Challenger) -> Verdict {
+    fn decide(&self, challenger: &Challenger) -> RaceResult {
         let difference = challenger.difference;
         let score = difference.z_score();
         let tried = difference.episodes() >= self.least;
         let is_tie = difference.episodes() >= self.most || tried && difference.is_zero();
         if tried && score < -self.lead || is_tie && challenger.only_drops() && score <= 0.0 {
-            Verdict::Wins
+            RaceResult::Wins
         } else if is_tie || score > HOPELESS {
-            Verdict::Loses
+            RaceResult::Loses
         } else {
-            Verdict::Open
+            RaceResult::Open
         }
     }
 }
@@ -94,7 +95,7 @@ struct Race {
     /// The facts and roles of the leader's rows that it has yet to be raced without.
     unchecked: Vec<(usize, usize)>,
     /// How often each edit has lost. Where the leader has no row, a loss also counts against every other row there.
-    losses: BTreeMap<Edit, u32>,
+    losses: BTreeMap<RowEdit, u32>,
     /// The latest first.
     former_leaders: Vec<Strategy>,
     /// The leader's cost, smoothed over rounds.
@@ -115,14 +116,14 @@ impl Race {
         self.leader = leader;
     }
 
-    /// Lets the losers go, and the challenger with the greatest gain take the lead if any has won.
+    /// Removes the challengers that have lost. If any has won, the one with the greatest gain becomes the leader.
     fn settle(&mut self, thresholds: &Thresholds, space: &StrategySpace) {
         let mut winners = Vec::new();
         for challenger in std::mem::take(&mut self.challengers) {
-            match thresholds.judge(&challenger) {
-                Verdict::Wins => winners.push(challenger),
-                Verdict::Open => self.challengers.push(challenger),
-                Verdict::Loses => {
+            match thresholds.decide(&challenger) {
+                RaceResult::Wins => winners.push(challenger),
+                RaceResult::Open => self.challengers.push(challenger),
+                RaceResult::Loses => {
                     if let [edit] = challenger.edits[..] {
                         self.blamed(edit).for_each(|edit| *self.losses.entry(edit).or_default() += 1);
                     }
@@ -144,12 +145,12 @@ impl Race {
     }
 
     /// The entries of `losses` that an edit falls under.
-    fn blamed(&self, edit: Edit) -> impl Iterator<Item = Edit> + use<> {
+    fn blamed(&self, edit: RowEdit) -> impl Iterator<Item = RowEdit> + use<> {
         [edit].into_iter().chain(self.leader.row(edit.0).is_none().then_some((edit.0, None)))
     }
 
     /// The edits of a new challenger.
-    fn propose(&mut self, space: &StrategySpace, population: usize, rng: &mut Rng) -> Vec<Edit> {
+    fn propose(&mut self, space: &StrategySpace, population: usize, rng: &mut Rng) -> Vec<RowEdit> {
         let unchecked = self.unchecked.len();
         if unchecked > 0 && rng.random_bool((unchecked as f64 / population as f64).clamp(0.25, 1.0)) {
             return vec![(self.unchecked.swap_remove(rng.random_range(0..unchecked)), None)];
@@ -203,7 +204,8 @@ impl Racing {
 
     /// Fills the free slots. There may be fewer strategies than slots, so the tries are limited.
     fn fill(&mut self) {
-        let (race, population) = (&mut self.race, self.settings.population);
+        let race = &mut self.race;
+        let population = self.settings.population;
         let rng = &mut self.problem.rng("racing", [race.round, 0]);
         for _ in 0..4 * population {
             if race.challengers.len() + 1 >= population {

@@ -6,7 +6,7 @@ use evoteam_core::lanes::{Ints, LaneJob, Lanes, MAX_LANES, SimdLevel};
 
 use super::graph::{GridGraph, REVERSE};
 
-/// Costs are whole numbers, so that equal paths tie exactly. This is a cost of 1.
+/// A cost of 1 in fixed point. Costs are whole numbers, so that equal paths tie exactly.
 pub const UNIT: i32 = 64;
 /// The cost-to-go of a cell from which the goal cannot be reached.
 const UNREACHABLE: i32 = 1 << 27;
@@ -48,11 +48,15 @@ impl CostToGo {
 /// Dijkstra's search outwards from one goal, without a heap. Each round goes on from all cells of the front that are
 /// within a usual edge of its nearest. A cell that is later reached more cheaply joins the front again.
 fn dijkstra(graph: &GridGraph, costs: &EdgeCosts, goal: u32) -> CostToGo {
-    let (neighbours, area) = (&graph.neighbours[..], graph.area());
+    let neighbours = &graph.neighbours[..];
+    let area = graph.area();
     let usual_edge = (costs.as_flattened().iter().map(|&cost| i64::from(cost)).sum::<i64>() / (5 * area) as i64) as i32;
-    let (mut table, mut is_listed) = (vec![UNREACHABLE << 3; area], vec![false; area]);
+    let mut table = vec![UNREACHABLE << 3; area];
+    let mut is_listed = vec![false; area];
     // To spare branches, a cell is always written past the end of a list, and is in it once the length has grown.
-    let (mut front, mut due, mut front_len) = (vec![0; area + 1], vec![0; area], 1);
+    let mut front = vec![0; area + 1];
+    let mut due = vec![0; area];
+    let mut front_len = 1;
     (table[goal as usize], front[0]) = (0, goal);
     while let Some(nearest) = front[..front_len].iter().map(|&cell| table[cell as usize]).min() {
         let mut due_len = 0;
@@ -67,8 +71,8 @@ fn dijkstra(graph: &GridGraph, costs: &EdgeCosts, goal: u32) -> CostToGo {
             is_listed[cell as usize] = false;
             let beyond = table[cell as usize] & !7;
             for (&from, &action) in neighbours[cell as usize].iter().zip(&REVERSE).skip(1) {
-                let (before, offer) =
-                    (table[from as usize], beyond + (costs[from as usize][action] << 3 | action as i32));
+                let before = table[from as usize];
+                let offer = beyond + (costs[from as usize][action] << 3 | action as i32);
                 let joins = (offer >> 3 < before >> 3) & !is_listed[from as usize];
                 (table[from as usize], front[front_len]) = (before.min(offer), from);
                 is_listed[from as usize] |= joins;
@@ -91,7 +95,8 @@ impl LaneJob for Sweep<'_> {
 
     fn run<L: Lanes>(self, lanes: L) -> Vec<CostToGo> {
         let Self { graph, costs, goals } = self;
-        let (neighbours, area) = (&graph.neighbours[..], graph.area());
+        let neighbours = &graph.neighbours[..];
+        let area = graph.area();
         lanes.kernel(
             #[inline(always)]
             || {
@@ -106,7 +111,8 @@ impl LaneJob for Sweep<'_> {
                     for turn in 0..area {
                         let cell = if backwards { area - 1 - turn } else { turn };
                         if stale[cell] {
-                            let (before, mut best) = (table[cell], table[cell]);
+                            let before = table[cell];
+                            let mut best = table[cell];
                             for action in 1..5 {
                                 let beyond = table[neighbours[cell][action] as usize] & !7;
                                 best = best.min(beyond + (costs[cell][action] << 3 | action as i32));

@@ -84,7 +84,8 @@ impl MapFeatures {
         if self.edges_with_flow.get().is_some() {
             return Ok(());
         }
-        let (flow, mut edges) = (Flow::new(graph, level, interrupt)?, self.edges.clone());
+        let flow = TrafficFlow::new(graph, level, interrupt)?;
+        let mut edges = self.edges.clone();
         let usual = flow.trips.iter().flatten().sum::<f32>().max(1.0) / graph.area() as f32;
         for (cell, words) in graph.cells().zip(&mut edges) {
             for (action, _) in graph.exits(cell) {
@@ -127,15 +128,15 @@ fn depths(graph: &GridGraph, mut exits: Vec<u8>) -> Vec<u32> {
     depths
 }
 
-/// Estimates traffic from trips between random cells. Each batch avoids running against the earlier ones, so that one-way streets
-/// form where the walls allow them.
-struct Flow<'a> {
+/// Estimates traffic from trips between random cells. Each batch avoids running against the earlier ones, so that
+/// one-way streets form where the walls allow them.
+struct TrafficFlow<'a> {
     graph: &'a GridGraph,
     /// The trips that took each action from each cell.
     trips: Vec<[f32; 5]>,
 }
 
-impl<'a> Flow<'a> {
+impl<'a> TrafficFlow<'a> {
     fn new(graph: &'a GridGraph, level: SimdLevel, interrupt: &Interrupt) -> Result<Self> {
         let mut flow = Self { graph, trips: vec![[0.0; 5]; graph.area()] };
         let mut cells = (1..).map(|draw| ((u64::from(scramble(draw)) * graph.area() as u64) >> 32) as u32);

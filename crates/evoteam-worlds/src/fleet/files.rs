@@ -78,7 +78,10 @@ fn is_yaml(source: &Source) -> bool {
 /// Reads a mapping from names to floor plans.
 fn parse_yaml(source: &Source) -> Result<Vec<Map>> {
     let line = |number: usize| source.text().lines().nth(number.saturating_sub(1)).unwrap_or(source.end());
-    let (mut parser, mut maps, mut name, mut is_open) = (Parser::new_from_str(source.text()), Vec::new(), None, false);
+    let mut parser = Parser::new_from_str(source.text());
+    let mut maps = Vec::new();
+    let mut name = None;
+    let mut is_open = false;
     loop {
         let (event, marker) =
             parser.next_token().map_err(|error| source.error(line(error.marker().line()), error.info()))?;

@@ -67,9 +67,11 @@ fn maze([rows, columns]: [usize; 2], rng: &mut Rng) -> GridGraph {
     let mut posts: Vec<[usize; 2]> =
         (1..rows - 1).step_by(2).flat_map(|row| (1..columns - 1).step_by(2).map(move |column| [row, column])).collect();
     posts.shuffle(rng);
-    let (used, longest) = (rng.random_range(posts.len() / 4..=posts.len()), rng.random_range(4..=8));
+    let used = rng.random_range(posts.len() / 4..=posts.len());
+    let longest = rng.random_range(4..=8);
     for &start in &posts[..used] {
-        let (mut here, mut step) = (start, MOVES[rng.random_range(1..5)]);
+        let mut here = start;
+        let mut step = MOVES[rng.random_range(1..5)];
         // A wall that grows from another must not reach the border, or the two could close a room.
         let is_branch = std::mem::replace(&mut walls[here[0] * columns + here[1]], true);
         for _ in 0..if is_branch { 0 } else { rng.random_range(1..=longest) } {
@@ -91,9 +93,12 @@ fn maze([rows, columns]: [usize; 2], rng: &mut Rng) -> GridGraph {
 
 /// Blocks of shelves with aisles between them and a hall at each end. In half of them goals lie beside the shelves.
 fn warehouse(size: [usize; 2], rng: &mut Rng) -> GridGraph {
-    let (length, gap, hall) = (rng.random_range(4..=12), rng.random_range(1..=2), rng.random_range(1..=6));
+    let length = rng.random_range(4..=12);
+    let gap = rng.random_range(1..=2);
+    let hall = rng.random_range(1..=6);
     let (depth, aisle) = (rng.random_range(1..=2), rng.random_range(1..=4));
-    let (across, picks) = (usize::from(rng.random::<bool>()), rng.random::<bool>());
+    let across = usize::from(rng.random::<bool>());
+    let picks = rng.random::<bool>();
     // Whether a row or a column lies in one of as many blocks as fit, centred, between two margins.
     let in_block = |index: usize, side: usize, block: usize, space: usize, margin: usize| {
         let span =

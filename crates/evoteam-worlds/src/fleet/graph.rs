@@ -43,7 +43,8 @@ impl GridGraph {
     /// A graph in which every cell may be a start or a goal.
     pub fn new(floor: Floor) -> Self {
         let (width, height) = floor.size();
-        let (mut positions, mut before) = (Vec::new(), vec![0]);
+        let mut positions = Vec::new();
+        let mut before = vec![0];
         for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column))) {
             positions.extend(floor.is_open(Cell::new(column, height - 1 - row)).then_some([row as u16, column as u16]));
             before.push(positions.len() as u32);
@@ -73,7 +74,8 @@ impl GridGraph {
         self.region_of = vec![u32::MAX; self.area()];
         for cell in self.cells() {
             if self.region_of[cell as usize] == u32::MAX {
-                let (region, mut pending) = (self.regions.len() as u32, vec![cell]);
+                let region = self.regions.len() as u32;
+                let mut pending = vec![cell];
                 while let Some(cell) = pending.pop() {
                     if std::mem::replace(&mut self.region_of[cell as usize], region) != region {
                         pending.extend(self.neighbours[cell as usize]);

@@ -118,7 +118,8 @@ fn load(document: &mut Document, key: &str, name: &str, sizes: &[usize], setting
 }
 
 fn generated(kind: MapKind, name: &str, agents: usize, size: usize) -> Result<FleetEntry, String> {
-    let (sides, least) = (if size == 0 { kind.sides(agents) } else { [size; 2] }, MapKind::least_side(agents));
+    let sides = if size == 0 { kind.sides(agents) } else { [size; 2] };
+    let least = MapKind::least_side(agents);
     if sides[0] < least {
         return Err(format!(
             "for {agents} agents world.size must be from {least} to {MAX_SIZE}, or 0 to fit the fleet"

@@ -114,7 +114,8 @@ impl Fleet {
 
     /// The metrics of an episode in which there were this many broadcasts.
     pub fn measure(&self, simulator: &Simulator, messages: u64) -> Vec<f64> {
-        let (score, agents) = (simulator.score(), simulator.cells().len() as f64);
+        let score = simulator.score();
+        let agents = simulator.cells().len() as f64;
         let (goals, steps) = (score.goals as f64, f64::from(score.steps));
         let turns = agents * steps;
         let all = [goals / steps, messages as f64 / turns, score.blocked as f64 / turns, agents, turns];
@@ -143,10 +144,12 @@ impl Fleet {
         mut watch: impl FnMut(&Simulator, &mut Planner),
     ) -> Result<Metrics> {
         let program = self.program(&job.design, options)?;
-        let (mut table, mut last) = (Metrics::new(job.episodes.len(), self.spec.metrics.len()), None::<Planner>);
+        let mut table = Metrics::new(job.episodes.len(), self.spec.metrics.len());
+        let mut last = None::<Planner>;
         for (row, episode) in job.episodes.iter().enumerate() {
             let mut simulator = self.simulator(episode);
-            let (map, agents) = (simulator.map(), simulator.cells().len());
+            let map = simulator.map();
+            let agents = simulator.cells().len();
             memory::BUDGET.check(map.graph.area(), agents)?;
             let planner = match last.take() {
                 Some(planner) => planner.restart(map, agents, episode.seed),

@@ -57,7 +57,8 @@ impl<L: Lanes, T> GridAgents<L, T> {
     pub fn new(batch: &GridBatch<L>, wall_reach: usize, own: impl Fn(usize, &[Arc<Map>]) -> T) -> Self {
         let GridBatch { lanes, grid, episodes, options, .. } = *batch;
         let maps: Vec<_> = episodes.iter().map(|episode| grid.maps.map(episode)).collect();
-        let (count, settings) = (maps[0].starts.len(), &grid.settings);
+        let count = maps[0].starts.len();
+        let settings = &grid.settings;
         let floors = Floors::new(lanes, &maps.iter().map(|map| &map.floor).collect::<Vec<_>>());
         let agent = |agent: usize| {
             let start = Cells::collect(lanes, maps.iter().map(|map| map.starts[agent]));
@@ -98,7 +99,8 @@ impl<L: Lanes, T> GridAgents<L, T> {
         if let Some(radios) = &mut self.radios {
             radios.reset();
         }
-        let (ranked, luck) = (self.settings.addressing == Addressing::Nearness, self.step_luck.episode.of(0));
+        let ranked = self.settings.addressing == Addressing::Nearness;
+        let luck = self.step_luck.episode.of(0);
         for (number, agent) in self.all.iter_mut().enumerate() {
             let reach = if ranked { furthest_address(team.of(number, 0)) } else { 0 };
             self.ranking.reach = self.ranking.reach.max(reach);

@@ -124,16 +124,19 @@ impl<L: Lanes> Commands<L> {
 
     #[inline(never)]
     fn send_by_radio<T>(&mut self, agents: &mut GridAgents<L, T>, sent: Sent<L>) {
-        let (lanes, arrives) = (agents.lanes, agents.step + agents.delay);
+        let lanes = agents.lanes;
+        let arrives = agents.step + agents.delay;
         lanes.kernel(
             #[inline(always)]
             || {
                 let me = Ints::splat(lanes, agents.me as i32);
                 for post in sent.posts().iter().filter(|post| sent.lanes(post).any()) {
-                    let (letter, to) = (post.port.kind, agents.addressed(post.port.index));
+                    let letter = post.port.kind;
+                    let to = agents.addressed(post.port.index);
                     let readable = if arrives <= agents.steps { self.readable(agents, to) } else { Mask::NONE };
                     for lane in agents.transmit_by_radio(sent.lanes(post), readable, [&me, &to], letter) {
-                        let (to, value) = (to.get(lane) as usize, sent.value(post).get(lane));
+                        let to = to.get(lane) as usize;
+                        let value = sent.value(post).get(lane);
                         if agents.delay == 0 {
                             self.mail.put(to, lane, letter, value);
                         } else {
@@ -169,7 +172,8 @@ impl<L: Lanes> Commands<L> {
             return meanings;
         }
         let direction = agents.luck().direction();
-        let (random, free) = (direction.all(1) << direction, first_direction(agents.free_directions(), direction));
+        let random = direction.all(1) << direction;
+        let free = first_direction(agents.free_directions(), direction);
         *self.meanings.insert([Cells::step(random), Cells::step(free)])
     }
 }

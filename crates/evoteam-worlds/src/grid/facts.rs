@@ -89,7 +89,8 @@ impl<'a> SharedFacts<'a> {
         known: &[(Mask, Cells<L>)],
         states: &[Mask],
     ) {
-        let (me, step) = (agents.me, agents.step as u32);
+        let me = agents.me;
+        let step = agents.step as u32;
         for lane in lanes {
             let courier = &mut self.couriers[lane];
             for (fact, (_, cells)) in known.iter().enumerate().filter(|(_, (lanes, _))| lanes.has(lane)) {
@@ -112,7 +113,8 @@ impl<'a> SharedFacts<'a> {
         let slot = self.slot(agents.me, sensor.index.into());
         if sensor.kind == HEARD {
             let (there, sent) = self.heard.load(agents.lanes, slot);
-            let (here, is_known) = (agents.current().cell.vector(), !sent.is(0.0));
+            let here = agents.current().cell.vector();
+            let is_known = !sent.is(0.0);
             return Vec2 { x: (there.x - here.x).only(is_known), y: (there.y - here.y).only(is_known) };
         }
         let age = self.heard.age(agents.lanes, slot, agents.step as u32, agents.steps as u32);

@@ -109,7 +109,8 @@ impl Floor {
 
     /// The first of some trips, at most one for each agent, that walls make impossible.
     pub fn first_cut_off(&self, starts: &[Cell], goals: &[Cell]) -> Option<usize> {
-        let (mut seen, mut regions) = (vec![false; self.area()], vec![0_u16; self.area()]);
+        let mut seen = vec![false; self.area()];
+        let mut regions = vec![0_u16; self.area()];
         for (trip, &start) in (1..).zip(starts) {
             self.flood(start, &mut seen).0.into_iter().for_each(|cell| regions[self.index(cell)] = trip);
         }
@@ -125,7 +126,8 @@ impl Floor {
     fn flood(&self, from: Cell, seen: &mut [bool]) -> (Vec<Cell>, usize) {
         let mut enter = |cell: &Cell| self.is_open(*cell) && !std::mem::replace(&mut seen[self.index(*cell)], true);
         let mut cells: Vec<Cell> = Some(from).into_iter().filter(&mut enter).collect();
-        let (mut done, mut rings) = (0, 0_usize);
+        let mut done = 0;
+        let mut rings = 0_usize;
         while done < cells.len() {
             for index in std::mem::replace(&mut done, cells.len())..done {
                 cells.extend(DIRECTIONS.map(|step| cells[index] + step).into_iter().filter(&mut enter));
@@ -197,7 +199,9 @@ pub struct Floors<L: Lanes> {
 impl<L: Lanes> Floors<L> {
     /// Takes a floor for each lane in use.
     pub fn new(lanes: L, floors: &[&Floor]) -> Self {
-        let (mut distinct, mut firsts, mut end) = (Vec::new(), Vec::new(), 0);
+        let mut distinct = Vec::new();
+        let mut firsts = Vec::new();
+        let mut end = 0;
         for (lane, floor) in floors.iter().enumerate() {
             let earlier = floors[..lane].iter().position(|earlier| Arc::ptr_eq(&earlier.windows, &floor.windows));
             firsts.push(earlier.map_or(end, |earlier| firsts[earlier]));

@@ -110,7 +110,8 @@ impl Map {
             return Err(source.error(top.line, fault));
         }
         let (mut starts, mut goals) = ([None; 10], [None; 10]);
-        let (mut marks, mut open) = (Vec::new(), vec![false; width * height]);
+        let mut marks = Vec::new();
+        let mut open = vec![false; width * height];
         for (row, y) in block.rows.iter().zip((0..height).rev()) {
             for (x, text) in block.cells(row).enumerate().take(width) {
                 let sign = text.chars().next().map_or('.', |sign| sign.to_ascii_lowercase());

@@ -92,7 +92,7 @@ impl<M, T> MapSet<M, T> {
                 let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
                 let cached = cache().maps.get(&key).cloned();
                 cached.unwrap_or_else(|| {
-                    // The lock is not held meanwhile, so that threads generate maps side by side.
+                    // The lock is released while a map is generated, so that threads generate maps in parallel.
                     let map = generate(episode.layout);
                     cache().insert(key, map, *bytes)
                 })

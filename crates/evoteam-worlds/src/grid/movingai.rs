@@ -159,7 +159,9 @@ pub fn parse_scenario(source: &Source, folder: &Path, agents: usize) -> Result<(
         cell.filter(|&cell| floor.is_open(cell))
             .ok_or_else(|| source.error(x, format!("column {x}, row {y} {fault} {file_name}")))
     };
-    let (mut starts, mut goals, mut taken) = (Vec::new(), Vec::new(), HashMap::new());
+    let mut starts = Vec::new();
+    let mut goals = Vec::new();
+    let mut taken = HashMap::new();
     for (agent, &[_, name, columns, lines, start_x, start_y, goal_x, goal_y]) in rows.iter().enumerate() {
         if name != map_name {
             return Err(

@@ -16,7 +16,8 @@ pub(super) fn passage(layout: u32) -> Map {
     let rng = &mut luck::rng(layout.into(), "passage", [0; 2]);
     let thickness = rng.random_range(1..=SIDE - 2 * ROOM);
     let wall = rng.random_range(ROOM..=SIDE - ROOM - thickness);
-    let (gap, height) = (rng.random_range(1..SIDE - 2), if rng.random_ratio(1, 5) { 2 } else { 1 });
+    let gap = rng.random_range(1..SIDE - 2);
+    let height = if rng.random_ratio(1, 5) { 2 } else { 1 };
     let is_open = |cell: Cell| !(wall..wall + thickness).contains(&cell.x) || (gap..gap + height).contains(&cell.y);
 
     // A cell of the left or the right room, so many columns from the wall, and at most `spread` rows from the gap.
@@ -30,7 +31,8 @@ pub(super) fn passage(layout: u32) -> Map {
             return cell;
         }
     };
-    let (on_the_left, spread) = (if rng.random_ratio(1, 6) { 1 } else { 2 }, rng.random_range(1..=2));
+    let on_the_left = if rng.random_ratio(1, 6) { 1 } else { 2 };
+    let spread = rng.random_range(1..=2);
     // No goal lies next to the wall, where an agent that has arrived would shut the gap.
     let goals: Vec<Cell> = (0..AGENTS).map(|agent| draw(agent >= on_the_left, 2, spread, rng)).collect();
     let mut trips: Vec<_> =

@@ -18,7 +18,8 @@ pub struct Routes {
 impl Routes {
     /// Says why routes cannot be kept for a map, if they cannot.
     pub fn too_large(floor: &Floor, goals: &[Cell]) -> Option<String> {
-        let (agents, cells) = (goals.len(), floor.area());
+        let agents = goals.len();
+        let cells = floor.area();
         (agents * cells > MAX_ENTRIES).then(|| {
             let most = MAX_ENTRIES / cells;
             format!("has {agents} agents, and with world.walls a map of {cells} cells holds at most {most}")
@@ -27,7 +28,8 @@ impl Routes {
 
     pub(super) fn new(floor: &Floor, goals: &[Cell]) -> Self {
         let cells = floor.area();
-        let (width, mut search) = (floor.size().0 as usize, RouteSearch::new(floor, goals));
+        let width = floor.size().0 as usize;
+        let mut search = RouteSearch::new(floor, goals);
         let mut sets = vec![0; goals.len().div_ceil(2) * cells];
         for (agent, &goal) in goals.iter().enumerate() {
             search.spread_from(goal);
@@ -64,7 +66,8 @@ struct RouteSearch {
 impl RouteSearch {
     fn new(floor: &Floor, goals: &[Cell]) -> Self {
         let (width, height) = floor.size();
-        let (stride, size) = (width as usize + 1, (width as usize + 1) * (height as usize + 2));
+        let stride = width as usize + 1;
+        let size = (width as usize + 1) * (height as usize + 2);
         let mut unreached = vec![WALL; size];
         for (y, row) in (0..height).zip(unreached[stride..].chunks_mut(stride)) {
             for (x, cell) in (0..width).zip(row) {
@@ -72,7 +75,9 @@ impl RouteSearch {
             }
         }
         goals.iter().for_each(|&goal| unreached[padded_index(goal, stride)] = GOAL);
-        let (costs, plain, goals) = (vec![0; size], vec![0; size], VecDeque::new());
+        let costs = vec![0; size];
+        let plain = vec![0; size];
+        let goals = VecDeque::new();
         Self { stride, crossing: floor.area() as u32, unreached, costs, plain, goals }
     }
 
@@ -81,12 +86,14 @@ impl RouteSearch {
         let Self { stride, crossing, ref unreached, ref mut costs, ref mut plain, ref mut goals } = *self;
         let (costs, plain) = (&mut costs[..], &mut plain[..]);
         costs.copy_from_slice(unreached);
-        let (mut cell, mut head, mut tail) = (padded_index(target, stride), 0, 0);
+        let mut cell = padded_index(target, stride);
+        let mut head = 0;
+        let mut tail = 0;
         costs[cell] = 0;
         loop {
             let cost = costs[cell];
             for next in [cell + 1, cell + stride, cell - 1, cell - stride] {
-                // Whether a neighbour is new cannot be predicted, so it takes no branch.
+                // The update is branchless, since the processor cannot predict whether a neighbour is new.
                 let before = costs[next];
                 costs[next] = select_unpredictable(before == PLAIN, cost + 1, before);
                 plain[tail] = next as u32;
@@ -109,7 +116,8 @@ impl RouteSearch {
 
     /// Adds to each set of a row, from this bit on, the directions in which the cost falls by the cell's own price.
     fn add_directions(&self, y: usize, sets: &mut [u8], bit: usize) {
-        let (first, stride) = ((y + 1) * self.stride, self.stride);
+        let first = (y + 1) * self.stride;
+        let stride = self.stride;
         let [here, right, up, left, down] =
             [first, first + 1, first + stride, first - 1, first - stride].map(|from| &self.costs[from..][..sets.len()]);
         let kinds = &self.unreached[first..][..sets.len()];

@@ -40,7 +40,8 @@ impl<L: Lanes, T> GridAgents<L, T> {
     /// Where the agent at an address stands.
     #[inline(always)]
     pub fn cell_of(&self, address: u16) -> Cells<L> {
-        let (wanted, mut cell) = (self.addressed(address), self.all[0].cell);
+        let wanted = self.addressed(address);
+        let mut cell = self.all[0].cell;
         for (number, agent) in self.all.iter().enumerate().skip(1) {
             cell = Cells::select(wanted.is(number as i32), agent.cell, cell);
         }

@@ -10,7 +10,7 @@ const CACHED_DRAWS: usize = 1024;
 pub(super) struct StepLuck<L: Lanes> {
     pub episode: Luck<L>,
     movers: usize,
-    /// Step after step. Those of the first `cached_steps` steps are kept for the next team.
+    /// The draws, ordered by step. Those of the first `cached_steps` steps are kept for the next team.
     draws: Vec<Luck<L>>,
     cached_steps: usize,
     /// The index of this step's first draw.

@@ -113,8 +113,10 @@ fn comment(line: &str, uses_semicolons: bool) -> Option<&str> {
 /// The maps of a text. Blank lines and `;` lines separate them.
 pub fn blocks(source: &Source) -> Result<Vec<MapText<'_>>> {
     let uses_semicolons = source.text().lines().any(has_semicolons_between_cells);
-    let (mut blocks, mut rows) = (Vec::new(), Vec::<TextRow>::new());
-    let (mut name, mut adjoins) = ("", false);
+    let mut blocks = Vec::new();
+    let mut rows = Vec::<TextRow>::new();
+    let mut name = "";
+    let mut adjoins = false;
     for line in source.text().lines().chain([""]) {
         let comment = comment(line, uses_semicolons);
         if comment.is_none() && !line.trim_matches(' ').is_empty() {

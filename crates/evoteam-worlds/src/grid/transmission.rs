@@ -41,7 +41,8 @@ impl<L: Lanes, T> GridAgents<L, T> {
     #[inline(never)]
     pub(super) fn transmit_by_radio(&mut self, lanes: Mask, wanted: Mask, ends: [&Ints<L>; 2], topic: u16) -> Mask {
         let Some(Radios { radios, tried, all_matter }) = &mut self.radios else { return lanes & wanted };
-        let (mut paid, mut arriving) = (Mask::NONE, Mask::NONE);
+        let mut paid = Mask::NONE;
+        let mut arriving = Mask::NONE;
         for lane in if *all_matter { lanes } else { lanes & wanted } {
             let [from, to] = ends.map(|end| end.get(lane) as u32);
             let [here, there] = [from, to].map(|agent| self.all[agent as usize].cell.get(lane));

@@ -14,7 +14,8 @@ impl Map {
     /// The agent with the longest shortest path and its steps, if they are more than `limit`. Cut-off goals do not count.
     pub fn longest_trip_over(&self, limit: usize) -> Option<(usize, usize)> {
         // A search from one start bounds every other trip by the way through that start, which spares most searches.
-        let (mut bounds, mut longest) = (vec![usize::MAX; self.goals.len()], None);
+        let mut bounds = vec![usize::MAX; self.goals.len()];
+        let mut longest = None;
         loop {
             let to_beat = longest.map_or(limit, |(_, steps)| steps);
             let unsettled = (0..bounds.len()).rev().filter(|&agent| bounds[agent] > to_beat);

@@ -98,7 +98,8 @@ impl Grid {
         }
         let reason = match self.settings.addressing {
             Addressing::Nearness => {
-                let (agents, last) = (addresses.len(), addresses.len().saturating_sub(1));
+                let agents = addresses.len();
+                let last = addresses.len().saturating_sub(1);
                 format!(
                     "a map here has only {agents} agents, so ranks go up to {last}; names with `#` need world.addressing"
                 )

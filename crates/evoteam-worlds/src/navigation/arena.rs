@@ -65,7 +65,8 @@ impl<L: Lanes> NavigationArena<L> {
     /// Fills in `ways`.
     #[inline(never)]
     fn find_ways(&mut self) {
-        let (agents, agent) = (&self.agents, self.agents.current());
+        let agents = &self.agents;
+        let agent = self.agents.current();
         let mut onward = [0; MAX_LANES];
         for lane in agent.own.under_way {
             let map: &Map = &agents.maps[lane];
@@ -74,7 +75,8 @@ impl<L: Lanes> NavigationArena<L> {
         self.ways = Some(agents.lanes.kernel(
             #[inline(always)]
             || {
-                let (onward, free) = (Ints::load(agents.lanes, &onward), agents.free_directions());
+                let onward = Ints::load(agents.lanes, &onward);
+                let free = agents.free_directions();
                 let random = agents.luck().direction();
                 let path = first_direction(onward, random);
                 // Shifting two copies of a set of directions turns it clockwise.
@@ -89,7 +91,8 @@ impl<L: Lanes> NavigationArena<L> {
 impl<L: Lanes> Arena<L> for NavigationArena<L> {
     #[inline(always)]
     fn reset(&mut self, team: &TeamCode) {
-        let (used, zero) = (self.agents.used, Ints::splat(self.agents.lanes, 0));
+        let used = self.agents.used;
+        let zero = Ints::splat(self.agents.lanes, 0);
         self.agents.reset(team);
         for (number, agent) in self.agents.all.iter_mut().enumerate() {
             agent.own.under_way = used & !agent.cell.equals(agent.own.goal).mask();
@@ -134,12 +137,14 @@ impl<L: Lanes> Arena<L> for NavigationArena<L> {
     #[inline(always)]
     fn act(&mut self, output: &Value<L>, sent: Sent<L>) {
         self.commands.send(&mut self.agents, sent);
-        let (here, goal) = (self.agents.current().cell, self.agents.current().own.goal);
+        let here = self.agents.current().cell;
+        let goal = self.agents.current().own.goal;
         let turn = !here.equals(goal);
         let target = here + self.agents.intend(output, turn);
         self.agents.go(target, self.agents.is_blocked(target));
 
-        let (me, agent) = (self.agents.me, self.agents.current_mut());
+        let me = self.agents.me;
+        let agent = self.agents.current_mut();
         agent.own.turns = agent.own.turns.count(turn);
         agent.own.under_way &= !agent.cell.equals(goal).mask();
         self.commands.keep_reading(me, agent.own.under_way);
@@ -147,10 +152,15 @@ impl<L: Lanes> Arena<L> for NavigationArena<L> {
 
     #[inline(always)]
     fn measure(&self, results: &mut Results) {
-        let (agents, zero) = (&self.agents, Ints::splat(self.agents.lanes, 0));
-        let (mut arrived, mut progress, mut turns, mut steps) = (zero, zero, zero, zero + 1);
+        let agents = &self.agents;
+        let zero = Ints::splat(self.agents.lanes, 0);
+        let mut arrived = zero;
+        let mut progress = zero;
+        let mut turns = zero;
+        let mut steps = zero + 1;
         for agent in &agents.all {
-            let (goal, has_arrived) = (agent.own.goal, agent.cell.equals(agent.own.goal));
+            let goal = agent.own.goal;
+            let has_arrived = agent.cell.equals(agent.own.goal);
             arrived = arrived.count(has_arrived);
             progress =
                 progress + ((goal - agent.start).manhattan() - (goal - agent.cell).manhattan()).only(!has_arrived);
@@ -169,7 +179,8 @@ impl<L: Lanes> Arena<L> for NavigationArena<L> {
     fn credit(&self, agent: usize) -> Option<Credit> {
         let all = &self.agents.all;
         let GridAgent { cell, start, ref own, .. } = *all.get(agent)?;
-        let (goal, done) = (own.goal.get(0), !own.under_way.has(0));
+        let goal = own.goal.get(0);
+        let done = !own.under_way.has(0);
         let progress = start.get(0).distance(goal) - cell.get(0).distance(goal);
         let solved = done && all.iter().all(|agent| !agent.own.under_way.has(0));
         let speed = if solved { self.agents.fitness(0.0, Some(self.step() as f64), 0.0) } else { 0.0 };

@@ -48,7 +48,8 @@ pub fn remarks(accounts: &[Account]) -> Vec<String> {
     }
     for (owner, &Account { holder, share, filled, .. }) in accounts.iter().enumerate() {
         if holder != owner {
-            let (share, outcome) = (rounded(share.into()), if filled { "filled it" } else { "left it open" });
+            let share = rounded(share.into());
+            let outcome = if filled { "filled it" } else { "left it open" };
             remarks.push(format!("Agent {holder} took on agent {owner}'s hole for a share of {share}, and {outcome}."));
         }
     }

@@ -79,8 +79,9 @@ impl<L: Lanes> NegotiationArena<'_, L> {
         if !message.lanes.any() {
             return;
         }
-        let (agents, owner, partner) =
-            (&mut self.state.agents, &message.offer.to.all(message.owner as i32), &message.offer.to);
+        let agents = &mut self.state.agents;
+        let owner = &message.offer.to.all(message.owner as i32);
+        let partner = &message.offer.to;
         let (from, to) = if message.topic == OFFER { (owner, partner) } else { (partner, owner) };
         message.lanes = agents.transmit(message.lanes, from, to, message.topic);
         if agents.delay == 0 {
@@ -153,7 +154,8 @@ impl<L: Lanes> Arena<L> for NegotiationArena<'_, L> {
     /// Runs `Accept` and `Reject`.
     #[inline(always)]
     fn effect(&mut self, effect: Port, lanes: Mask, _: &mut Value<L>) -> Mask {
-        let (me, addressed) = (self.state.agents.me as i32, self.state.agents.addressed(effect.index));
+        let me = self.state.agents.me as i32;
+        let addressed = self.state.agents.addressed(effect.index);
         for owner in 0..self.offers.len() {
             let lanes = lanes & (addressed.is(owner as i32) & self.offers[owner].to.is(me)).mask();
             if lanes.any() {
@@ -180,8 +182,11 @@ impl<L: Lanes> Arena<L> for NegotiationArena<'_, L> {
 
     #[inline(always)]
     fn measure(&self, results: &mut Results) {
-        let (agents, counts, filled) = (&self.state.agents, self.state.counts(), self.filled());
-        let (mut accounts, mut row) = (Vec::new(), vec![0.0; self.width]);
+        let agents = &self.state.agents;
+        let counts = self.state.counts();
+        let filled = self.filled();
+        let mut accounts = Vec::new();
+        let mut row = vec![0.0; self.width];
         for lane in agents.used {
             self.accounts(lane, &filled, &mut accounts);
             let common @ [_, solved, holes, ..] = self.state.metrics(&counts, lane);

@@ -76,7 +76,7 @@ fn commands(grid: &Grid) -> Vec<Primitive> {
     let mut commands = Vec::new();
     for address in grid.addresses() {
         let port = |kind| Port::new(kind, address.index);
-        for (name, meaning, parameter, does) in [
+        for (name, semantics, parameter, does) in [
             (
                 "Propose",
                 Semantics::Post(port(OFFER), Some(tiles::tile_sensor())),
@@ -91,7 +91,7 @@ fn commands(grid: &Grid) -> Vec<Primitive> {
             ),
             ("Reject", Semantics::Do(port(REJECTION), tiles::tile_sensor()), None, "Deletes a standing offer from"),
         ] {
-            let command = Primitive::on_vectors(format!("{name}_{}", address.text), 0, meaning)
+            let command = Primitive::on_vectors(format!("{name}_{}", address.text), 0, semantics)
                 .about(format!("{does} {}.", address.whom));
             commands.push(Primitive { parameter, ..command.weighted(address.weight) });
         }

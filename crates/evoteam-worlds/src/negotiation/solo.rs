@@ -18,7 +18,8 @@ pub fn cost(map: &Map, agent: usize) -> Result<u32, String> {
     };
     let mut start = tiles::tiles(map);
     start.sort_unstable();
-    let (mut seen, most) = (HashSet::new(), MAX_CELLS / (start.len() + 1));
+    let mut seen = HashSet::new();
+    let most = MAX_CELLS / (start.len() + 1);
     let mut open = BinaryHeap::from([(Reverse(0), 0, map.starts[agent], start)]);
     while let Some((_, moves, here, tiles)) = open.pop() {
         if tiles.contains(&hole) {
@@ -31,7 +32,9 @@ pub fn cost(map: &Map, agent: usize) -> Result<u32, String> {
             continue;
         }
         for step in DIRECTIONS.into_iter().filter(|&step| map.floor.is_open(here + step)) {
-            let (target, behind, mut tiles) = (here + step, here + step + step, tiles.clone());
+            let target = here + step;
+            let behind = here + step + step;
+            let mut tiles = tiles.clone();
             if let Ok(pushed) = tiles.binary_search(&target) {
                 if !map.floor.is_open(behind)
                     || tiles.contains(&behind)

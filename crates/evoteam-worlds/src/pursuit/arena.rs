@@ -65,7 +65,8 @@ impl<L: Lanes> PursuitArena<'_, L> {
     #[inline(always)]
     fn report(&mut self) {
         let here = self.agents.current().cell;
-        let (sees, beside) = (self.in_sight(self.prey - here).mask(), (self.prey - here).length2().is(1).mask());
+        let sees = self.in_sight(self.prey - here).mask();
+        let beside = (self.prey - here).length2().is(1).mask();
         let mut visible = self.turns.all(0);
         for agent in &self.agents.all {
             visible = visible.count(self.in_sight(agent.cell - here));
@@ -93,7 +94,8 @@ impl<L: Lanes> PursuitArena<'_, L> {
     /// One step to a uniformly chosen neighbour that is free and has floor on all sides. A captured prey has none.
     #[inline(always)]
     fn move_prey(&mut self) {
-        let (prey, window) = (self.prey, self.agents.floors.window(self.prey));
+        let prey = self.prey;
+        let window = self.agents.floors.window(self.prey);
         let mut open = [Bools::from_mask(self.agents.lanes, self.running); SIDES];
         let mut choices = self.turns.all(0);
         for (open, step) in open.iter_mut().zip(DIRECTIONS) {
@@ -173,8 +175,11 @@ impl<L: Lanes> Arena<L> for PursuitArena<'_, L> {
 
     #[inline(always)]
     fn measure(&self, results: &mut Results) {
-        let (agents, zero) = (&self.agents, self.turns.all(0));
-        let (mut beside, mut progress, mut distances) = (zero, zero, zero);
+        let agents = &self.agents;
+        let zero = self.turns.all(0);
+        let mut beside = zero;
+        let mut progress = zero;
+        let mut distances = zero;
         for agent in &agents.all {
             let distance = (self.prey - agent.cell).manhattan();
             let gain = (self.prey_start - agent.start).manhattan() - distance;
@@ -185,7 +190,8 @@ impl<L: Lanes> Arena<L> for PursuitArena<'_, L> {
         for lane in agents.used {
             let [beside, progress, distances, turns] =
                 [beside.get(lane), progress.get(lane), distances.get(lane), self.turns.get(lane)].map(f64::from);
-            let (solved, steps) = (!self.running.has(lane), turns / count);
+            let solved = !self.running.has(lane);
+            let steps = turns / count;
             let fitness = agents.fitness(if solved { count } else { beside }, solved.then_some(steps), progress);
             results.record(lane, &[fitness, solved.into(), distances / count, steps, turns, agents.messages(lane)]);
         }

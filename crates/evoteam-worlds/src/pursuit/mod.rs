@@ -58,7 +58,8 @@ fn is_inner(floor: &Floor, cell: Cell) -> bool {
 
 /// Draws the prey and then the pursuers, uniformly from the largest connected part of a map.
 fn populate(map: Map, agents: usize) -> Result<MapGenerator<Map>, String> {
-    let (region, agents) = (map.floor.largest_region(), if agents == 0 { SIDES } else { agents });
+    let region = map.floor.largest_region();
+    let agents = if agents == 0 { SIDES } else { agents };
     let inner: Vec<Cell> = region.iter().copied().filter(|&cell| is_inner(&map.floor, cell)).collect();
     if inner.is_empty() {
         return Err("has no place for the prey, which needs floor on all four sides".to_owned());

@@ -190,7 +190,8 @@ impl<L: Lanes> TileState<L> {
         self.turns = self.turns.count(turn);
         let step = self.agents.intend(output, turn & self.has_work(self.agents.me));
         let target = self.agents.current().cell + step;
-        let (mut blocked, pushing) = (self.agents.is_blocked(target), self.has_tile(target));
+        let mut blocked = self.agents.is_blocked(target);
+        let pushing = self.has_tile(target);
         if pushing.mask().any() {
             blocked = blocked | pushing & !self.push(target, target + step, pushing);
         }
@@ -206,7 +207,8 @@ impl<L: Lanes> TileState<L> {
         let mut filled = Bools::from_mask(self.agents.lanes, Mask::NONE);
         let mut open = filled;
         for number in 0..self.holes.len() {
-            let (meets, mine) = (pushed & self.holes[number].is_at(to), self.holds(self.agents.me, number));
+            let meets = pushed & self.holes[number].is_at(to);
+            let mine = self.holds(self.agents.me, number);
             let hole = &mut self.holes[number];
             hole.present = hole.present & !(meets & mine);
             (pushed, filled, open) = (pushed & (mine | !meets), filled | meets & mine, open | hole.present);
@@ -233,7 +235,9 @@ impl<L: Lanes> TileState<L> {
     #[inline(always)]
     pub fn counts(&self) -> TileCounts<L> {
         let zero = self.turns.all(0);
-        let (mut filled, mut moves, mut progress) = (zero, zero, zero);
+        let mut filled = zero;
+        let mut moves = zero;
+        let mut progress = zero;
         for (hole, first) in self.holes.iter().zip(&self.first_holes) {
             filled = filled.count(first.present & !hole.present);
             if self.progress == ProgressMeasure::Holes {
@@ -257,7 +261,8 @@ impl<L: Lanes> TileState<L> {
     pub fn metrics(&self, counts: &TileCounts<L>, lane: usize) -> [f64; 7] {
         let [filled, moves, progress, turns] =
             [&counts.filled, &counts.moves, &counts.progress, &self.turns].map(|counts| f64::from(counts.get(lane)));
-        let (solved, steps) = (!self.running.has(lane), (turns / self.agents.all.len() as f64).ceil());
+        let solved = !self.running.has(lane);
+        let steps = (turns / self.agents.all.len() as f64).ceil();
         let fitness = self.agents.fitness(filled, solved.then_some(steps), progress);
         [fitness, solved.into(), filled, moves, steps, turns, self.agents.messages(lane)]
     }

@@ -3,7 +3,7 @@
 use evoteam_core::strategy::Delivery;
 
 use super::beliefs::{Beliefs, RoomSets};
-use super::cave::{CaveCell, Location, Walk};
+use super::cave::{CaveCell, Location, TimedRoute};
 use super::facts::{self, CARRIER_GOAL, CARRIER_ROOM, EMPTY_ROOM, GOLD, SAFE_ROOM, WUMPUS};
 use super::placement::Placement;
 use super::state::{CaveState, NEVER};
@@ -104,7 +104,7 @@ impl Carrier {
             self.task = CarrierTask::Search;
             state.searchers.join(room);
             let route = SEARCH_ROUTE.map(|(x, y)| state.cave.cell(room, x, y));
-            state.agents[self.id].set_out(Walk::new(cell, route, step));
+            state.agents[self.id].set_out(TimedRoute::new(cell, route, step));
         } else if self.task == CarrierTask::Search && step == state.agents[self.id].walk.ends {
             self.rooms.mark(room, |sets| &mut sets.searched);
             self.forget_pieces(room, &state.placement);
@@ -136,7 +136,8 @@ impl Carrier {
     /// Whether the carrier would choose another task. An idle one that would only idle again has not lapsed.
     #[inline(always)]
     fn has_lapsed(&self) -> bool {
-        let (rooms, room) = (&self.rooms, self.goal_room);
+        let rooms = &self.rooms;
+        let room = self.goal_room;
         match self.task {
             CarrierTask::Approach if rooms.has(room, RoomSets::unclaimed) => false,
             CarrierTask::Approach => {
@@ -153,7 +154,8 @@ impl Carrier {
         if self.task == CarrierTask::Search {
             state.searchers.leave(self.goal_room);
         }
-        let (cave, rooms) = (state.cave, &self.rooms);
+        let cave = state.cave;
+        let rooms = &self.rooms;
         let goal;
         (self.task, goal, self.goal_room) = if self.holds_gold {
             (CarrierTask::Deliver, DROP_OFF_GOLD, DROP_OFF)
@@ -171,14 +173,15 @@ impl Carrier {
     }
 
     fn act(&mut self, location: &Location, step: u32, state: &mut CaveState) -> u32 {
-        let (cave, room) = (state.cave, self.goal_room);
+        let cave = state.cave;
+        let room = self.goal_room;
         let activity = &mut state.agents[self.id];
         let destination = match self.task {
             CarrierTask::Search => return activity.walk.ends,
             CarrierTask::Idle => {
                 let refuge =
                     location.room.filter(|&room| state.alive[room]).map_or(location.cell, |room| cave.door(room));
-                activity.set_out(Walk::new(location.cell, [refuge; 4], step));
+                activity.set_out(TimedRoute::new(location.cell, [refuge; 4], step));
                 return NEVER;
             }
             CarrierTask::Deliver if location.cell == cave.entry(room) => {
@@ -196,14 +199,14 @@ impl Carrier {
                     self.pieces[piece] = Piece::Forgotten;
                     let more = self.pieces[state.placement.pieces(room)].iter().any(|piece| piece.is_known());
                     self.rooms.put(room, |sets| &mut sets.gold, more);
-                    activity.set_out(Walk::stay(location.cell, step));
+                    activity.set_out(TimedRoute::stay(location.cell, step));
                     self.holds_gold = state.pick_up(self.id, piece);
                     return step + 1;
                 }
                 state.placement.gold[piece].1
             }
         };
-        activity.set_out(Walk::new(location.cell, cave.route(location, room, destination), step));
+        activity.set_out(TimedRoute::new(location.cell, cave.route(location, room, destination), step));
         activity.walk.ends
     }
 

@@ -67,7 +67,8 @@ impl Cave {
         let across = (1..).find(|across| 3 * across * across >= 4 * rooms).unwrap_or(1);
         let down = rooms.div_ceil(across);
         let middle = (down - 1) / 2 * across + (across - 1) / 2;
-        let (mut corners, mut columns) = (vec![ORIGIN; rooms], vec![Vec::new(); across]);
+        let mut corners = vec![ORIGIN; rooms];
+        let mut columns = vec![Vec::new(); across];
         for lot in 0..rooms {
             let room = if lot == middle { 0 } else { lot + usize::from(lot < middle) };
             corners[room] = ORIGIN.shifted(PITCH * (lot % across) as i32, PITCH * (lot / across) as i32);
@@ -168,8 +169,8 @@ impl Location {
 
 /// An agent's moves, one a step, from which its cell in any step follows.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Walk {
-    /// The start and the route, each cell with the moves that it takes to get there.
+pub struct TimedRoute {
+    /// The start and the corners of the route, each with the number of moves that reach it.
     stops: [(CaveCell, i32); 5],
     /// The step of the first move.
     pub begins: u32,
@@ -177,7 +178,7 @@ pub struct Walk {
     pub ends: u32,
 }
 
-impl Walk {
+impl TimedRoute {
     /// A walk whose first move is in `step`.
     #[inline]
     pub fn new(from: CaveCell, route: Route, step: u32) -> Self {

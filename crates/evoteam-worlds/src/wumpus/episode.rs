@@ -73,7 +73,8 @@ impl<'a> EpisodeRunner<'a> {
     }
 
     fn take(&mut self, turn: QueuedTurn) {
-        let (step, agent) = (turn.step(), turn.agent());
+        let step = turn.step();
+        let agent = turn.agent();
         let decision = &mut self.decisions[agent];
         if step < *decision {
             self.state.communicate(agent, step, self.state.agents[agent].walk.cell_before(step), 0);
@@ -112,7 +113,8 @@ impl<'a> EpisodeRunner<'a> {
 
     /// The metrics so far, in the order of [`metrics`].
     pub fn measure(&self) -> [f64; 10] {
-        let (costs, agents) = (self.settings, &self.state.agents);
+        let costs = self.settings;
+        let agents = &self.state.agents;
         let (carriers, fighters) = agents.split_at(self.carriers.len());
         let moves = |agent: usize| agents[agent].moves + agents[agent].walk.moves_before(self.next_step_of(agent));
         let energies = agents.iter().enumerate().map(|(agent, activity)| {

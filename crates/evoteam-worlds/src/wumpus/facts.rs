@@ -29,7 +29,8 @@ const FIGHTER_STATES: [&str; 2] = ["in_hallway", "in_room"];
 
 /// Which of [`CARRIER_STATES`] hold.
 pub fn carrier_states(in_room: bool, with_gold: bool) -> States {
-    let (first, load) = (3 * u32::from(in_room), u32::from(with_gold));
+    let first = 3 * u32::from(in_room);
+    let load = u32::from(with_gold);
     1 << (first + load) | 1 << (first + 2) | 1 << (6 + load)
 }
 

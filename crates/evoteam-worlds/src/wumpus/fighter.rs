@@ -3,7 +3,7 @@
 use evoteam_core::strategy::Delivery;
 
 use super::beliefs::{Beliefs, RoomSets};
-use super::cave::{CaveCell, Location, Walk};
+use super::cave::{CaveCell, Location, TimedRoute};
 use super::facts::{self, FIGHTER_GOAL, FIGHTER_ROOM, SAFE_ROOM, WUMPUS};
 use super::state::{CaveState, NEVER};
 
@@ -39,7 +39,7 @@ impl Fighter {
         state.communicate(self.id, step, location.cell, facts::fighter_states(location.room.is_some()));
 
         let activity = &mut state.agents[self.id];
-        activity.set_out(Walk::stay(location.cell, step));
+        activity.set_out(TimedRoute::stay(location.cell, step));
         let Some((room, wumpus)) = prey else { return NEVER };
         if location.cell.moves_to(wumpus) <= 1 {
             (state.alive[room], self.to_report) = (false, Some(room));
@@ -47,7 +47,7 @@ impl Fighter {
             activity.kills += 1;
             return step + 1;
         }
-        activity.walk = Walk::new(location.cell, state.cave.route(&location, room, wumpus), step);
+        activity.walk = TimedRoute::new(location.cell, state.cave.route(&location, room, wumpus), step);
         // It shoots from the cell before the wumpus.
         activity.walk.ends - 1
     }

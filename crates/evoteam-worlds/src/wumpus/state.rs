@@ -2,7 +2,7 @@
 
 use evoteam_core::strategy::{Courier, States};
 
-use super::cave::{Cave, CaveCell, Location, Walk};
+use super::cave::{Cave, CaveCell, Location, TimedRoute};
 use super::placement::Placement;
 
 /// The step of something that will not happen.
@@ -11,7 +11,7 @@ pub const NEVER: u32 = u32::MAX;
 /// Where an agent is going, and what it has done.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Activity {
-    pub walk: Walk,
+    pub walk: TimedRoute,
     /// The moves of the agent's earlier walks.
     pub moves: u32,
     pub messages: u32,
@@ -24,7 +24,7 @@ pub struct Activity {
 impl Activity {
     /// Breaks off the agent's walk in the step in which this one begins.
     #[inline]
-    pub fn set_out(&mut self, walk: Walk) {
+    pub fn set_out(&mut self, walk: TimedRoute) {
         self.moves += self.walk.moves_before(walk.begins);
         self.walk = walk;
     }
@@ -80,7 +80,10 @@ impl<'a> CaveState<'a> {
         self.courier.reset(seed);
         self.agents.clear();
         self.agents.extend(
-            self.placement.starts.iter().map(|&cell| Activity { walk: Walk::stay(cell, 1), ..Activity::default() }),
+            self.placement
+                .starts
+                .iter()
+                .map(|&cell| Activity { walk: TimedRoute::stay(cell, 1), ..Activity::default() }),
         );
         self.alive.clear();
         self.alive.extend(self.placement.wumpuses.iter().map(Option::is_some));

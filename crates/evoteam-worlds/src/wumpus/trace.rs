@@ -64,7 +64,8 @@ fn figures(runner: &EpisodeRunner) -> Vec<Shape> {
     let mut shapes: Vec<Shape> = gold.map(|(&(_, cell), _)| figure(Look::Item, cell)).collect();
     shapes.extend(wumpuses.map(|cell| figure(Look::Threat, cell)));
     for (agent, activity) in state.agents.iter().enumerate() {
-        let (cell, carrier) = (activity.walk.cell_before(runner.next_step_of(agent)), runner.carriers.get(agent));
+        let cell = activity.walk.cell_before(runner.next_step_of(agent));
+        let carrier = runner.carriers.get(agent);
         shapes.push(figure(Look::Agent, cell).of(agent).labelled(if carrier.is_some() { "C" } else { "F" }));
         if carrier.is_some_and(|carrier| carrier.holds_gold) {
             shapes.push(figure(Look::Item, cell.shifted(2, -2)).sized(FIGURE * 0.75, FIGURE * 0.75).of(agent));

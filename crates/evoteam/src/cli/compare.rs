@@ -54,7 +54,8 @@ impl Compare {
         let path = self.out.map_or_else(|| comparison.usual_folder(Path::new("runs")), Ok)?;
         let folder = Folder::open_for(COMPARISON, &path)?;
 
-        let (meter, runs) = (Meter::new(), comparison.arms.len() * self.seeds);
+        let meter = Meter::new();
+        let runs = comparison.arms.len() * self.seeds;
         let watch = |done: usize| meter.show(done as f64 / runs as f64, format!("{done} of {runs} runs"));
         let run = || comparison.run(Some(&folder), &control, &watch);
         let study = fingerprint::guard_comparison(&path, &comparison, &comparison.experiments()?, &control, run);

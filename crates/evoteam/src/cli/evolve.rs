@@ -68,7 +68,8 @@ impl Resume {
 
 fn finish(experiment: &Experiment, folder: Folder, control: &Control, work: &Work) -> Result<()> {
     let path = folder.path().to_owned();
-    let (run, meter) = (Run::in_folder(experiment, folder)?, Meter::new());
+    let run = Run::in_folder(experiment, folder)?;
+    let meter = Meter::new();
     let watch = |Status { latest, fraction }| {
         let (best, mean) = (number(latest.best), number(latest.mean));
         meter.show(

@@ -44,7 +44,7 @@ enum Command {
     Reproduce(reproduce::Reproduce),
     Explain(explain::Explain),
     Replay(show::Replay),
-    Report(show::Report),
+    Report(show::ReportCommand),
     Simplify(ship::Simplify),
     Export(ship::Export),
     Completions(ship::Completions),

@@ -39,12 +39,15 @@ impl Reproduce {
     pub fn run(self, interrupt: Interrupt) -> Result<()> {
         let named = self.names.iter().map(|name| Topic::named(name)).collect::<Result<Vec<_>>>()?;
         let topics = if named.is_empty() { &TOPICS[..] } else { &named };
-        let (control, folder) = (self.work.control(interrupt)?, Folder::open_for("reproduction", &self.out)?);
-        let (mut page, mut claims, meter) = (PREFACE.to_owned(), Vec::new(), Meter::new());
-        for (place, topic) in topics.iter().enumerate() {
+        let control = self.work.control(interrupt)?;
+        let folder = Folder::open_for("reproduction", &self.out)?;
+        let mut page = PREFACE.to_owned();
+        let mut claims = Vec::new();
+        let meter = Meter::new();
+        for (index, topic) in topics.iter().enumerate() {
             let watch = |name: &str, done: usize, runs: usize| {
                 meter.show(
-                    (place as f64 + done as f64 / runs as f64) / topics.len() as f64,
+                    (index as f64 + done as f64 / runs as f64) / topics.len() as f64,
                     format!("{name}: {done} of {runs} runs"),
                 );
             };

@@ -69,14 +69,16 @@ impl Replay {
 
 /// On a terminal each frame replaces the one before. Elsewhere they follow each other.
 fn play(trace: &Trace, spec: &Spec, interrupt: &Interrupt) -> Result<()> {
-    let (is_live, bounds) = (stdout().is_terminal(), replay::bounds(trace));
+    let is_live = stdout().is_terminal();
+    let bounds = replay::bounds(trace);
     let pause = Duration::from_millis(250).min(Duration::from_secs(20) / trace.frames.len().max(1) as u32);
     for frame in &trace.frames {
         interrupt.check()?;
         let picture =
             bounds.map(|bounds| replay::characters(&trace.scenery, frame, bounds, is_live)).unwrap_or_default();
         let said = frame.messages.iter().map(|message| {
-            let (topic, fate) = (&spec.topics[usize::from(message.topic)], message.arrives.map_or(" (lost)", |_| ""));
+            let topic = &spec.topics[usize::from(message.topic)];
+            let fate = message.arrives.map_or(" (lost)", |_| "");
             format!("  {}>{} {topic}{fate}", message.from, message.to)
         });
         let said: String = said.collect::<IndexSet<_>>().into_iter().take(8).collect();
@@ -93,7 +95,7 @@ fn play(trace: &Trace, spec: &Spec, interrupt: &Interrupt) -> Result<()> {
 #[command(after_help = "Examples:
   evoteam report runs/navigation-1
   evoteam report runs/navigation-1 --charts figures")]
-pub struct Report {
+pub struct ReportCommand {
     /// The run's folder.
     dir: PathBuf,
     /// The file to write. [default: report.html in that folder]
@@ -107,7 +109,7 @@ pub struct Report {
     simulate: bool,
 }
 
-impl Report {
+impl ReportCommand {
     pub fn run(self, interrupt: Interrupt) -> Result<()> {
         let experiment = Recipe::of_run(&self.dir)?.build()?;
         let outcome = Outcome::read(&self.dir, &experiment)?;

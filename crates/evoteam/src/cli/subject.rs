@@ -6,7 +6,7 @@ use clap::Args;
 use evoteam_core::{Design, Error, Result, Source};
 
 use super::shared::Overrides;
-use crate::designs::{self, Origin};
+use crate::designs::{self, DesignSource};
 use crate::run_files::{is_design_of_run, is_file_of_run};
 use crate::{Experiment, Recipe};
 
@@ -56,7 +56,7 @@ impl Subject {
     pub fn check_output(&self, output: &Path, experiment: &Experiment) -> Result<()> {
         let name = self.design_name()?;
         let mut inputs = vec![PathBuf::from(&self.experiment)];
-        if let Origin::Files(files) = designs::locate(&name, Path::new(&name), experiment.spec())? {
+        if let DesignSource::Files(files) = designs::locate(&name, Path::new(&name), experiment.spec())? {
             inputs.extend(files);
         }
         check_output(output, &inputs, experiment)

@@ -40,7 +40,7 @@ impl Arm {
 
 /// A run that has not begun.
 pub struct Pending {
-    /// A place in [`Comparison::arms`].
+    /// An index into [`Comparison::arms`].
     pub arm: usize,
     /// What to lay over that arm's recipe.
     pub settings: Vec<String>,
@@ -85,7 +85,8 @@ impl Comparison {
         Ok(Self { arms, seeds })
     }
 
-    /// The same with one more arm: random search in the first arm's world, with as many episodes as that arm takes.
+    /// The comparison with one more arm: random search in the first arm's world, with as many episodes as that arm
+    /// takes.
     pub fn with_control(mut self) -> Result<Self> {
         let settings = ["method=random", "generations=1000000000", "seconds=inf", "target=nan", "stagnation=0"];
         let recipe = self.arms[0].recipe.with(settings.map(|setting| format!("search.{setting}")))?.borrowing_search();
@@ -119,7 +120,8 @@ impl Comparison {
         self.run_after(folder, control, watch, &|_| Ok(()))
     }
 
-    /// The same, but runs that could begin are first offered to `elsewhere`, which may fill their folders.
+    /// Like [`run`](Self::run), but runs that could begin are first offered to `elsewhere`, which may fill their
+    /// folders.
     pub fn run_after(
         &self,
         folder: Option<&Folder>,
@@ -136,21 +138,22 @@ impl Comparison {
         // A control waits for the arms before it, since the first one's runs set its budget.
         for arms in (0..self.arms.len()).collect::<Vec<_>>().chunk_by(|_, &next| !self.arms[next].is_control) {
             let plan = |task: usize| {
-                let (place, offset) = (arms[task / self.seeds], task % self.seeds);
-                let (arm, seed) = (&self.arms[place], experiments[place].seed() + offset as u64);
+                let index = arms[task / self.seeds];
+                let offset = task % self.seeds;
+                let arm = &self.arms[index];
+                let seed = experiments[index].seed() + offset as u64;
                 let budget = arm.is_control.then(|| format!("search.episodes={}", outcomes[offset].episodes));
-                let settings = inherited[place].iter().cloned().chain(budget).chain([format!("seed={seed}")]);
-                let (settings, path) =
-                    (Vec::from_iter(settings), arm_folder(place).map(|path| run_folder(&path, seed)));
-                (place, settings, path)
+                let settings = inherited[index].iter().cloned().chain(budget).chain([format!("seed={seed}")]);
+                let path = arm_folder(index).map(|path| run_folder(&path, seed));
+                (index, Vec::from_iter(settings), path)
             };
             let pending = |(arm, settings, path): (_, _, Option<PathBuf>)| {
                 path.filter(|path| !path.join(EXPERIMENT_FILE).exists()).map(|path| Pending { arm, settings, path })
             };
             elsewhere((0..arms.len() * self.seeds).map(plan).filter_map(pending).collect())?;
             let run = |task: usize, control: &Control| {
-                let (place, settings, path) = plan(task);
-                let experiment = self.arms[place].recipe.with(settings)?.build()?;
+                let (index, settings, path) = plan(task);
+                let experiment = self.arms[index].recipe.with(settings)?.build()?;
                 let outcome = run_once(&experiment, path.as_deref(), control)?;
                 watch(done.fetch_add(1, Ordering::Relaxed) + 1);
                 Ok(outcome)
@@ -201,7 +204,9 @@ fn side_by_side<T: Send>(
     control: &Control,
     work: impl Fn(usize, &Control) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let (workers, next, results) = (control.threads().min(tasks), AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let workers = control.threads().min(tasks);
+    let next = AtomicUsize::new(0);
+    let results = Mutex::new(Vec::new());
     let pools = (0..workers).map(|_| Control::new(control.threads() / workers, control.interrupt().clone()));
     let pools: Vec<Control> = pools.collect::<Result<_>>()?;
     std::thread::scope(|scope| {
@@ -263,8 +268,8 @@ fn run_folder(arm_folder: &Path, seed: u64) -> PathBuf {
 }
 
 /// A folder's name for an arm.
-fn slug(place: usize, label: &str) -> String {
+fn slug(index: usize, label: &str) -> String {
     let words: Vec<&str> =
         label.split(|sign: char| !sign.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    format!("{}-{:.60}", place + 1, words.join("-"))
+    format!("{}-{:.60}", index + 1, words.join("-"))
 }

@@ -34,7 +34,7 @@ impl Sample {
         self.runs.iter().map(|run| score(run).unwrap_or(f64::NAN)).collect()
     }
 
-    /// The mean of [those](Self::scores), with its interval.
+    /// The mean of the runs' [scores](Self::scores), with its interval.
     pub fn estimate(&self, name: &str) -> Estimate {
         let scores = self.scores(name);
         Estimate::of(&scores).within(self.range(name), &scores)
@@ -82,7 +82,7 @@ pub struct Contrast {
     pub difference: Estimate,
     /// Vargha and Delaney's A: the chance that a run of this arm has the higher score.
     pub effect: f64,
-    /// From the rank test, with Holm's correction for the number of arms.
+    /// The p-value of the rank test, with Holm's correction for the number of arms.
     pub p: f64,
 }
 
@@ -96,7 +96,7 @@ impl Contrast {
 /// What a comparison found.
 #[derive(Clone, Debug)]
 pub struct Study {
-    /// One for each arm.
+    /// The runs of each arm.
     pub samples: Vec<Sample>,
     /// The test score that is compared.
     pub metric: String,
@@ -106,13 +106,14 @@ impl Study {
     /// Compares samples by the first one's goal, or else by the first metric that all have.
     pub fn new(samples: Vec<Sample>) -> Result<Self> {
         let study = Self { samples, metric: String::new() };
-        let (goals, shared) = (study.samples[0].runs[0].goal_scores(), study.shared_scores());
+        let goals = study.samples[0].runs[0].goal_scores();
+        let shared = study.shared_scores();
         let metric = goals.into_iter().find(|goal| shared.contains(goal)).or(shared.first().copied());
         let metric = metric.ok_or_else(|| Error::Input("these worlds have no metric in common".to_owned()))?.to_owned();
         Ok(Self { metric, ..study })
     }
 
-    /// The same, compared by another score.
+    /// The study, compared by another score.
     pub fn by(self, metric: &str) -> Result<Self> {
         let shared = self.shared_scores();
         let found = shared.iter().find(|name| name.eq_ignore_ascii_case(metric));
@@ -126,7 +127,7 @@ impl Study {
         names.filter(|name| self.samples.iter().all(|sample| sample.runs[0].best.test.contains_key(*name))).collect()
     }
 
-    /// One for each arm; the first has none.
+    /// Each arm's contrast with the first, which itself has none.
     pub fn contrasts(&self) -> Vec<Option<Contrast>> {
         let first = self.samples[0].scores(&self.metric);
         let others: Vec<Vec<f64>> = self.samples[1..].iter().map(|sample| sample.scores(&self.metric)).collect();

@@ -7,7 +7,9 @@ pub fn parse(sweep: &str) -> Result<(String, Vec<String>)> {
     let source = Source::new("--vary", sweep);
     let example = || source.error(source.text(), "expected KEY=A,B,C, such as search.population=100,500");
     let (key, values) = source.text().split_once('=').ok_or_else(example)?;
-    let (mut depth, mut quote, mut in_word) = (0, None, false);
+    let mut depth = 0;
+    let mut quote = None;
+    let mut in_word = false;
     let values = values.split(|sign: char| {
         match sign {
             _ if quote == Some(sign) => quote = None,

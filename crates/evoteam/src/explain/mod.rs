@@ -75,11 +75,11 @@ pub struct Coverage {
     pub unused_sensors: Vec<String>,
     /// How many branches the programs have.
     pub branches: usize,
-    /// Those that were never taken.
+    /// The branches that were never taken.
     pub unused_branches: Vec<String>,
 }
 
-/// The score over a worse link.
+/// The score over a worse channel.
 #[derive(Clone, Debug, Serialize)]
 pub struct DegradedScore {
     /// Such as `channel.loss`.
@@ -122,7 +122,7 @@ pub struct Explanation {
     pub traffic: Vec<Traffic>,
     /// `None` without programs, or in a world that records no turns.
     pub coverage: Option<Coverage>,
-    /// The score as the link gets worse.
+    /// The score as the channel gets worse.
     #[serde(rename = "link")]
     pub channel: Vec<DegradedScore>,
     /// What the goal loses without all communication.
@@ -134,13 +134,13 @@ pub struct Explanation {
 /// Agents are listed one by one up to this many.
 const MOST_LISTED: usize = 10;
 
-/// The worse links that are tried: chances of loss, added steps of delay, and shares of the span as ranges.
+/// The worse channels that are tried: chances of loss, added steps of delay, and shares of the span as ranges.
 const LOSSES: [f64; 4] = [0.1, 0.3, 0.6, 1.0];
 const DELAYS: [u32; 3] = [1, 3, 10];
 const RANGES: [f64; 3] = [0.5, 0.25, 0.125];
 
 impl Loss {
-    /// From the costs of the same episodes with something and without it.
+    /// The paired difference between the costs of the same episodes with a part and without it.
     fn between(with: &[Cost], without: &[Cost], episodes: &[Episode]) -> Self {
         // Costs can be infinite, and two of those do not differ.
         let difference = |part: fn(&Cost) -> f64| {
@@ -172,8 +172,9 @@ impl Experiment {
             |(name, per_episode, without)| Ok(Part { name, per_episode, without: loss(costs(&mut scorer, without)?) });
         let parts = self.ablations(design, &usage).into_iter().map(part).collect::<Result<Vec<_>>>()?;
 
-        // Where messages are the world's own doing, only a dead link takes them away.
-        let (messages, muted) = (usage.sent(|_, _, _| true), design.muted(self.spec()));
+        // Where messages are the world's own doing, only a dead channel takes them away.
+        let messages = usage.sent(|_, _, _| true);
+        let muted = design.muted(self.spec());
         let silence = loss(match self.with_channel("channel.loss", 1.0) {
             Ok(dead) if muted == *design && !self.spec().has_facts() => {
                 costs(&mut Scorer::new(&dead, control)?, muted)?
@@ -235,7 +236,7 @@ impl Experiment {
         pairs.into_iter().map(traffic).collect()
     }
 
-    /// The experiment with another link. It keeps the goals' calibration, since baselines score otherwise there.
+    /// The experiment with another channel. It keeps the goals' calibration, since baselines score otherwise there.
     fn with_channel(&self, setting: &str, value: f64) -> Result<Self> {
         let mut changed = self.recipe().with([format!("{setting}={value}")])?.build()?;
         changed.calibration.clone_from(&self.calibration);
@@ -249,7 +250,7 @@ impl Experiment {
         Ok((estimate(self.scaled_goals(control)?[0].values(design, &metrics), episodes), solved))
     }
 
-    /// The score over each worse link that this world can have.
+    /// The score over each worse channel that this world can have.
     fn degraded_scores(
         &self,
         design: &Design,
@@ -280,7 +281,8 @@ impl Experiment {
 }
 
 fn coverage(design: &Design, vocabulary: &Vocabulary, usage: &Usage) -> Option<Coverage> {
-    let (mut coverage, mut read) = (Coverage::default(), BTreeSet::new());
+    let mut coverage = Coverage::default();
+    let mut read = BTreeSet::new();
     let roots = design.roots();
     if !roots.iter().any(|&root| usage.covers(root)) {
         return None;

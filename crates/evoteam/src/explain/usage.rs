@@ -12,7 +12,7 @@ use crate::{Control, Experiment};
 
 /// The most episodes that are recorded.
 const MOST_EPISODES: usize = 200;
-/// No more are begun once they have this many steps of single agents.
+/// No further episode is recorded once the recorded ones hold this many agent-steps.
 const MOST_AGENT_STEPS: usize = 2_000_000;
 
 /// Counts over the recorded episodes.
@@ -31,7 +31,8 @@ pub struct Usage {
 
 impl Usage {
     pub fn record(experiment: &Experiment, design: &Design, episodes: &[Episode], control: &Control) -> Result<Self> {
-        let (mut usage, mut agent_steps) = (Self::default(), 0);
+        let mut usage = Self::default();
+        let mut agent_steps = 0;
         let trace = |&episode: &Episode| experiment.world().trace(design, episode, control.interrupt());
         for batch in episodes[..episodes.len().min(MOST_EPISODES)].chunks(4) {
             for trace in control.install(|| batch.par_iter().map(trace).collect::<Result<Vec<_>>>())? {
@@ -47,7 +48,7 @@ impl Usage {
 
     fn add(&mut self, design: &Design, spec: &Spec, trace: &Trace) {
         self.episodes += 1;
-        self.metric += spec.metric("messages").and_then(|place| trace.metrics.get(place)).unwrap_or(&0.0);
+        self.metric += spec.metric("messages").and_then(|index| trace.metrics.get(index)).unwrap_or(&0.0);
         for message in trace.frames.iter().flat_map(|frame| &frame.messages) {
             *self.messages.entry((message.from, message.to, message.topic)).or_default() += 1;
         }

@@ -33,7 +33,7 @@ struct Canvas {
 }
 
 impl Canvas {
-    fn place(&self, shape: &Shape) -> [f32; 2] {
+    fn pixel(&self, shape: &Shape) -> [f32; 2] {
         [(shape.x - self.corner[0]) * self.scale, (self.corner[1] - shape.y) * self.scale]
     }
 
@@ -62,7 +62,7 @@ impl Canvas {
     }
 
     fn shape(&mut self, shape: &Shape) {
-        let (centre, [w, h]) = (self.place(shape), [shape.width, shape.height].map(|it| it * self.scale / 2.0));
+        let (centre, [w, h]) = (self.pixel(shape), [shape.width, shape.height].map(|it| it * self.scale / 2.0));
         let own = |usual: Colour| shape.agent.map_or(usual, colour_of);
         let rectangle = |x: f32, y: f32, share: f32| (x.abs() - share * w).max(y.abs() - share * h);
         let mut paint =
@@ -81,13 +81,16 @@ impl Canvas {
 
     /// An arrow, a little to the right of the line between the two, so that both directions show.
     fn arrow(&mut self, from: &Shape, to: &Shape, colour: Colour) {
-        let ([x, y], [u, v]) = (self.place(from), self.place(to));
-        let (length, gap) = ((u - x).hypot(v - y).max(1e-3), 0.36 * to.width * self.scale);
-        let (cosine, sine, head) = ((u - x) / length, (v - y) / length, (gap + 2.0).min(9.0));
+        let ([x, y], [u, v]) = (self.pixel(from), self.pixel(to));
+        let length = (u - x).hypot(v - y).max(1e-3);
+        let gap = 0.36 * to.width * self.scale;
+        let cosine = (u - x) / length;
+        let sine = (v - y) / length;
+        let head = (gap + 2.0).min(9.0);
         let reach = [(u - x).abs() / 2.0 + 2.0 * head, (v - y).abs() / 2.0 + 2.0 * head];
         self.paint([(x + u) / 2.0, (y + v) / 2.0], reach, colour, 1.0, |x, y| {
-            let (to_go, aside) =
-                (length / 2.0 - gap - x * cosine - y * sine, (y * cosine - x * sine - head / 2.0).abs());
+            let to_go = length / 2.0 - gap - x * cosine - y * sine;
+            let aside = (y * cosine - x * sine - head / 2.0).abs();
             let shaft = (aside - head / 9.0).max(head / 2.0 - to_go).max(to_go - length + gap);
             shaft.min((aside - to_go / 2.0).max(to_go - head))
         });

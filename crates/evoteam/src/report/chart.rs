@@ -90,12 +90,12 @@ impl Axis {
         Self { ticks, exponent, range: (first as f64 * step, last as f64 * step), pixels }
     }
 
-    fn place(&self, value: f64) -> f64 {
+    fn pixel(&self, value: f64) -> f64 {
         let share = ((value - self.range.0) / (self.range.1 - self.range.0)).clamp(0.0, 1.0);
         ((self.pixels.0 + share * (self.pixels.1 - self.pixels.0)) * 10.0).round() / 10.0
     }
 
-    /// Each tick's place, and its value with as many digits as tell it from the next.
+    /// Each tick's pixel, and its value with as many digits as tell it from the next.
     fn labels(&self) -> Vec<(f64, String)> {
         let label = |tick: f64| match self.exponent {
             _ if tick == 0.0 => "0".to_owned(),
@@ -109,11 +109,11 @@ impl Axis {
             9..12 => format!("{:.0}G", tick / 1e9),
             exponent => format!("{:.0}e{exponent}", tick / 10_f64.powf(exponent.into())),
         };
-        self.ticks.iter().map(|&tick| (self.place(tick), label(tick))).collect()
+        self.ticks.iter().map(|&tick| (self.pixel(tick), label(tick))).collect()
     }
 }
 
-struct Point {
+struct DrawnPoint {
     x: f64,
     y: f64,
     low: f64,
@@ -124,7 +124,7 @@ struct Point {
 struct Drawn<'a> {
     series: &'a Series,
     colour: String,
-    points: Vec<Point>,
+    points: Vec<DrawnPoint>,
     /// Where its name stands.
     legend: (f64, f64),
 }
@@ -151,7 +151,8 @@ impl Chart {
 
     /// The text of its SVG file.
     pub fn svg(&self) -> String {
-        let (mut pen, mut legend) = ((LEFT, 44.0), Vec::new());
+        let mut pen = (LEFT, 44.0);
+        let mut legend = Vec::new();
         for series in &self.series {
             let width = if series.name.is_empty() { 0.0 } else { 34.0 + 7.0 * series.name.chars().count() as f64 };
             pen = if pen.0 + width > WIDTH && pen.0 > LEFT { (LEFT, pen.1 + 18.0) } else { pen };
@@ -172,20 +173,20 @@ impl Chart {
             x.labels()
         } else {
             x.range = (-0.5, count - 0.5);
-            self.categories.iter().enumerate().map(|(place, name)| (x.place(place as f64), name.clone())).collect()
+            self.categories.iter().enumerate().map(|(index, name)| (x.pixel(index as f64), name.clone())).collect()
         };
 
-        let draw = |(place, series): (usize, _)| {
+        let draw = |(index, series): (usize, _)| {
             let series: &Series = series;
             let stride = if series.mark == Mark::Line { series.points.len().div_ceil(MOST_POINTS).max(1) } else { 1 };
             let point = |&(at, value): &(f64, Estimate)| {
-                let [low, high] = [value.low.min(value.mean), value.high.max(value.mean)].map(|end| y.place(end));
-                Point { x: x.place(at), y: y.place(value.mean), low, high, tip: value.to_string() }
+                let [low, high] = [value.low.min(value.mean), value.high.max(value.mean)].map(|end| y.pixel(end));
+                DrawnPoint { x: x.pixel(at), y: y.pixel(value.mean), low, high, tip: value.to_string() }
             };
-            let mut points: Vec<Point> = series.points.iter().rev().step_by(stride).map(point).collect();
+            let mut points: Vec<DrawnPoint> = series.points.iter().rev().step_by(stride).map(point).collect();
             points.reverse();
-            let [red, green, blue] = PALETTE[place % PALETTE.len()];
-            Drawn { series, colour: format!("#{red:02x}{green:02x}{blue:02x}"), points, legend: legend[place] }
+            let [red, green, blue] = PALETTE[index % PALETTE.len()];
+            Drawn { series, colour: format!("#{red:02x}{green:02x}{blue:02x}"), points, legend: legend[index] }
         };
         let drawn = self.series.iter().enumerate().map(draw).collect();
         let bar = (0.6 * (RIGHT - LEFT) / count.max(6.0)).round();
@@ -193,7 +194,7 @@ impl Chart {
             chart: self,
             top,
             bottom: top + PLOT_HEIGHT,
-            zero: y.place(0.0),
+            zero: y.pixel(0.0),
             bar,
             x_ticks,
             y_ticks: y.labels(),

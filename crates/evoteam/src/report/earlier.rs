@@ -37,7 +37,8 @@ pub struct Earlier {
 }
 
 impl Earlier {
-    /// Those of the page in an outcome's folder, if that page shows the outcome's best design.
+    /// Reads the replay and the explanation from the page in an outcome's folder, if that page shows the outcome's best
+    /// design.
     pub fn read(outcome: &Outcome, spec: &Spec) -> Option<Self> {
         let source = Source::read(&outcome.folder.as_ref()?.join(FILE)).ok()?;
         let page = source.text();

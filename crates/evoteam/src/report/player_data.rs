@@ -16,7 +16,8 @@ const ROOM: usize = 1_200_000;
 
 /// The middling episode, the best, the worst, and one that failed if none of those did. Each has its title.
 fn choose(experiment: &Experiment, design: &Design, tried: &Evaluation) -> Vec<(usize, String)> {
-    let (goal, solved) = (&experiment.goals()[0], experiment.spec().success());
+    let goal = &experiment.goals()[0];
+    let solved = experiment.spec().success();
     let values: Vec<f64> = goal.values(design, &tried.metrics).collect();
     let order = ranked(&goal.costs(design, &tried.metrics));
     let outcomes: Vec<Option<bool>> = tried.metrics.rows().map(|row| solved.map(|solved| row[solved] == 1.0)).collect();
@@ -70,9 +71,11 @@ pub fn record(
     tried: &Evaluation,
     control: &Control,
 ) -> Result<Option<String>> {
-    let (chosen, mut episodes) = (choose(experiment, design, tried), Vec::new());
+    let chosen = choose(experiment, design, tried);
+    let mut episodes = Vec::new();
     for (episode, title) in &chosen {
-        let (episode, mut room) = (tried.episodes[*episode], ROOM / chosen.len());
+        let episode = tried.episodes[*episode];
+        let mut room = ROOM / chosen.len();
         let trace = experiment.world().trace(design, episode, control.interrupt())?;
         let mut fits = |value: &Value| room.checked_sub(value.to_string().len()).map(|left| room = left).is_some();
         let scenery: Value = trace.scenery.iter().map(shape).collect();

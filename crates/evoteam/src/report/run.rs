@@ -14,16 +14,16 @@ use crate::statistics::Estimate;
 use crate::text::number;
 use crate::{Control, Experiment, Outcome};
 
-/// For the episodes that are run to find some to replay.
+/// The time budget for the episodes from which replays are chosen.
 const REPLAY_SECONDS: f64 = 0.05;
-/// For those that explain the design.
+/// The time budget for the episodes that explain the design.
 const EXPLAIN_SECONDS: f64 = 0.25;
 /// With fewer episodes an explanation says too little.
 const LEAST_EPISODES: usize = 16;
 
 #[derive(Template)]
 #[template(path = "report/run.html")]
-struct Page<'a> {
+struct RunPage<'a> {
     title: &'a str,
     outcome: &'a Outcome,
     headline: &'a str,
@@ -39,7 +39,7 @@ struct Page<'a> {
     settings: String,
 }
 
-impl Page<'_> {
+impl RunPage<'_> {
     /// The share of test episodes that a design finished, if the world has a job to finish.
     fn success_of(&self, scored: &Scored) -> Option<Estimate> {
         scored.test.get(self.outcome.success_score()?).copied()
@@ -54,7 +54,7 @@ impl Experiment {
         let (player_data, explanation) =
             control.map(|control| self.look_closer(outcome, control)).transpose()?.unwrap_or_default();
         let earlier = Earlier::read(outcome, self.spec()).unwrap_or_default();
-        let page = Page {
+        let page = RunPage {
             title: self.name(),
             outcome,
             headline: outcome.goal_scores().first().copied().unwrap_or_default(),
@@ -73,7 +73,8 @@ impl Experiment {
 
     /// The player's data and an explanation, from as many test episodes as this world's speed allows.
     fn look_closer(&self, outcome: &Outcome, control: &Control) -> Result<(Option<String>, Option<Explanation>)> {
-        let (design, episodes) = (&outcome.best.design, self.test_episodes());
+        let design = &outcome.best.design;
+        let episodes = self.test_episodes();
         let some = |wanted: f64| &episodes[..(wanted as usize).clamp(1, episodes.len())];
         let mut each = outcome.seconds / outcome.episodes.max(1) as f64;
         let started = Instant::now();
@@ -81,7 +82,7 @@ impl Experiment {
         each = each.max(started.elapsed().as_secs_f64() / tried.episodes.len() as f64);
 
         let messages = design.message_sites(&self.spec().vocabulary).len();
-        // The other runs are the design itself, silence, the worse links, which are slower, and the recorded episodes.
+        // The other runs are the design itself, silence, the worse channels, which are slower, and the recorded episodes.
         let affordable = some(EXPLAIN_SECONDS / each / (messages + design.rows() + 40) as f64);
         let explains = affordable.len() >= LEAST_EPISODES && design.policy().is_none();
         Ok((

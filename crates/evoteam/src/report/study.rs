@@ -15,7 +15,7 @@ const LONGEST: usize = 20_000;
 
 #[derive(Template)]
 #[template(path = "report/study.html")]
-struct Page<'a> {
+struct StudyPage<'a> {
     title: &'a str,
     study: &'a Study,
     table: Section,
@@ -43,15 +43,16 @@ impl Study {
         // Long labels would run into each other along the axis, so the legend numbers them.
         let numbered = self.samples.iter().any(|sample| sample.label.len() * self.samples.len() > 80);
         let category =
-            |(place, sample): (usize, &Sample)| if numbered { (place + 1).to_string() } else { sample.label.clone() };
-        let series = self.samples.iter().enumerate().map(|(place, sample)| {
-            let name = if numbered { format!("{}: {}", place + 1, sample.label) } else { String::new() };
-            let (scores, place) = (sample.scores(&self.metric), place as f64);
+            |(index, sample): (usize, &Sample)| if numbered { (index + 1).to_string() } else { sample.label.clone() };
+        let series = self.samples.iter().enumerate().map(|(index, sample)| {
+            let name = if numbered { format!("{}: {}", index + 1, sample.label) } else { String::new() };
+            let scores = sample.scores(&self.metric);
+            let index = index as f64;
             let runs = scores
                 .iter()
                 .enumerate()
-                .map(|(run, &score)| (place - 0.3 * run as f64 / scores.len() as f64, score.into()));
-            Series::new(&name, Mark::Dots, runs.chain([(place + 0.2, sample.estimate(&self.metric))]))
+                .map(|(run, &score)| (index - 0.3 * run as f64 / scores.len() as f64, score.into()));
+            Series::new(&name, Mark::Dots, runs.chain([(index + 0.2, sample.estimate(&self.metric))]))
         });
         let chart = Chart::new("Each run's test score, and to their right the mean", "", &self.metric, series);
         Chart { categories: self.samples.iter().enumerate().map(category).collect(), ..chart }
@@ -88,7 +89,7 @@ impl Study {
         let typical =
             self.samples.iter().map(|it| &it.runs[evoteam_search::ranked(&it.scores(&self.metric))[it.runs.len() / 2]]);
         let (header, rows) = self.table();
-        let page = Page {
+        let page = StudyPage {
             title: "comparison",
             study: self,
             table: Section::new("", header, rows),

@@ -4,7 +4,7 @@ use evoteam_core::strategy::Strategy;
 use evoteam_core::{Design, Result, Source, luck};
 use evoteam_search::strategy::variation::StrategySpace;
 
-use super::{Findings, Lab, Verdict};
+use super::{ClaimStatus, Findings, Lab};
 use crate::compare::Sample;
 use crate::evaluation::estimate;
 use crate::report::{Chart, Mark, Series, learning_curve};
@@ -34,16 +34,16 @@ const METRICS: [&str; 8] = [
 ];
 const LOAD_VARIANCES: [&str; 2] = ["carrier_load_variance", "fighter_load_variance"];
 
-/// The four strategies in the same worlds.
-struct Four {
+/// The paper's four strategies, evaluated in the same episodes.
+struct PaperStrategies {
     experiment: Experiment,
     tried: Vec<Evaluation>,
 }
 
 /// A relation between two strategies, in words, and whether it holds.
-type Relation = (String, Verdict);
+type Relation = (String, ClaimStatus);
 
-impl Four {
+impl PaperStrategies {
     fn values(&self, strategy: usize, metric: &str) -> Vec<f64> {
         if metric == DUPLICATION {
             let [carriers, fighters] =
@@ -62,7 +62,7 @@ impl Four {
     fn less(&self, metric: &str, a: usize, b: usize) -> Relation {
         let differences = self.values(a, metric).into_iter().zip(self.values(b, metric)).map(|(a, b)| a - b);
         let gap = estimate(differences, &self.tried[0].episodes);
-        (self.words(metric, a, b), if gap.is_clear_of_zero() { (gap.mean < 0.0).into() } else { Verdict::Unclear })
+        (self.words(metric, a, b), if gap.is_clear_of_zero() { (gap.mean < 0.0).into() } else { ClaimStatus::Unclear })
     }
 
     fn near(&self, metric: &str, a: usize, b: usize) -> Relation {
@@ -70,7 +70,7 @@ impl Four {
         (self.words(metric, a, b), ((first - second).abs() <= NEAR * first.max(second)).into())
     }
 
-    /// That a strategy has less than the least of the others, or more than the most.
+    /// The relation that a strategy has less than the least of the others, or more than the most.
     fn extreme(&self, metric: &str, strategy: usize, least: bool) -> Relation {
         let key = |other: &usize| mean(&self.values(*other, metric)) * if least { 1.0 } else { -1.0 };
         let rival =
@@ -80,10 +80,10 @@ impl Four {
 }
 
 /// A claim holds if all of its relations do. One that does not shows only those that are to blame.
-fn judge(found: &mut Findings, claim: &str, relations: impl IntoIterator<Item = Relation>) {
+fn record_claim(found: &mut Findings, claim: &str, relations: impl IntoIterator<Item = Relation>) {
     let relations: Vec<Relation> = relations.into_iter().collect();
-    let has = |verdict: &Verdict| relations.iter().any(|relation| relation.1 == *verdict);
-    let verdict = [Verdict::Fails, Verdict::Unclear].into_iter().find(has).unwrap_or(Verdict::Holds);
+    let has = |verdict: &ClaimStatus| relations.iter().any(|relation| relation.1 == *verdict);
+    let verdict = [ClaimStatus::Fails, ClaimStatus::Unclear].into_iter().find(has).unwrap_or(ClaimStatus::Holds);
     let shown: Vec<&str> =
         relations.iter().filter(|relation| relation.1 == verdict).map(|relation| &*relation.0).collect();
     found.claim(claim, shown.join("; "), verdict);
@@ -91,46 +91,52 @@ fn judge(found: &mut Findings, claim: &str, relations: impl IntoIterator<Item = 
 
 pub fn strategies(lab: &Lab) -> Result<Findings> {
     let experiment = lab.experiment("wumpus test.episodes=20000")?;
-    let (episodes, spec) = (experiment.test_episodes(), experiment.spec());
+    let episodes = experiment.test_episodes();
+    let spec = experiment.spec();
     let evaluate = |design: &Design| experiment.evaluate(design, &episodes, lab.control);
     let tried = NAMES.iter().map(|name| evaluate(&experiment.design(name)?)).collect::<Result<_>>()?;
-    let (four, mut found) = (Four { experiment: experiment.clone(), tried }, Findings::default());
-    let rising =
-        |metric, order: &[usize]| order.windows(2).map(|pair| four.less(metric, pair[0], pair[1])).collect::<Vec<_>>();
-    let not_least = |metric| {
-        let (words, verdict) = four.extreme(metric, MAX_COMM, true);
-        (words, if verdict == Verdict::Unclear { verdict } else { (verdict == Verdict::Fails).into() })
+    let strategies = PaperStrategies { experiment: experiment.clone(), tried };
+    let mut found = Findings::default();
+    let rising = |metric, order: &[usize]| {
+        order.windows(2).map(|pair| strategies.less(metric, pair[0], pair[1])).collect::<Vec<_>>()
     };
-    let mut claim = |claim, relations: Vec<Relation>| judge(&mut found, claim, relations);
+    let not_least = |metric| {
+        let (words, verdict) = strategies.extreme(metric, MAX_COMM, true);
+        (words, if verdict == ClaimStatus::Unclear { verdict } else { (verdict == ClaimStatus::Fails).into() })
+    };
+    let mut claim = |claim, relations: Vec<Relation>| record_claim(&mut found, claim, relations);
 
     claim(
         "Energy rises from min-energy to min-time, max-comm and min-comm",
         rising("energy", &[MIN_ENERGY, MIN_TIME, MAX_COMM, MIN_COMM]),
     );
-    claim("Min-time and max-comm take equal time (taken as within 5%)", vec![four.near("time", MIN_TIME, MAX_COMM)]);
-    claim("So does min-energy", vec![four.near("time", MIN_ENERGY, MAX_COMM)]);
+    claim(
+        "Min-time and max-comm take equal time (taken as within 5%)",
+        vec![strategies.near("time", MIN_TIME, MAX_COMM)],
+    );
+    claim("So does min-energy", vec![strategies.near("time", MIN_ENERGY, MAX_COMM)]);
     let quickest = lab.compare("least-time", 1, &[("racing", "wumpus goal=time")])?;
     let (ours, theirs) =
-        (evaluate(&quickest.samples[0].runs[0].best.design)?.scores["time"], four.tried[MIN_TIME].scores["time"]);
+        (evaluate(&quickest.samples[0].runs[0].best.design)?.scores["time"], strategies.tried[MIN_TIME].scores["time"]);
     let measured = format!("time: a strategy found by racing {ours}, min-time {theirs}");
     claim("That time is the least possible", vec![(measured, (ours.high >= theirs.low).into())]);
     let messages = [rising("messages", &[MIN_COMM, MIN_ENERGY, MIN_TIME]), rising("messages", &[MIN_ENERGY, MAX_COMM])];
     claim("Min-comm sends least, and min-energy next", messages.concat());
-    claim("Min-energy moves less than min-time", vec![four.less("moves", MIN_ENERGY, MIN_TIME)]);
+    claim("Min-energy moves less than min-time", vec![strategies.less("moves", MIN_ENERGY, MIN_TIME)]);
     let all_but_messages = METRICS.into_iter().filter(|&metric| metric != "messages");
     claim(
         "Min-comm is worst in all but messages",
-        all_but_messages.map(|metric| four.extreme(metric, MIN_COMM, false)).collect(),
+        all_but_messages.map(|metric| strategies.extreme(metric, MIN_COMM, false)).collect(),
     );
     claim(
         "Max-comm has the least variance of energy and of load",
-        ["energy_variance"].iter().chain(&LOAD_VARIANCES).map(|it| four.extreme(it, MAX_COMM, true)).collect(),
+        ["energy_variance"].iter().chain(&LOAD_VARIANCES).map(|it| strategies.extreme(it, MAX_COMM, true)).collect(),
     );
     claim(
         "It does not have the least energy, moves or duplication",
         ["energy", "moves", DUPLICATION].map(not_least).into(),
     );
-    claim("Min-energy has the least duplication", vec![four.extreme(DUPLICATION, MIN_ENERGY, true)]);
+    claim("Min-energy has the least duplication", vec![strategies.extreme(DUPLICATION, MIN_ENERGY, true)]);
     let second = [
         rising("energy_variance", &[MAX_COMM, MIN_ENERGY, MIN_TIME]),
         rising("energy_variance", &[MIN_ENERGY, MIN_COMM]),
@@ -138,11 +144,11 @@ pub fn strategies(lab: &Lab) -> Result<Findings> {
     claim("It has the second least variance of energy", second.concat());
     claim(
         "Min-time's load variance is near max-comm's",
-        LOAD_VARIANCES.map(|it| four.near(it, MIN_TIME, MAX_COMM)).into(),
+        LOAD_VARIANCES.map(|it| strategies.near(it, MIN_TIME, MAX_COMM)).into(),
     );
     claim(
         "Min-time matches max-comm in moves and duplication",
-        ["moves", DUPLICATION].map(|it| four.near(it, MIN_TIME, MAX_COMM)).into(),
+        ["moves", DUPLICATION].map(|it| strategies.near(it, MIN_TIME, MAX_COMM)).into(),
     );
 
     let [thrifty, quick] = [MIN_ENERGY, MIN_TIME].map(|it| experiment.design(NAMES[it]).map(|it| it.strategy));
@@ -175,12 +181,12 @@ pub fn strategies(lab: &Lab) -> Result<Findings> {
         "A first population holds such failures",
         vec![(format!("{failures} of 30 random strategies mostly fail"), (failures > 0).into())],
     );
-    let finishes = four.values(MIN_COMM, "time").into_iter().zip(four.values(MIN_COMM, "solved"));
+    let finishes = strategies.values(MIN_COMM, "time").into_iter().zip(strategies.values(MIN_COMM, "solved"));
     let late = finishes.filter(|&(time, solved)| time > 1400.0 && solved == 1.0).count();
     let measured = format!("{late} of min-comm's {} episodes finish later", episodes.len());
     claim("An episode that is unfinished at step 1400 never finishes", vec![(measured, (late == 0).into())]);
 
-    let scores = |metric: &str| [0, 1, 2, 3].map(|strategy| Estimate::of(&four.values(strategy, metric)));
+    let scores = |metric: &str| [0, 1, 2, 3].map(|strategy| Estimate::of(&strategies.values(strategy, metric)));
     let rows =
         METRICS.map(|metric| [metric.to_owned()].into_iter().chain(scores(metric).map(|it| number(it.mean))).collect());
     found.tables.push(Section::new(
@@ -232,7 +238,8 @@ pub fn ga(lab: &Lab) -> Result<Findings> {
 
     let sends = |strategy: &Strategy, fact: usize| strategy.rows().iter().any(|row| row.fact + 1 == fact);
     let mut most = |claim, holds: &dyn Fn(&Strategy) -> bool| {
-        let (count, runs) = (winners(thrifty).filter(|strategy| holds(strategy)).count(), thrifty.runs.len());
+        let count = winners(thrifty).filter(|strategy| holds(strategy)).count();
+        let runs = thrifty.runs.len();
         found.claim(claim, format!("so do {count} of {runs} winners"), 2 * count > runs);
     };
     most("Evolving for energy sends a carrier's goal room (fact 2) without its goal (fact 1)", &|it| {

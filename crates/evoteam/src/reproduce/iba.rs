@@ -2,7 +2,7 @@
 
 use evoteam_core::{Design, Result, Source};
 
-use super::{Findings, Lab, Verdict};
+use super::{ClaimStatus, Findings, Lab};
 use crate::Outcome;
 use crate::compare::{Sample, Study};
 use crate::report::{Chart, learning_curve};
@@ -28,11 +28,11 @@ fn all(study: &Study) -> Vec<&Sample> {
 }
 
 /// Whether the first arm's test scores are above those of another, by the rank test.
-fn beats(study: &Study, other: usize) -> (String, Verdict) {
+fn beats(study: &Study, other: usize) -> (String, ClaimStatus) {
     let contrast = study.contrasts()[other].expect("only the first arm has no contrast");
     let [first, second] = [0, other].map(|arm| number(mean(&study.samples[arm].scores(&study.metric))));
     let measured = format!("{} {first} against {second}, p {}", study.metric, contrast.p_text());
-    (measured, if contrast.p < 0.05 { (contrast.effect < 0.5).into() } else { Verdict::Unclear })
+    (measured, if contrast.p < 0.05 { (contrast.effect < 0.5).into() } else { ClaimStatus::Unclear })
 }
 
 fn count(sample: &Sample, holds: impl Fn(&Outcome) -> bool) -> (usize, usize) {
@@ -56,13 +56,13 @@ pub fn q_learning(lab: &Lab) -> Result<Findings> {
         "best training fitness in the last generation {gp}, against {q_shared} shared and {q_separate} separate"
     );
     let verdict = match gp {
-        _ if gp.low > q_shared.high && gp.low > q_separate.high => Verdict::Holds,
-        _ if gp.high < q_shared.low || gp.high < q_separate.low => Verdict::Fails,
-        _ => Verdict::Unclear,
+        _ if gp.low > q_shared.high && gp.low > q_separate.high => ClaimStatus::Holds,
+        _ if gp.high < q_shared.low || gp.high < q_separate.low => ClaimStatus::Fails,
+        _ => ClaimStatus::Unclear,
     };
     found.claim("On the open field GP does better than Q-learning", measured, verdict);
-    let (best_trial, arrived) =
-        (q_shared.mean.max(q_separate.mean), [1, 2].map(|arm| mean(&field.samples[arm].scores("arrived"))));
+    let best_trial = q_shared.mean.max(q_separate.mean);
+    let arrived = [1, 2].map(|arm| mean(&field.samples[arm].scores("arrived")));
     let frozen = arrived.map(number).join(" and ");
     let measured = format!(
         "a generation's best trial scores {}, where four arrivals give 12000; under the frozen tables {frozen} arrive",
@@ -141,7 +141,8 @@ pub fn breeding(lab: &Lab) -> Result<Findings> {
     let mut found = Findings::default();
     let lines =
         ["homogeneous", "coevolutionary"].map(|breeding| format!("navigation-paper search.breeding={breeding}"));
-    // Its first arm has the place, the label and the folder of the passage's, so those runs are not repeated.
+    // This comparison's first arm has the index, the label and the folder of the passage's, so those runs are not
+    // repeated.
     let arms = [("commands", "navigation-paper"), ("homogeneous", &lines[0]), ("co-evolutionary", &lines[1])];
     let mut study = lab.run("passage", 10, &arms)?;
     "heterogeneous".clone_into(&mut study.samples[0].label);

@@ -66,16 +66,16 @@ view, so a match there is not independent evidence.
 /// Whether a claim is borne out here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    /// It is.
+pub enum ClaimStatus {
+    /// The measurements bear the claim out.
     Holds,
-    /// It is not.
+    /// The measurements do not bear the claim out.
     Fails,
     /// The measurement cannot tell.
     Unclear,
 }
 
-impl From<bool> for Verdict {
+impl From<bool> for ClaimStatus {
     fn from(holds: bool) -> Self {
         if holds { Self::Holds } else { Self::Fails }
     }
@@ -89,7 +89,7 @@ pub struct Claim {
     /// What we measured.
     pub measured: String,
     /// What that comes to.
-    pub verdict: Verdict,
+    pub verdict: ClaimStatus,
 }
 
 /// What a topic found.
@@ -104,7 +104,7 @@ pub struct Findings {
 }
 
 impl Findings {
-    fn claim(&mut self, claim: &str, measured: String, verdict: impl Into<Verdict>) {
+    fn claim(&mut self, claim: &str, measured: String, verdict: impl Into<ClaimStatus>) {
         self.claims.push(Claim { claim: claim.to_owned(), measured, verdict: verdict.into() });
     }
 
@@ -121,7 +121,7 @@ impl Findings {
 
 /// Where and how topics run.
 pub struct Lab<'a> {
-    /// It keeps the runs, so that a second go picks up where the first was stopped.
+    /// The folder that keeps the runs, so that a second command picks up where the first was stopped.
     pub folder: &'a Folder,
     /// The threads.
     pub control: &'a Control,
@@ -129,7 +129,7 @@ pub struct Lab<'a> {
     pub most_seeds: usize,
     /// Settings for every experiment.
     pub overrides: &'a [String],
-    /// It is told the name of the comparison at hand, and its runs that are done and in all.
+    /// The progress callback. It gets the name of the current comparison, and its finished and total runs.
     pub watch: &'a (dyn Fn(&str, usize, usize) + Sync),
 }
 
@@ -154,7 +154,8 @@ impl Lab<'_> {
     fn run(&self, name: &str, seeds: usize, arms: &[(&str, &str)]) -> Result<Study> {
         let arms =
             arms.iter().map(|(label, line)| Ok(Arm::new(label, self.recipe(line)?))).collect::<Result<Vec<_>>>()?;
-        let (seeds, folder) = (seeds.min(self.most_seeds).max(1), Folder::open(&self.folder.path().join(name))?);
+        let seeds = seeds.min(self.most_seeds).max(1);
+        let folder = Folder::open(&self.folder.path().join(name))?;
         let runs = arms.len() * seeds;
         Comparison { arms, seeds }.run(Some(&folder), self.control, &|done| (self.watch)(name, done, runs))
     }

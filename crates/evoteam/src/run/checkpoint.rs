@@ -12,7 +12,7 @@ use crate::Experiment;
 pub(crate) const FILE: &str = "checkpoint.bin";
 const FORMAT: Format = Format { kind: "checkpoint", version: 2 };
 
-/// Its fields go by name. One that is added needs `#[serde(default)]`.
+/// The body of a checkpoint. Its fields are stored by name, so one that is added needs `#[serde(default)]`.
 #[derive(Serialize, Deserialize)]
 struct Checkpoint {
     settings: StoredSettings,

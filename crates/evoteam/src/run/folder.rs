@@ -13,7 +13,7 @@ const LOCK: &str = ".lock";
 #[derive(Debug)]
 pub struct Folder {
     path: PathBuf,
-    /// The system lets go of it when the process ends, however it ends.
+    /// The operating system releases the lock when the process ends, however it ends.
     _lock: File,
 }
 

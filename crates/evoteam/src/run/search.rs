@@ -34,8 +34,10 @@ impl Run<'_> {
         progress: &mut Progress,
         watch: &(dyn Fn(Status) + Sync),
     ) -> Result<Ending> {
-        let (limits, goal) = (&self.experiment.limits, &self.experiment.goals[0]);
-        let (started, earlier) = (Instant::now(), progress.seconds);
+        let limits = &self.experiment.limits;
+        let goal = &self.experiment.goals[0];
+        let started = Instant::now();
+        let earlier = progress.seconds;
         let mut next_checkpoint = started + CHECKPOINT_PAUSE;
         let stop = loop {
             if let Some(stop) = limits.reached(progress, goal) {
@@ -110,7 +112,8 @@ fn score_within(seconds: f64, jobs: &[Job], scorer: &mut Scorer) -> Result<Vec<C
     let started = Instant::now();
     let mut costs = scorer.costs(&jobs[..1])?;
     loop {
-        let (done, elapsed) = (costs.len(), started.elapsed().as_secs_f64());
+        let done = costs.len();
+        let elapsed = started.elapsed().as_secs_f64();
         let affordable = (done as f64 * (seconds / elapsed - 1.0)) as usize;
         match affordable.min(4 * done).min(jobs.len() - done) {
             0 => return Ok(costs),

@@ -43,7 +43,7 @@ impl StoredSettings {
             .collect()
     }
 
-    /// Those in a run folder, with such of its files as the experiment has too.
+    /// Reads the settings in a run folder, with such of its files as the experiment has too.
     pub fn read(folder: &Path, experiment: &Experiment) -> Result<Self> {
         let source = Source::read(&folder.join(EXPERIMENT_FILE))?;
         let root: Table = source.text().parse().map_err(|cause| Error::Input(format!("{}: {cause}", source.name())))?;

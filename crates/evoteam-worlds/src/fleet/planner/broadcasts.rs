@@ -171,16 +171,15 @@ impl Broadcasts {
         }
         self.inboxes.iter_mut().for_each(Vec::clear);
         for broadcast in self.pending.drain(..) {
-            let (here, from) = (graph.position(broadcast.from), occupants[broadcast.from as usize] - 1);
+            let here = graph.position(broadcast.from);
+            let from = occupants[broadcast.from as usize] - 1;
             for (cell, to) in
                 graph.view(broadcast.from).flatten().filter_map(|cell| Some((cell, occupants[cell].checked_sub(1)?)))
             {
                 let there = graph.position(cell as u32);
                 let [rows, columns] = [0, 1].map(|axis| here[axis].abs_diff(there[axis]));
-                let (radio, distance2) = (
-                    if rows + columns <= 2 { &mut self.near } else { &mut self.far },
-                    (rows * rows + columns * columns) as f64,
-                );
+                let radio = if rows + columns <= 2 { &mut self.near } else { &mut self.far };
+                let distance2 = (rows * rows + columns * columns) as f64;
                 let hop = Hop { step, from, to, topic: (round > 1).into(), repeat: round as u16, distance2 };
                 // A bid is about this step, so one that comes later is of no use.
                 if to == from || radio.send(hop) == Fate::Arrives(step) {

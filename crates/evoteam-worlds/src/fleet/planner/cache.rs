@@ -102,7 +102,8 @@ fn sense_edges(rows: &mut SensorTable, words: &[[i32; 5]], crowd: f32) {
 
 /// Evaluates the `cost` tree on every edge.
 fn edge_costs(map: &FleetMap, code: &Code, crowd: f32, level: SimdLevel) -> EdgeCosts {
-    let (mut rows, mut costs) = (SensorTable::new(level), EdgeCosts::with_capacity(map.graph.area()));
+    let mut rows = SensorTable::new(level);
+    let mut costs = EdgeCosts::with_capacity(map.graph.area());
     let cost = |value: f32| if value.is_nan() { COSTS.1 } else { value.clamp(COSTS.0, COSTS.1) };
     for words in map.features().edges().chunks(64) {
         sense_edges(&mut rows, words, crowd);

@@ -71,7 +71,8 @@ impl Choice {
         }
         let pusher = if is_pushed { here.top } else { Bid::NONE };
         let priority = if is_pushed { pusher.inherited() } else { self.own };
-        let (claimed, mut taken) = (self.bid.action(), 0);
+        let claimed = self.bid.action();
+        let mut taken = 0;
         for action in 1..5 {
             let top = bids[self.targets[action] as usize].top;
             let is_own = (top == here.occupant) & (action == claimed);

@@ -91,7 +91,8 @@ impl Planner {
         self.start_trips(cost, goals, interrupt)?;
         self.sense_agents();
 
-        let (graph, priorities) = (&self.cache.map.graph, self.agent_rows.evaluate(priority));
+        let graph = &self.cache.map.graph;
+        let priorities = self.agent_rows.evaluate(priority);
         for (index, ((agent, choice), &priority)) in
             self.agents.iter().zip(&mut self.choices).zip(priorities).enumerate()
         {
@@ -143,7 +144,8 @@ impl Planner {
 
     /// In a trace, notes the turns of a tree in the first agents. For `cost` those are the moves that they have now.
     fn record(&mut self, tree: usize) {
-        let (code, recorded) = (self.program.code.of(0, tree), if self.program.options.record { RECORDED } else { 0 });
+        let code = self.program.code.of(0, tree);
+        let recorded = if self.program.options.record { RECORDED } else { 0 };
         for (index, agent) in self.agents.iter().enumerate().take(recorded) {
             let moves = self.cache.map.graph.exits(agent.cell).map(|(action, _)| action);
             let turns: Vec<TurnRecord> = match tree {

@@ -93,8 +93,10 @@ impl Planner {
         let [own, ages, costs, seen] =
             self.agent_rows.columns([sense::OWN, sense::TRIP_AGE, sense::TRIP_COST, sense::SEEN]);
         for (index, agent) in self.agents.iter_mut().enumerate() {
-            let (cell, to_go) = (agent.cell as usize, agent.field.to_go(agent.cell));
-            let (is_home, next) = (agent.cell == agent.goal, graph.neighbours[cell][agent.field.action(agent.cell)]);
+            let cell = agent.cell as usize;
+            let to_go = agent.field.to_go(agent.cell);
+            let is_home = agent.cell == agent.goal;
+            let next = graph.neighbours[cell][agent.field.action(agent.cell)];
             agent.stuck = select_unpredictable((to_go < agent.least) | is_home, 0, agent.stuck.saturating_add(1));
             agent.least = agent.least.min(to_go);
             agent.age = if is_home { 0 } else { agent.age.saturating_add(1) };
@@ -118,7 +120,9 @@ impl Planner {
         }
         let [talk] = self.agent_rows.columns([sense::TALK]);
         for (index, (agent, choice)) in self.agents.iter().zip(&self.choices).enumerate() {
-            let (action, here, there) = (choice.bid.action(), agent.cell as usize, choice.target() as usize);
+            let action = choice.bid.action();
+            let here = agent.cell as usize;
+            let there = choice.target() as usize;
             let contested = self.flags.beside(there) + u8::from(self.occupants[there] != 0) - 1;
             talk[index] = sense::ROUND.of(round as u32)
                 | sense::CHANGED.of(agent.named != Some(action as u8))
@@ -132,7 +136,8 @@ impl Planner {
     #[inline(never)]
     pub(super) fn sense_moves(&mut self, score: &Code) {
         let Self { agents, choices, flags, cache, move_rows: rows, broadcasts, .. } = self;
-        let (graph, flags) = (&cache.map.graph, &mut flags.cells[..]);
+        let graph = &cache.map.graph;
+        let flags = &mut flags.cells[..];
         let edges = cache.map.features().edges();
         let words =
             [sense::OWN, sense::EDGE, sense::MOVE_EXTRA, sense::MOVE_RISE, sense::SEEN, sense::HEARD, sense::PATH];
@@ -141,7 +146,8 @@ impl Planner {
         let choices = &choices[..agents.len()];
 
         for (index, (agent, choice)) in agents.iter().zip(choices).enumerate() {
-            let (costs, to_go) = (&cache.costs(agent.layer)[agent.cell as usize], agent.field.to_go(agent.cell));
+            let costs = &cache.costs(agent.layer)[agent.cell as usize];
+            let to_go = agent.field.to_go(agent.cell);
             (own[index], edge[index]) = ([agent.word; 5], edges[agent.cell as usize]);
             for (action, &target) in choice.targets.iter().enumerate() {
                 let climb = agent.field.to_go(target) - to_go;
@@ -189,7 +195,9 @@ fn see(agent: &AgentState, action: usize, target: u32, flags: u8) -> i32 {
 #[inline(always)]
 fn hear(choice: &Choice, heard: &HeardBids, words: &mut [i32; 5]) {
     let (bids, summaries) = (&heard.bids[..], &heard.summaries[..heard.bids.len()]);
-    let (own, mut in_way, mut parts) = (bids[choice.targets[WAIT] as usize].occupant, 0, [0; 5]);
+    let own = bids[choice.targets[WAIT] as usize].occupant;
+    let mut in_way = 0;
+    let mut parts = [0; 5];
     for (action, (part, &target)) in parts.iter_mut().zip(&choice.targets).enumerate() {
         let CellBids { top, occupant } = bids[target as usize];
         let head_on = (target != choice.targets[WAIT]) & (occupant.action() == REVERSE[action]);
@@ -234,9 +242,11 @@ fn follow(graph: &GridGraph, agents: &[AgentState], paths: &mut [Paths; BLOCK]) 
 /// Who stands on the path beyond each move. The nearest cell counts 4, and the farthest 1.
 #[inline(always)]
 fn look_ahead(paths: &Paths, flags: &[u8], summaries: &[CellSummary], words: &mut [i32; 5]) {
-    let (summaries, encounters) = (&summaries[..flags.len()], &*ENCOUNTERS);
+    let summaries = &summaries[..flags.len()];
+    let encounters = &*ENCOUNTERS;
     for (way, word) in words[1..].iter_mut().enumerate() {
-        let (mut so_far, mut sum) = (0, 0);
+        let mut so_far = 0;
+        let mut sum = 0;
         for steps in paths {
             let (cell, action) = (steps[way] as usize >> 3, steps[way] as usize & 7);
             let state = flags[cell] & (OCCUPIED | NARROW) | summaries[cell].action << 1;

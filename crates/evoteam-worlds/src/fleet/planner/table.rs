@@ -81,7 +81,8 @@ impl LaneJob for NewEvaluator {
 
 impl<L: Lanes> TableEvaluator for (L, Interpreter<L>) {
     fn run(&mut self, code: &Code, columns: &[Vec<i32>; WORDS], count: usize, values: &mut [f32]) {
-        let (lanes, interpreter) = (self.0, &mut self.1);
+        let lanes = self.0;
+        let interpreter = &mut self.1;
         lanes.kernel(
             #[inline(always)]
             || {

@@ -341,8 +341,8 @@ impl<'a> Literal<'a> {
     }
 
     fn communicate(&mut self, id: usize) {
-        for place in 0..self.tuples.len() {
-            let [instance, role, count, timing] = self.tuples[place];
+        for row in 0..self.tuples.len() {
+            let [instance, role, count, timing] = self.tuples[row];
             if (instance <= 5) != (id < self.settings.carriers) {
                 continue;
             }
@@ -354,14 +354,14 @@ impl<'a> Literal<'a> {
                 (_, 1 | 2 | 6 | 7) => {
                     let me = &mut self.agents[id];
                     let latest = if matches!(instance, 1 | 6) { Some(me.goal) } else { me.goal_room };
-                    if !due || me.kept[place] == latest.as_slice() {
+                    if !due || me.kept[row] == latest.as_slice() {
                         continue;
                     }
-                    me.kept[place] = latest.as_slice().to_vec();
-                    me.kept[place].clone()
+                    me.kept[row] = latest.as_slice().to_vec();
+                    me.kept[row].clone()
                 }
                 _ => {
-                    let kept = &mut self.agents[id].kept[place];
+                    let kept = &mut self.agents[id].kept[row];
                     kept.extend(fresh);
                     if due { std::mem::take(kept) } else { Vec::new() }
                 }
