@@ -1,6 +1,7 @@
 """The fleet world against real pogema 1.4.0, step for step.
 
-Pogema pins a gymnasium that PettingZoo refuses, so these need an environment of their own, and are skipped elsewhere.
+Pogema pins a gymnasium that PettingZoo refuses, so `.ci/pogema` runs these in an environment of their own.
+Elsewhere they are skipped.
 """
 
 import numpy as np
