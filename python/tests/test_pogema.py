@@ -32,7 +32,7 @@ def race(ours, env, act):
     """Gives both the same actions, compares all that they say, and returns pogema's metrics under our names."""
     over, grid = False, env.unwrapped.grid
     while True:
-        assert ours.places() == [grid.get_agents_xy(ignore_borders=True), grid.get_targets_xy(ignore_borders=True)]
+        assert ours.positions() == [grid.get_agents_xy(ignore_borders=True), grid.get_targets_xy(ignore_borders=True)]
         if over:
             break
         actions = act()
@@ -69,7 +69,7 @@ def test_an_evolved_team_scores_in_pogema_as_it_does_here(tmp_path, mode, team):
     for seed in range(6):
         drawn = _native.FleetSimulator(generated, True, seed, seed)
         plan = "\n".join(map("".join, np.where(drawn.walls(), "#", ".")))
-        experiment, ours, env = start(tmp_path, plan, len(drawn.places()[0]), mode, seed, 128)
+        experiment, ours, env = start(tmp_path, plan, len(drawn.positions()[0]), mode, seed, 128)
         theirs = race(ours, env, pogema_policy(team, env, seed))
         episode = evoteam.evaluate(experiment, evoteam.Team.load(team, experiment), seed=seed, episodes=1).episodes[0]
         assert theirs.items() <= episode.items()
