@@ -1,6 +1,7 @@
 """The fleet world against real pogema 1.4.0, step for step.
 
-Pogema pins a gymnasium that PettingZoo refuses, so these need an environment of their own, and are skipped elsewhere.
+Pogema pins a gymnasium that PettingZoo refuses, so `.ci/pogema` runs these in an environment of their own.
+Elsewhere they are skipped.
 """
 
 import numpy as np
@@ -17,7 +18,7 @@ METRICS = {"avg_throughput": "throughput", "CSR": "solved", "ISR": "arrived", "S
 
 
 def start(folder, plan, agents, mode, seed, steps):
-    """The same episode in evoteam and in pogema."""
+    """Starts one episode both in evoteam and in pogema."""
     (folder / "plan.txt").write_text(plan)
     world = {"maps": folder / "plan.txt", "agents": agents, "mode": mode, "steps": steps}
     experiment = evoteam.Experiment("fleet", {"world": world})
@@ -31,7 +32,7 @@ def race(ours, env, act):
     """Gives both the same actions, compares all that they say, and returns pogema's metrics under our names."""
     over, grid = False, env.unwrapped.grid
     while True:
-        assert ours.places() == [grid.get_agents_xy(ignore_borders=True), grid.get_targets_xy(ignore_borders=True)]
+        assert ours.positions() == [grid.get_agents_xy(ignore_borders=True), grid.get_targets_xy(ignore_borders=True)]
         if over:
             break
         actions = act()
@@ -68,7 +69,7 @@ def test_an_evolved_team_scores_in_pogema_as_it_does_here(tmp_path, mode, team):
     for seed in range(6):
         drawn = _native.FleetSimulator(generated, True, seed, seed)
         plan = "\n".join(map("".join, np.where(drawn.walls(), "#", ".")))
-        experiment, ours, env = start(tmp_path, plan, len(drawn.places()[0]), mode, seed, 128)
+        experiment, ours, env = start(tmp_path, plan, len(drawn.positions()[0]), mode, seed, 128)
         theirs = race(ours, env, pogema_policy(team, env, seed))
         episode = evoteam.evaluate(experiment, evoteam.Team.load(team, experiment), seed=seed, episodes=1).episodes[0]
         assert theirs.items() <= episode.items()

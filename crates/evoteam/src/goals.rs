@@ -21,6 +21,12 @@ pub(crate) fn read(document: &mut Document, spec: &Spec) -> Result<(Vec<Goal>, b
         r#" "penalty", an unfinished episode has a cost in the goal's own units."#,
     ];
     Goal::set_unfinished(&mut goals, document.take("", "unfinished", note, Unfinished::Last, |_| None)?, spec);
+    if spec.success().is_none() {
+        document.rule_out("unfinished", "this world has no metric that tells whether an episode was finished")?;
+    } else if let Some(metric) = goals.iter().flat_map(Goal::metrics).find(|&metric| spec.metrics[metric].progress) {
+        let reason = format!("the goal reads `{}`, which already rewards finishing", spec.metrics[metric].name);
+        document.rule_out("unfinished", &reason)?;
+    }
 
     let note = &[" Whether goals see each metric divided by the largest of its means under the baselines."];
     let normalize = document.take("", "normalize", note, false, |_| None)?;
@@ -88,7 +94,7 @@ impl Experiment {
         let mut calibration = Calibration { goals: self.goals.clone(), effort: Effort::default() };
         if self.normalize || self.goals.iter().any(Goal::needs_baselines) {
             let baselines = spec.baselines.iter().filter(|baseline| baseline.shown);
-            // These are the same for every seed, so that all runs of an experiment have one goal.
+            // The episodes do not depend on the seed, so that all runs of an experiment have one goal.
             let episodes = spec.draw(Stage::Training, 0, u64::from(u32::MAX), CALIBRATION_EPISODES);
             let jobs = Job::for_each(baselines.map(|baseline| baseline.design.clone()), episodes);
             let tables = control.run(self.world(), &jobs, true)?;
