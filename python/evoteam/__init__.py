@@ -18,6 +18,7 @@ from ._worlds import Neighbours, Role, Set, StrategyWorld, World
 
 if TYPE_CHECKING:
     from ._batch import BatchWorld, Luck
+    from ._compiled import CompiledWorld
     from ._zoo import PettingZooWorld
 
 __version__ = VERSION
@@ -25,6 +26,7 @@ __version__ = VERSION
 __all__ = [
     "BatchWorld",
     "Comparison",
+    "CompiledWorld",
     "Courier",
     "Delivery",
     "Design",
@@ -60,7 +62,7 @@ __all__ = [
 ]
 
 # These import NumPy, which takes longer than many a command.
-_LAZY = {"BatchWorld": "._batch", "Luck": "._batch", "PettingZooWorld": "._zoo"}
+_LAZY = {"BatchWorld": "._batch", "CompiledWorld": "._compiled", "Luck": "._batch", "PettingZooWorld": "._zoo"}
 
 if not TYPE_CHECKING:
 

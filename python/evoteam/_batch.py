@@ -62,31 +62,37 @@ class BatchWorld(Declared):
         return Driver("batch", self._declaration(), partial(Tables, self), self.batch_size)
 
 
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+def mix(bits: Any) -> Any:
+    """The output function of SplitMix64. Unlike `*`, `multiply` lets a single number overflow without a warning."""
+    bits = np.multiply(bits ^ bits >> np.uint64(30), np.uint64(0xBF58476D1CE4E5B9))
+    bits = np.multiply(bits ^ bits >> np.uint64(27), np.uint64(0x94D049BB133111EB))
+    return bits ^ bits >> np.uint64(31)
+
+
+def first_luck(seeds: ArrayLike) -> Array:
+    """The state of each seed's generator, to which each draw adds `GOLDEN`."""
+    return np.asarray(mix(np.add(np.asarray(seeds, dtype=np.uint64), GOLDEN)))
+
+
 class Luck:
     """Random numbers for a batch, in which those of each episode depend on its seed alone.
 
     Each draw has the shape `(episodes, *shape)`. Make the same draws whatever state the episodes are in.
     """
 
-    _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-
     def __init__(self, seeds: ArrayLike) -> None:
-        self._keys = self._mix(np.asarray(seeds, dtype=np.uint64).reshape(-1, 1) + self._GOLDEN)
+        self._keys = first_luck(seeds).reshape(-1, 1)
         self._drawn = 0
-
-    @staticmethod
-    def _mix(bits: Array) -> Array:
-        """The output function of SplitMix64."""
-        bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-        bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-        return np.asarray(bits ^ bits >> np.uint64(31))
 
     def uniform(self, low: float = 0.0, high: float = 1.0, shape: int | tuple[int, ...] = ()) -> Array:
         """Numbers from `low` up to `high`."""
         shape = (shape,) if isinstance(shape, int) else shape
         places = np.arange(self._drawn, self._drawn + math.prod(shape), dtype=np.uint64)
         self._drawn += len(places)
-        unit = (self._mix(self._keys + places * self._GOLDEN) >> np.uint64(11)) * 2.0**-53
+        unit = (mix(self._keys + places * GOLDEN) >> np.uint64(11)) * 2.0**-53
         return np.asarray(low + (high - low) * unit.reshape(len(self._keys), *shape))
 
     def integers(self, count: int, shape: int | tuple[int, ...] = ()) -> Array:
@@ -117,6 +123,13 @@ Shapes: TypeAlias = list[tuple[str, list[int]]]
 """The name of each column or action, and its shape for one agent."""
 
 
+def set_fields(world: Declared) -> set[str]:
+    """The `SET.FIELD` of each set that a world must report."""
+    roles = world.roles.values()
+    sets = [it for role in roles for it in (*role.sets.items(), *role.actions.items()) if isinstance(it[1], Set)]
+    return {f"{name}.{field}" for name, declared in sets for field in declared.fields}
+
+
 class Tables:
     """Checks the arrays that a world gives, and names those that it takes.
 
@@ -128,8 +141,7 @@ class Tables:
         self._columns = {name: tuple(shape) for name, shape in columns}
         roles = world.roles.values()
         self._facts = [name for role in roles for name in (*role.facts, *role.events)]
-        sets = [it for role in roles for it in (*role.sets.items(), *role.actions.items()) if isinstance(it[1], Set)]
-        self._fields = {f"{name}.{field}" for name, declared in sets for field in declared.fields}
+        self._fields = set_fields(world)
         self.listens = type(world).hear is not BatchWorld.hear
         self.shapes = world.shapes
 

@@ -70,6 +70,7 @@ class Driver(NamedTuple):
     declaration: str
     target: object
     at_once: int = 1
+    threaded: object = None
 
 
 class Codec(Protocol):

@@ -29,11 +29,20 @@ pub fn in_python<T>(code: impl FnOnce(Python) -> PyResult<T>) -> Result<T> {
             if exception.is_instance_of::<PyKeyboardInterrupt>(py) {
                 return Error::Interrupted;
             }
-            let error = Error::Failure(exception.to_string());
+            let error = match exception.value(py).to_string() {
+                message if exception.is_instance_of::<InputError>(py) => Error::Input(message),
+                message if exception.is_instance_of::<RunError>(py) => Error::Failure(message),
+                _ => Error::Failure(exception.to_string()),
+            };
             RAISED.with_borrow_mut(|raised| _ = raised.get_or_insert(exception));
             error
         })
     })
+}
+
+/// Drops the exception that this thread has kept.
+pub fn forget_exception() {
+    RAISED.take();
 }
 
 /// Adds a line to the exception that is on its way out, where Python is new enough.

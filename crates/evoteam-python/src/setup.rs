@@ -18,7 +18,7 @@ use serde_json::json;
 
 use crate::caller::{Caller, InputError, in_python, serve, to_python};
 use crate::courier::PyCourier;
-use crate::on_caller::{self, OnCaller};
+use crate::on_caller;
 use crate::worlds::Own;
 
 /// A design as Python holds it: its text, and its file if it is a table of Q-values.
@@ -274,9 +274,7 @@ impl Setup {
     pub fn recipe(&self, caller: &Caller) -> Recipe {
         let (recipe, caller) = (self.experiment.recipe().clone(), caller.clone());
         let Some(own) = self.own.clone() else { return recipe };
-        recipe.in_world(Arc::new(move |document| {
-            Ok(Box::new(OnCaller { world: own.build(document)?.into(), caller: caller.clone(), spreader: None }))
-        }))
+        recipe.in_world(Arc::new(move |document| own.build_on(&caller, document)))
     }
 
     fn on_caller(&self, caller: &Caller, spreader: Option<Py<PyAny>>) -> Result<Experiment> {

@@ -1,0 +1,232 @@
+"""Compiles the methods of a `CompiledWorld` into loops over a batch."""
+
+from __future__ import annotations
+
+import threading
+from collections import namedtuple
+from collections.abc import Hashable, Sequence
+from functools import wraps
+from types import CellType, FunctionType
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import errors, ir, types
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_machinery import AnalysisPass, register_pass
+from numba.core.datamodel import models
+from numba.core.typed_passes import NopythonTypeInference
+from numba.extending import overload, overload_attribute, overload_method, register_model
+
+from ._episodes import METHODS, Column, Kernels, Program, nested, own_function, truncation, unknown_field
+from ._errors import InputError
+
+_LOOP = """
+def {method}(at, states, skipped, {arrays}):
+    for episode in range(len(states)):
+        if not skipped[episode]:
+            at[0] = episode
+            {body}
+"""
+
+_compiled: dict[Hashable, Kernels] = {}
+_lock = threading.Lock()
+# An entry point lives only as long as its dispatcher.
+_dispatchers: list[Any] = []
+
+
+@register_pass(mutates_CFG=False, analysis_only=True)
+class _CheckAssignments(AnalysisPass):
+    """Numba would drop a fraction that a whole number is given, and copy an array without a look at its shape."""
+
+    _name = "evoteam_check_assignments"
+
+    def __init__(self) -> None:
+        AnalysisPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        for block in state.func_ir.blocks.values():
+            updated = {it.target.name for it in block.find_insts(ir.Assign) if _is_update(it.value)}
+            for statement in block.find_insts(ir.SetAttr):
+                record, value = state.typemap[statement.target.name], state.typemap[statement.value.name]
+                if not isinstance(record, types.Record):
+                    continue
+                field, name = record.typeof(statement.attr), statement.attr
+                if isinstance(field, (types.Integer, types.Boolean)) and isinstance(value, types.Float):
+                    raise errors.TypingError(truncation(name), loc=statement.loc)
+                if isinstance(field, types.Array) and value != field and statement.value.name not in updated:
+                    raise errors.TypingError(f"an array keeps its place: write `{name}[:] = ...`", loc=statement.loc)
+        return False
+
+
+def _is_update(value: Any) -> bool:
+    return isinstance(value, ir.Expr) and value.op == "inplace_binop"
+
+
+class _Compiler(CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(_CheckAssignments, NopythonTypeInference)
+        passes.finalize()
+        return [passes]
+
+
+_OPTIONS = {"boundscheck": True, "error_model": "numpy", "forceinline": True, "pipeline_class": _Compiler}
+
+
+class _Functions:
+    """Copies of a world's functions, which call compiled versions of each other."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._dispatchers: dict[FunctionType, Any] = {}
+
+    def compiled(self, value: Any) -> Any:
+        """The compiled version of one of the world's functions. Any other value stays as it is."""
+        function = own_function(value)
+        if function is None:
+            return value
+        if function not in self._dispatchers:
+            code, names = function.__code__, dict(function.__globals__)
+            cells = {name: CellType() for name in code.co_freevars}
+            copy = FunctionType(code, names, function.__name__, function.__defaults__, tuple(cells.values()))
+            copy.__kwdefaults__ = function.__kwdefaults__
+            self._dispatchers[function] = numba.njit(**_OPTIONS)(copy)
+            for name, outer in self._program.outer[function].items():
+                if name in cells:
+                    cells[name].cell_contents = self.compiled(outer)
+                else:
+                    names[name] = self.compiled(outer)
+        return self._dispatchers[function]
+
+    def attach(self, record: Any, name: str, member: Any) -> None:
+        """Makes a member of the world an attribute of its state."""
+        if isinstance(member, property):
+            overload_attribute(record, name, **_overloading())(_giving(self.compiled(member.fget).py_func))
+        elif isinstance(member, FunctionType) and name not in vars(self._program.world):
+            overload_method(record, name, **_overloading())(_giving(self.compiled(member).py_func))
+        else:
+            constant = self.compiled(member.__func__ if isinstance(member, staticmethod) else member)
+            overload_attribute(record, name, **_overloading())(_giving(lambda _: constant))
+
+
+def _overloading() -> dict[str, Any]:
+    return {"jit_options": dict(_OPTIONS), "strict": False}
+
+
+def _giving(function: Any) -> Any:
+    """What Numba's overloads take: a function with the signature of another, that gives the other."""
+    return wraps(function)(lambda *_arguments, **_named: function)
+
+
+def _truths_in(field: str) -> Any:
+    return lambda record: record[field].view(np.bool_)
+
+
+def _is_over(answer: Any) -> bool:
+    return bool(answer)
+
+
+@overload(_is_over, strict=False)
+def _compile_is_over(answer: Any) -> Any:
+    if isinstance(answer, types.NoneType):
+        return lambda answer: False
+    if isinstance(answer, types.Optional):
+        return lambda answer: answer is not None and answer != 0
+    if isinstance(answer, (types.Boolean, types.Integer)):
+        return lambda answer: answer != 0
+    raise errors.TypingError(f"`step` must return None, or whether the episode is over, but returns {answer}")
+
+
+def _tuple_of(title: str, tree: dict[str, Any], names: dict[str, Any]) -> str:
+    """The expression that makes a tree of expressions into named tuples, whose classes are added to `names`."""
+    parts = [_tuple_of(name, it, names) if isinstance(it, dict) else it for name, it in tree.items()]
+    kind = f"Kind{len(names)}"
+    names[kind] = namedtuple("_" + title, tree, rename=True)  # type: ignore[misc]
+    return f"{kind}({', '.join(parts)})"
+
+
+def _loop(method: str, function: Any, columns: Sequence[Column]) -> Any:
+    """A loop that calls a method in each episode. Only numbers and our own names go into its source."""
+    names = {"call": function, "truth": np.bool_, "is_over": _is_over, "blanks": tuple(it.blank for it in columns)}
+    as_truths = {"?": ".view(truth)"}
+    views = [f"array{number}[episode].values{as_truths.get(it.dtype, '')}" for number, it in enumerate(columns)]
+    if method in ("reset", "measure"):
+        lines = ["call(states[episode], array0[episode])"]
+    elif method == "step":
+        actions = _tuple_of("actions", nested(columns, views), names)
+        lines = [f"skipped[episode] = is_over(call(states[episode], {actions}))"]
+    else:
+        lines = [f"{view}.fill(blanks[{number}])" for number, view in enumerate(views)]
+        lines.append(f"call(states[episode], {_tuple_of('out', nested(columns, views), names)})")
+    arrays = ", ".join(f"array{number}" for number in range(1 if method in ("reset", "measure") else len(columns)))
+    exec(_LOOP.format(method=method, arrays=arrays, body="; ".join(lines)), names)
+    return numba.njit(nogil=True)(names[method])
+
+
+class _Fields(types.Record):
+    """A record that says which fields it has, when it is asked for another."""
+
+    def typeof(self, key: str) -> Any:
+        if key not in self.fields:
+            raise errors.TypingError(unknown_field(key, list(self.fields)))
+        return super().typeof(key)
+
+
+def _record_type(dtype: np.dtype[Any]) -> Any:
+    """A type with a class of its own, to which methods can be attached."""
+    kind, plain = type("State", (_Fields,), {}), numba.from_dtype(dtype)
+    register_model(kind)(models.RecordModel)
+    fields = [(name, {"type": it.type, "offset": it.offset}) for name, it in plain.fields.items()]
+    return kind(fields, plain.size, plain.aligned)
+
+
+def _state_type(program: Program, functions: _Functions) -> Any:
+    # Numba's records cannot hold arrays of truths, so those are bytes under another name, and are read through a view.
+    truths = {name: f"_bytes_{name}" for name, dtype, shape in program.described if shape and dtype.kind == "b"}
+    fields = [(truths.get(name, name), "u1" if name in truths else it, shape) for name, it, shape in program.described]
+    state = _record_type(np.dtype(fields, align=True))
+    for name, stored in truths.items():
+        overload_attribute(type(state), name, **_overloading())(_giving(_truths_in(stored)))
+    for name, member in program.members.items():
+        functions.attach(type(state), name, member)
+    return state
+
+
+def _compile(program: Program, columns: Sequence[Column], actions: Sequence[Column]) -> Kernels:
+    functions, tables = _Functions(program), {"observe": columns, "step": actions}
+    state = _state_type(program, functions)
+    elements = {method: [numba.from_dtype(column.records()) for column in own] for method, own in tables.items()}
+    elements |= {"reset": [types.int64], "measure": [_record_type(program.metrics)]}
+    loops = {}
+    for method in METHODS:
+        loop = _loop(method, functions.compiled(program.members[method]), tables.get(method, ()))
+        arrays = tuple(types.Array(it, 1, "C") for it in (types.int64, state, types.boolean, *elements[method]))
+        try:
+            # The entry point takes its arrays as they are declared here, so no call has to work out their types.
+            loops[method] = loop.compile(arrays)
+        except (errors.NumbaError, errors.UnsupportedBytecodeError) as cause:
+            place, way_out = f"{type(program.world).__name__}.{method}", "With `compiled = False` it runs as Python"
+            raise InputError(f"Numba cannot compile {place}. {way_out}.\n{cause}") from None
+        _dispatchers.append(loop)
+    return loops
+
+
+def _frozen(value: Any) -> Hashable:
+    """Something that is equal for two values only if code that is compiled with one serves for the other."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.shape, value.tobytes()
+    if isinstance(value, tuple):
+        return type(value), *map(_frozen, value)
+    return (type(value), value) if isinstance(value, Hashable) else None
+
+
+def kernels(program: Program, columns: tuple[Column, ...], actions: tuple[Column, ...]) -> Kernels:
+    """The loops of a world. Worlds that differ only in the values of their state share them."""
+    reached = [program.members, *program.outer.values()]
+    constants = tuple((name, _frozen(value)) for values in reached for name, value in values.items())
+    key = (tuple(program.described), program.metrics, columns, actions, constants)
+    with _lock:
+        if key not in _compiled:
+            _compiled[key] = _compile(program, columns, actions)
+        return _compiled[key]
