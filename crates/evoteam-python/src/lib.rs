@@ -41,7 +41,13 @@ mod _native {
 
     /// Runs a command line as the `evoteam` binary does, signals and all, and gives its exit status.
     #[pyfunction]
-    fn main(py: Python, arguments: Vec<OsString>) -> u8 {
-        py.detach(|| evoteam::signals::run_command(arguments))
+    fn main(py: Python, arguments: Vec<OsString>) -> PyResult<u8> {
+        crate::caller::serve(py, |caller| {
+            let caller = caller.clone();
+            evoteam::script::set_loader(Some(Box::new(move |path| crate::worlds::load_script(&caller, path))));
+            let status = evoteam::signals::run_command(arguments);
+            evoteam::script::set_loader(None);
+            Ok(status)
+        })
     }
 }

@@ -9,13 +9,14 @@ use evoteam_core::settings::{Document, Stored, VERSION, outside};
 use evoteam_core::{Design, Error, Goal, Result, Source, Spec, World, settings};
 use evoteam_search::{Engine, METHODS, Method, Problem};
 
+use evoteam_sim::OWN;
 pub use evoteam_sim::WorldMaker;
 
 use crate::built_in::{EXPERIMENTS, worlds};
 use crate::defaults::{Defaults, ONE_GOAL};
 use crate::goals::{self, Calibration};
 use crate::run::{COMPARISON, EXPERIMENT_FILE, Folder, Limits};
-use crate::{designs, problem};
+use crate::{designs, problem, script};
 
 settings! {
     /// The `[validation]` table.
@@ -45,13 +46,16 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// A built-in experiment, a TOML file, or the experiment of a run folder.
+    /// A built-in experiment, a TOML file, the experiment of a run folder, or a Python [`script`], which it runs.
     pub fn open(name: &str) -> Result<Self> {
         let path = Path::new(name);
         if let Some(built_in) = EXPERIMENTS.iter().find(|built_in| built_in.name.eq_ignore_ascii_case(name)) {
             Self::parse(built_in.name, built_in.toml).map(Self::generated)
         } else if path.is_dir() {
             Self::of_run(path)
+        } else if path.extension().is_some_and(|extension| extension == "py") {
+            let toml = format!("world.script = {}", toml::Value::from(name));
+            Ok(Self::parse(&designs::stem(path), &toml)?.in_world(script::load(path)?))
         } else if path.exists() || path.extension().is_some() {
             Self::read(path)
         } else {
@@ -153,16 +157,25 @@ impl Recipe {
     }
 
     fn world(&self, document: &mut Document, defaults: &mut Defaults) -> Result<Box<dyn World>> {
+        let script = script::named_in(document)?;
         if let Some(make) = &self.world {
             return make(document);
         }
+        let unread = script.map(|path| (path, document.clone()));
         let find = |name: &str| worlds().find(|world| world.name.eq_ignore_ascii_case(name));
         let check = |name: &String| find(name).is_none().then(|| unknown("world", name, worlds().map(|w| w.name)));
         let note = &[" Which world. `evoteam list` shows them."];
         let name = document.take("world", "name", note, evoteam_worlds::WORLDS[0].name.to_owned(), check)?;
         let kind = find(&name).expect("it was checked");
         defaults.add(kind.name, document);
-        (kind.build)(document)
+        let world = (kind.build)(document)?;
+        match unread {
+            Some((path, unread)) if kind.name == OWN => Ok(Box::new(script::Deferred::new(world, path, unread))),
+            Some(_) => {
+                Err(document.error("world.script", "`evoteam init FILE.py` prints the settings that go with it"))
+            }
+            None => Ok(world),
+        }
     }
 }
 

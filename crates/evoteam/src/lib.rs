@@ -26,6 +26,7 @@ pub mod replay;
 pub mod report;
 pub mod reproduce;
 pub mod run;
+pub mod script;
 pub mod signals;
 pub mod snapshot;
 pub mod statistics;

@@ -6,15 +6,16 @@ mod plain;
 mod shapes;
 mod threaded;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use evoteam::core::World;
 use evoteam::core::settings::Document;
 use evoteam::core::sim::{Declaration, Layout, SimWorld};
-use evoteam::{Error, Result};
+use evoteam::{Error, Result, WorldMaker};
 use pyo3::prelude::*;
 
-use crate::caller::Caller;
+use crate::caller::{Caller, in_python};
 use crate::on_caller::OnCaller;
 
 pub use plain::{actions, fill_in};
@@ -42,6 +43,14 @@ fn shared(object: &Bound<PyAny>) -> PyResult<Arc<Py<PyAny>>> {
 
 fn shared_unless_none(object: &Bound<PyAny>) -> PyResult<Option<Arc<Py<PyAny>>>> {
     (!object.is_none()).then(|| shared(object)).transpose()
+}
+
+/// Runs a Python file on the calling thread, and gives its world.
+pub fn load_script(caller: &Caller, path: &Path) -> Result<WorldMaker> {
+    let (caller, path) = (caller.clone(), path.to_owned());
+    let load = move |py: Python| py.import("evoteam._script")?.call_method1("load", (path,))?.extract::<Own>();
+    let own = caller.call(move || in_python(load))?;
+    Ok(Arc::new(move |document| own.build_on(&caller, document)))
 }
 
 impl Own {

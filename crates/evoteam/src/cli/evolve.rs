@@ -17,7 +17,7 @@ use crate::{Control, Experiment, Interrupt, Recipe, Run, fingerprint};
   evoteam evolve wumpus --goal "0.6*time + 0.4*messages"
   evoteam evolve navigation --goal "fitness, messages""#)]
 pub struct Evolve {
-    /// A built-in name or a TOML file.
+    /// A built-in name, a TOML file, or a Python file with a world.
     experiment: String,
     /// One seed always gives the same result.
     #[arg(long, value_name = "N")]

@@ -13,7 +13,7 @@ use crate::{Experiment, Recipe};
 /// A design, and the maps to try it on.
 #[derive(Args)]
 pub struct Subject {
-    /// A built-in name, a TOML file or a run folder.
+    /// A built-in name, a TOML file, a Python file with a world, or a run folder.
     experiment: String,
     /// A file, a run folder or the name of a baseline. [default: the best of the run folder that EXPERIMENT names]
     design: Option<String>,
