@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from typing import Any, TypeAlias
 
 from . import _native
-from ._cluster import Spreader, Workers
+from ._cluster import Spreader, Workers, pooled
 from ._designs import Design, Written
 from ._errors import InputError
 from ._experiment import Experiment, Path, Settings, Source, at_work, experiment_of, name_or_path, toml_value
@@ -40,16 +40,20 @@ def evolve(
     out: Path | None = None,
     progress: Progress | None = None,
     threads: int | None = None,
+    workers: int | None = None,
     executor: Executor | None = None,
 ) -> Result:
     """Searches for the best design, and scores it on unseen episodes.
 
     Nothing is written unless `out` names a new folder, from which the run can be resumed. `progress` is called with
-    each generation's row of the history. `executor` spreads the episodes; neither it nor `threads` changes the
-    result. Ctrl-C ends the search, and gives the best so far. SIGTERM saves it too, and then ends the process.
+    each generation's row of the history. `workers` spreads the episodes over so many processes, and `executor` over
+    its own; neither they nor `threads` change the result. Ctrl-C ends the search, and gives the best so far. SIGTERM
+    saves it too, and then ends the process.
     """
     shortcuts = {"goal": goal, "seed": seed, "search.population": population, "search.generations": generations}
-    return _finish(experiment_of(world, _with(settings, shortcuts)), out, False, progress, threads, executor)
+    experiment = experiment_of(world, _with(settings, shortcuts))
+    with pooled(executor, workers) as pool:
+        return _finish(experiment, out, False, progress, threads, pool)
 
 
 def resume(
@@ -60,11 +64,13 @@ def resume(
     settings: Settings | None = None,
     progress: Progress | None = None,
     threads: int | None = None,
+    workers: int | None = None,
     executor: Executor | None = None,
 ) -> Result:
     """Goes on with a run that was stopped, or extends one. A world of your own must be passed again."""
     experiment = _stored(folder, world, _with(settings, {"search.generations": generations}))
-    return _finish(experiment, folder, True, progress, threads, executor)
+    with pooled(executor, workers) as pool:
+        return _finish(experiment, folder, True, progress, threads, pool)
 
 
 def report(folder: Path, world: Declared | None = None) -> str:
@@ -140,6 +146,7 @@ def evaluate(
     seed: int | None = None,
     settings: Settings | None = None,
     threads: int | None = None,
+    workers: int | None = None,
     executor: Executor | None = None,
 ) -> Evaluation:
     """Scores a design, or a file, run folder, baseline or text that holds one.
@@ -151,9 +158,10 @@ def evaluate(
     seeded = (1 if seed is None else seed, 1000 if episodes is None else episodes)
     if seeded[1] < 1 or not 0 <= seeded[0] < 2**32:
         raise InputError("there must be at least one episode, and a seed is from 0 to 4,294,967,295")
-    means = _means(experiment, threads, executor)
-    with at_work(experiment):
-        summary, table = experiment._setup.evaluate(written, None if episodes is seed is None else seeded, means)
+    with pooled(executor, workers) as pool:
+        means = _means(experiment, threads, pool)
+        with at_work(experiment):
+            summary, table = experiment._setup.evaluate(written, None if episodes is seed is None else seeded, means)
     parsed = json.loads(summary)
     scores = estimates(parsed["mean"], parsed["interval"])
     return Evaluation(scores, parsed["cautions"], parsed["maps"], parsed["metrics"], table)
@@ -168,23 +176,25 @@ def compare(
     settings: Settings | None = None,
     out: Path | None = None,
     threads: int | None = None,
+    workers: int | None = None,
     executor: Executor | None = None,
 ) -> Comparison:
     """Runs each world with each combination of the values in `vary`, over many seeds, and tests the differences.
 
     `control` adds random search at the first arm's budget. With the same `out`, it picks up where it was stopped,
-    unless the simulator has changed. `executor` spreads the runs.
+    unless the simulator has changed. `workers` or `executor` spreads the runs.
     """
     # A string is read as `--vary` reads it.
     listed = {key: it if isinstance(it, str) else ",".join(map(toml_value, it)) for key, it in (vary or {}).items()}
     sweeps = [f"{key}={values}" for key, values in listed.items()]
     experiments = [experiment_of(world, settings) for world in worlds]
     arms = _native.Arms([experiment._setup for experiment in experiments], sweeps, seeds, control)
-    workers = None if executor is None else Workers(executor, experiments)
-    with at_work(*experiments), ExitStack() as stack:
-        if workers is not None and out is None:
-            out = stack.enter_context(tempfile.TemporaryDirectory())
-        text, study = arms.compare(out, metric, threads, workers)
+    with pooled(executor, workers) as pool:
+        spread = None if pool is None else Workers(pool, experiments)
+        with at_work(*experiments), ExitStack() as stack:
+            if spread is not None and out is None:
+                out = stack.enter_context(tempfile.TemporaryDirectory())
+            text, study = arms.compare(out, metric, threads, spread)
     parsed = json.loads(study)
     runs = [
         {"arm": arm["label"], **{key: run[key] for key in ("seed", "best", "nodes", "episodes", "seconds")}}

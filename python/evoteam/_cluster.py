@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
+import multiprocessing
+import signal
+import sys
 import tempfile
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -30,6 +33,27 @@ MOST_TASKS = 2048
 IDLE_SECONDS = 5
 
 _worker = threading.local()
+
+
+@contextmanager
+def pooled(executor: Executor | None, workers: int | None) -> Iterator[Executor | None]:
+    """The user's executor, or a pool of this many processes that ends with the call."""
+    if workers is not None and (executor is not None or not isinstance(workers, int) or workers < 1):
+        raise InputError("`workers` must be a whole number from 1 up, and takes the place of `executor`")
+    if workers in (None, 1):
+        yield executor
+        return
+    # A forked worker does not run the user's script again, so that needs no `if __name__ == "__main__"`.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    others = set(multiprocessing.active_children())
+    # A terminal sends Ctrl-C to the workers too, but it is this process that decides what becomes of their work.
+    with ProcessPoolExecutor(workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        try:
+            yield pool
+        except BaseException:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.terminate()
+            raise
 
 
 def _standard(executor: Any) -> Executor:

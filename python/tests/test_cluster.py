@@ -1,5 +1,6 @@
 """Executors: real processes, and a real Dask cluster."""
 
+import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
@@ -112,3 +113,21 @@ def test_each_arm_of_a_comparison_has_its_own_world_on_the_workers(tmp_path):
         type(worlds[1]).measure = lambda _: {"distance": -2}
         with pytest.raises(evoteam.InputError, match="`distance` was -1, and is now -2"):
             evoteam.compare(*worlds, executor=pool, **arguments)
+
+
+def test_workers_give_the_result_of_one_process_and_end_with_the_call():
+    before = set(multiprocessing.active_children())
+    alone = evoteam.evolve(Rendezvous(), settings=SMALL)
+    assert essence(evoteam.evolve(Rendezvous(), settings=SMALL, workers=2)) == essence(alone)
+    here, there = (evoteam.compare(Rendezvous(), settings=SMALL, seeds=2, workers=it).runs for it in (1, 2))
+    assert [run["distance"] for run in here] == [run["distance"] for run in there]
+    assert set(multiprocessing.active_children()) == before
+
+
+def test_an_exception_in_a_worker_ends_them_all(fuse):
+    before = set(multiprocessing.active_children())
+    with pytest.raises(ZeroDivisionError):
+        evoteam.evolve(Doomed(fuse, divide_by_zero), settings=SMALL, workers=2)
+    assert set(multiprocessing.active_children()) == before
+    with pytest.raises(evoteam.InputError, match="from 1 up"):
+        evoteam.evolve(Rendezvous(), workers=0)
