@@ -12,6 +12,7 @@ from contextlib import nullcontext
 from mpe2 import simple_speaker_listener_v4, simple_spread_v4
 
 import evoteam
+from evoteam import Set
 
 MOVES = [(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1)]
 
@@ -25,12 +26,15 @@ def steer(target: str) -> str:
 
 
 def spread() -> Task:
-    sensors = {"velocity": slice(0, 2), "a": slice(4, 6), "b": slice(6, 8), "c": slice(8, 10)}
-    world = evoteam.PettingZooWorld(simple_spread_v4.parallel_env, sensors, actions=MOVES)
-    settings = {"search.breeding": "heterogeneous"}
-    nearest = "all: " + steer("(if>= a b (if>= b c c b) (if>= a c c a))")
-    fixed = "".join(f"Agent{agent}: {steer(mark)}" for agent, mark in enumerate("abc"))
-    return evoteam.Experiment(world, settings), {"nearest landmark": (world, nearest), "fixed landmark": (world, fixed)}
+    make, velocity = simple_spread_v4.parallel_env, {"velocity": slice(0, 2)}
+    sets = {"marks": (Set(3, at="vector"), slice(4, 10)), "peers": (Set(2, at="vector"), slice(10, 14))}
+    world = evoteam.PettingZooWorld(make, velocity, sets=sets, actions=MOVES)
+    nearest = "all = 1000*(argmin(length(m.at) for m in marks).at - 0.3*velocity)"
+    # A set has no first element, so the last baseline needs a name for each landmark.
+    marks = {"a": slice(4, 6), "b": slice(6, 8), "c": slice(8, 10)}
+    named = evoteam.PettingZooWorld(make, velocity | marks, actions=MOVES)
+    fixed = "".join(f"Agent{agent}: {steer(mark)}" for agent, mark in enumerate(marks))
+    return evoteam.Experiment(world), {"nearest landmark": (world, nearest), "fixed landmark": (named, fixed)}
 
 
 def speaker() -> Task:

@@ -19,7 +19,8 @@ from ._worlds import Neighbours, Role, Set, StrategyWorld, World
 if TYPE_CHECKING:
     from ._batch import BatchWorld, Luck
     from ._compiled import CompiledWorld
-    from ._zoo import PettingZooWorld
+    from ._spaces import Product
+    from ._zoo import GymnasiumWorld, PettingZooWorld
 
 __version__ = VERSION
 
@@ -35,10 +36,12 @@ __all__ = [
     "Evaluation",
     "Experiment",
     "Explanation",
+    "GymnasiumWorld",
     "InputError",
     "Luck",
     "Neighbours",
     "PettingZooWorld",
+    "Product",
     "Result",
     "Role",
     "RunError",
@@ -62,7 +65,14 @@ __all__ = [
 ]
 
 # These import NumPy, which takes longer than many a command.
-_LAZY = {"BatchWorld": "._batch", "CompiledWorld": "._compiled", "Luck": "._batch", "PettingZooWorld": "._zoo"}
+_LAZY = {
+    "BatchWorld": "._batch",
+    "CompiledWorld": "._compiled",
+    "Luck": "._batch",
+    "GymnasiumWorld": "._zoo",
+    "PettingZooWorld": "._zoo",
+    "Product": "._spaces",
+}
 
 if not TYPE_CHECKING:
 

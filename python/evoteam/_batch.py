@@ -126,8 +126,8 @@ Shapes: TypeAlias = list[tuple[str, list[int]]]
 def set_fields(world: Declared) -> set[str]:
     """The `SET.FIELD` of each set that a world must report."""
     roles = world.roles.values()
-    sets = [it for role in roles for it in (*role.sets.items(), *role.actions.items()) if isinstance(it[1], Set)]
-    return {f"{name}.{field}" for name, declared in sets for field in declared.fields}
+    parts = [part for role in roles for part in (*role.sets.items(), *role.actions.items())]
+    return {f"{name}.{field}" for name, it in parts if isinstance(it, Set) for field in it.fields}
 
 
 class Tables:

@@ -71,7 +71,12 @@ class _Compiler(CompilerBase):
         return [passes]
 
 
-_OPTIONS = {"boundscheck": True, "error_model": "numpy", "forceinline": True, "pipeline_class": _Compiler}
+_OPTIONS: dict[str, Any] = {
+    "boundscheck": True,
+    "error_model": "numpy",
+    "forceinline": True,
+    "pipeline_class": _Compiler,
+}
 
 
 class _Functions:
@@ -142,7 +147,7 @@ def _tuple_of(title: str, tree: dict[str, Any], names: dict[str, Any]) -> str:
     """The expression that makes a tree of expressions into named tuples, whose classes are added to `names`."""
     parts = [_tuple_of(name, it, names) if isinstance(it, dict) else it for name, it in tree.items()]
     kind = f"Kind{len(names)}"
-    names[kind] = namedtuple("_" + title, tree, rename=True)  # type: ignore[misc]
+    names[kind] = namedtuple("_" + title, tree, rename=True)
     return f"{kind}({', '.join(parts)})"
 
 

@@ -64,10 +64,14 @@ class DictPolicy:
 
     def __call__(
         self,
-        observations: Mapping[Any, Any],
+        observations: Mapping[Any, Any] | Sequence[Any],
         agents: Iterable[Any] | None = None,
         infos: Mapping[Any, Any] | None = None,
-    ) -> dict[Any, Any]:
+    ) -> Any:
+        if self._codec.is_listed and not isinstance(observations, Mapping):
+            named = {f"agent_{number}": observation for number, observation in enumerate(observations)}
+            actions = self(named)
+            return [actions[agent] for agent in named]
         if not isinstance(observations, Mapping) or (isinstance(agents, Mapping) and infos is None):
             raise InputError("call it as policy(observations, env.agents, infos), with observations by agent")
         # PettingZoo lets observations have a "common" part, which is no agent's.

@@ -48,8 +48,9 @@ class Role:
     """`count` agents that sense and do the same things.
 
     Each sensor, fact and event is a `"number"` or a `"vector"`. An action is one of those, a `"bool"`, or a choice:
-    a list of names, a list of `(x, y)` or a `Set`. `memory` is kept from step to step, and starts at 0. A new value of a fact replaces the one before, while each value of an
-    event is news of its own. In a `StrategyWorld` they hold any value, so a list of their names will do.
+    a list of names, a list of `(x, y)` or a `Set`. `memory` is kept from step to step, and starts at 0. A new value of
+    a fact replaces the one before, while each value of an event is news of its own. In a `StrategyWorld` they hold any
+    value, so a list of their names will do.
     """
 
     count: int = 1
@@ -80,6 +81,8 @@ class Codec(Protocol):
     """Their names, role after role."""
     needs_infos: bool
     """Whether action masks come in the infos."""
+    is_listed: bool
+    """Whether the simulator has lists in place of dicts by agent."""
 
     def __contains__(self, agent: Any) -> bool: ...
     def counts(self) -> list[int]: ...

@@ -139,7 +139,7 @@ def test_it_evolves_with_nothing_named():
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ({"make": simple_spread_v4.env}, "no ParallelEnv"),
+        ({"make": dict}, "no ParallelEnv"),
         ({"make": generated_agents_parallel_v0.parallel_env}, "needs `possible_agents`"),
         ({"sensors": {"far": slice(17, 19)}}, "has 18 numbers"),
         ({"sensors": {"robot": SENSORS}}, "known are agent"),
