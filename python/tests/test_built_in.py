@@ -141,7 +141,7 @@ def test_a_comparison_has_a_row_for_each_run():
 
 
 def test_explain_simplify_and_export():
-    assert "all: Goal" in str(evoteam.simplify("navigation", "all: (inv (inv Goal))"))
+    assert "all = Goal" in str(evoteam.simplify("navigation", "all: (inv (inv Goal))"))
     explanation = evoteam.explain("pursuit", "asking", settings={"test.episodes": 64})
     assert explanation.details["messages"] > 0
     assert explanation.conclusion in str(explanation)
