@@ -37,7 +37,7 @@ impl Threaded {
 
 impl World for Threaded {
     fn spec(&self) -> &Spec {
-        self.world.spec()
+        self.on_caller.spec()
     }
 
     fn run(&self, jobs: &[Job], options: RunOptions, interrupt: &Interrupt) -> Result<Vec<Metrics>> {
