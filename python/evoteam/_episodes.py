@@ -106,6 +106,9 @@ class Program:
         if name in self.members or name in self.state:
             return
         member = inspect.getattr_static(self.world, name, None)
+        if name not in _DECLARED and isinstance(vars(self.world).get(name), (list, dict, set)):
+            kind = type(member).__name__
+            raise InputError(f"`self.{name}` is a {kind}; make it a NumPy array, or a tuple if it never changes")
         if member is not None:
             self.members[name] = member
             self._add_function(member.fget if isinstance(member, property) else getattr(member, "__func__", member))

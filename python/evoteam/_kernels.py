@@ -223,7 +223,12 @@ def _frozen(value: Any) -> Hashable:
         return value.dtype, value.shape, value.tobytes()
     if isinstance(value, tuple):
         return type(value), *map(_frozen, value)
-    return (type(value), value) if isinstance(value, Hashable) else None
+    try:
+        hash(value)
+    except TypeError:
+        # Numba takes no such value as a constant.
+        return None
+    return type(value), value
 
 
 def kernels(program: Program, columns: tuple[Column, ...], actions: tuple[Column, ...]) -> Kernels:

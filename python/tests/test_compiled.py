@@ -78,11 +78,12 @@ def doubled(value):
 class Everything(evoteam.CompiledWorld):
     """Uses each kind of state, constant, helper, observation and action."""
 
+    cards = Set(3, worth="number")
     roles = {
         "agent": Role(
             2,
             sensors={"dice": "number"},
-            sets={"cards": Set(3, worth="number")},
+            sets={"cards": cards},
             events={"bell": "number"},
             actions={"tell": "number", "flip": "bool", "job": ["a", "b"]},
         )
@@ -222,6 +223,13 @@ def use_python(self):
 def test_code_that_cannot_be_compiled_is_refused_with_its_cause(act, words):
     with pytest.raises(evoteam.InputError, match=words):
         scores(acting(act), "all = at")
+
+
+def test_a_list_is_no_state():
+    world = uncompiled(Small())
+    world.cells = [0, 0, 0]
+    with pytest.raises(evoteam.InputError, match=r"`self.cells` is a list; make it a NumPy array"):
+        scores(world, "all = at")
 
 
 def test_a_changed_constant_is_compiled_anew():
