@@ -217,7 +217,7 @@ def _compile(program: Program, columns: Sequence[Column], actions: Sequence[Colu
     return loops
 
 
-def _frozen(value: Any) -> Hashable:
+def _frozen(value: Any) -> Any:
     """Something that is equal for two values only if code that is compiled with one serves for the other."""
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()

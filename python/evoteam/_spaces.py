@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeAlias
@@ -40,8 +39,10 @@ class _Translator:
 
     # Whether some part reaches from the start of an observation to its end, and so means another thing at another size.
     is_sized = False
-    # By `SET.`: its slice unless it has a function of that name, where each field lies in an element, and its width.
-    sets: Mapping[str, tuple[slice | None, Mapping[str, int | slice], int]] = {}
+    # For each field of a set that is a slice: where each element's value lies in an observation.
+    lists: Mapping[str, list[int | slice]] = {}
+    # The declaration of each set that the function with the name `SET.` gives.
+    computed: Mapping[str, Set] = {}
 
     def __init__(self, observations: Any, actions: Any, options: Options | Product | None) -> None:
         from gymnasium import spaces
@@ -135,49 +136,46 @@ class _Translator:
             if not (is_pair and (callable(given[1]) or isinstance(given[1], slice))):
                 raise InputError(f"the set `{name}` must be a pair such as (Set(3, at='vector'), slice(4, 10))")
             declared, part = given
-            fields: dict[str, int | slice] = {}
-            width = 0
-            for field, kind in declared.fields.items():
-                fields[f"{name}.{field}"] = slice(width, width + 2) if kind == "vector" else width
-                width += 2 if kind == "vector" else 1
             if callable(part):
-                self.functions[f"{name}."] = part
-            elif (numbers := len(range(self.size)[part])) != declared.most * width:
-                raise InputError(f"`{name}` needs {declared.most * width} numbers, but {part} has {numbers}")
-            else:
-                # With more agents, an observation has other numbers in these places.
-                self.is_sized = True
-            self.sets = {**self.sets, f"{name}.": (part if isinstance(part, slice) else None, fields, width)}
+                self.functions[f"{name}."], self.computed = part, {**self.computed, name: declared}
+                continue
+            places, needed = range(self.size)[part], declared.most * _width(declared)
+            if len(places) != needed or places.step != 1:
+                raise InputError(f"`{name}` needs {needed} numbers in a row, but {part} has {len(places)}")
+            # With more agents, an observation has other numbers in these places.
+            self.is_sized, self.lists = True, {**self.lists, **_field_places(name, declared, places)}
         return {name: declared for name, (declared, _) in sets.items()}
 
     def sense(self, observation: Any, info: Any) -> dict[str, Any]:
-        is_sliced = self.places or any(part for part, _, _ in self.sets.values())
-        flat = self._flat(observation) if is_sliced else []
-        sensed = self._parts(flat) if is_sliced else {}
+        sensed = self._parts(observation) if self.places or self.lists else {}
         for name, function in self.functions.items():
             sensed[name] = function(observation)
-        for name, (part, fields, width) in self.sets.items():
-            numbers = flat[part] if part else np.ravel(sensed.pop(name)).tolist()
-            if len(numbers) % width:
-                raise RunError(f"the set `{name[:-1]}` has {len(numbers)} numbers, but an element has {width}")
-            elements = [numbers[first : first + width] for first in range(0, len(numbers), width)]
-            for field, place in fields.items():
-                sensed[field] = [element[place] for element in elements]
+        for name, declared in self.computed.items():
+            numbers = np.ravel(sensed.pop(f"{name}.")).tolist()
+            if len(numbers) % _width(declared):
+                raise RunError(f"the set `{name}` has {len(numbers)} numbers, but an element has {_width(declared)}")
+            for field, places in _field_places(name, declared, range(len(numbers))).items():
+                sensed[field] = [numbers[place] for place in places]
         if self.choices and ((mask := _mask(observation)) is not None or (mask := _mask(info)) is not None):
             sensed |= self._masks(mask)
         return sensed
 
-    def _flat(self, observation: Any) -> Any:
+    def _parts(self, observation: Any) -> dict[str, Any]:
         if not self.is_flat:
             from gymnasium.spaces import flatten
 
             observation = flatten(self.observations, observation)
-        return np.asarray(observation).tolist()
-
-    def _parts(self, flat: list[Any]) -> dict[str, Any]:
+        flat, sensed = np.asarray(observation).tolist(), {}
         if len(flat) == self.size or not self.is_sized:
-            with suppress(IndexError):
-                return {name: flat[place] for name, place in self.places.items()}
+            try:
+                for name, place in self.places.items():
+                    sensed[name] = flat[place]
+            except IndexError:
+                pass
+            else:
+                for name, places in self.lists.items():
+                    sensed[name] = [flat[place] for place in places]
+                return sensed
         raise InputError(f"an observation has {len(flat)} numbers, but the sensors are laid out for {self.size}")
 
     def _masks(self, mask: Any) -> dict[str, list[Any]]:
@@ -202,16 +200,36 @@ class _Translator:
 
     def act(self, decided: Mapping[str, Any]) -> Any:
         if self.is_discrete:
-            return sum(self.choices[name][it] for name, it in decided.items())
+            action = 0
+            for name, option in decided.items():
+                action += self.choices[name][option]
+            return action
         space = self.actions
         if self.choices:
             return np.array([self.choices[name][it] for name, it in decided.items()], space.dtype).reshape(space.shape)
         return np.array(list(decided.values())).reshape(space.shape).clip(space.low, space.high).astype(space.dtype)
 
 
+def _width(declared: Set) -> int:
+    """How many numbers an element has."""
+    return sum(2 if kind == "vector" else 1 for kind in declared.fields.values())
+
+
+def _field_places(name: str, declared: Set, numbers: range) -> dict[str, list[int | slice]]:
+    """Where each element has each field, if the elements lie end to end in these places."""
+    places: dict[str, list[int | slice]] = {}
+    first = 0
+    for field, kind in declared.fields.items():
+        starts = numbers[first :: _width(declared)]
+        places[f"{name}.{field}"] = [slice(start, start + 2) if kind == "vector" else start for start in starts]
+        first += 2 if kind == "vector" else 1
+    return places
+
+
 def _mask(holder: Any) -> Any:
     """The action mask in an observation or an info, if it has one."""
-    return holder.get("action_mask") if isinstance(holder, Mapping) else None
+    # Asking for the method is several times as fast as `isinstance` with an abstract class.
+    return holder.get("action_mask") if hasattr(holder, "get") else None
 
 
 def _factors(truths: list[Any], counts: list[int]) -> list[Any]:

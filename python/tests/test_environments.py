@@ -70,7 +70,7 @@ def test_a_product_is_a_move_and_a_word():
     [
         ({"actions": Product(move=MOVES, word=2)}, r"a product of 5 by 2, but the space is Discrete\(5\)"),
         ({"sets": {"marks": slice(4, 10)}}, "the set `marks` must be a pair"),
-        ({"sets": {"marks": (Set(3, at="vector"), slice(4, 9))}}, "`marks` needs 6 numbers, but .* has 5"),
+        ({"sets": {"marks": (Set(3, at="vector"), slice(4, 9))}}, "`marks` needs 6 numbers in a row, but .* has 5"),
     ],
 )
 def test_a_wrong_description_is_refused(arguments, words):
