@@ -27,6 +27,7 @@ pub mod report;
 pub mod reproduce;
 pub mod run;
 mod run_files;
+pub mod script;
 pub mod signals;
 pub mod snapshot;
 pub mod statistics;
