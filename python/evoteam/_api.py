@@ -125,9 +125,10 @@ def _finish(
 
 def _subject(world: Source, design: Subject, settings: Settings | None) -> tuple[Experiment, Written]:
     """A design is a `Design`, the best of a `Result`, a file, a run folder, a baseline's name, or its own text."""
-    if isinstance(world, str) and world == design and os.path.isdir(world):
+    path = os.fspath(design) if isinstance(design, (str, os.PathLike)) else ""
+    if isinstance(world, str) and path and _native.is_design_of_run(path, world):
         # A run folder may have the name of a built-in experiment or of a baseline.
-        world = design = pathlib.Path(world)
+        world, design = pathlib.Path(world), pathlib.Path(path)
     experiment = experiment_of(world, settings)
     if isinstance(design, (Design, Result)):
         return experiment, (design if isinstance(design, Design) else design.best)._written

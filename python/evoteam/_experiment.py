@@ -93,7 +93,7 @@ class Experiment:
             self._world._release()
 
     def _without_simulator(self) -> Experiment:
-        """The same with only the declaration of a world of your own, which is all that a design needs."""
+        """This experiment with only the declaration of a world of your own, which is all that a design needs."""
         if self._world is None:
             return self
         # Settings that name files would only be in the way.

@@ -12,6 +12,7 @@ _Path: TypeAlias = str | PathLike[str]
 VERSION: str
 FLEET_SIGHT: int
 
+def is_design_of_run(design: str, folder: str) -> bool: ...
 def main(arguments: list[str]) -> int: ...
 
 @final

@@ -32,7 +32,7 @@ class _Codec:
         return list(Counter(self._translators.values()).values())
 
     def joined_by(self, agents: list[Any]) -> _Codec:
-        """The same with more agents. Each is added to the role whose agents have its name, but for the number."""
+        """A copy with more agents. Each is added to the role whose agents have its name, but for the number."""
         members: dict[_Translator, list[Any]] = {}
         for agent, translator in self._translators.items():
             members.setdefault(translator, []).append(agent)

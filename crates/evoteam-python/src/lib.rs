@@ -19,6 +19,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pymodule]
 mod _native {
     use std::ffi::OsString;
+    use std::path::PathBuf;
 
     use pyo3::prelude::*;
 
@@ -38,6 +39,12 @@ mod _native {
     /// How many cells an agent of a fleet sees in each direction.
     #[pymodule_export]
     const FLEET_SIGHT: usize = evoteam::worlds::fleet::SIGHT;
+
+    /// Whether a folder holds a run, and a design is that folder or a file inside it.
+    #[pyfunction]
+    fn is_design_of_run(design: PathBuf, folder: PathBuf) -> bool {
+        evoteam::is_design_of_run(&design, &folder)
+    }
 
     /// Runs a command line as the `evoteam` binary does, signals and all, and gives its exit status.
     #[pyfunction]

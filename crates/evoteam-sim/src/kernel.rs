@@ -7,12 +7,12 @@ use evoteam_core::lanes::{Bools, Ints, LaneJob, Lanes, Mask, SimdLevel};
 use evoteam_core::program::{Interpreter, TeamCode, Value};
 
 use crate::block::{Block, ElementCache};
-use crate::neighbours::{NeighbourLists, NeighbourSearch, Point};
+use crate::neighbours::{Located, NeighbourLists, NeighbourSearch};
 use crate::plan::Plan;
 use crate::scene::Scene;
 use crate::schema::{NEIGHBOURS, POSITION, Schema};
-use crate::state::{IDLE, State};
-use crate::turn::Turn;
+use crate::state::{AgentState, IDLE};
+use crate::turn::BlockTurn;
 
 /// A plan, and the consecutive episodes that run it.
 pub(crate) type Assignment = (Arc<Plan>, Range<usize>);
@@ -23,7 +23,7 @@ pub(crate) trait Kernel: Send + Sync {
     fn gaps(&self, scene: Scene) -> Vec<bool>;
 
     /// Lets every agent that has a role in this step take its turn.
-    fn take_turns(&mut self, scene: Scene, gaps: &[bool], plans: &[Assignment], state: &mut State);
+    fn take_turns(&mut self, scene: Scene, gaps: &[bool], plans: &[Assignment], state: &mut AgentState);
 }
 
 /// The kernel with the fewest lanes that hold this many rows, or else with the most.
@@ -60,7 +60,7 @@ impl<L: Lanes> Kernel for LaneKernel<L> {
         (0..scene.columns.len()).map(has_gaps).collect()
     }
 
-    fn take_turns(&mut self, scene: Scene, gaps: &[bool], plans: &[Assignment], state: &mut State) {
+    fn take_turns(&mut self, scene: Scene, gaps: &[bool], plans: &[Assignment], state: &mut AgentState) {
         let neighbours = scene.layout.sets.get_index_of(NEIGHBOURS);
         for (plan, episodes) in plans {
             let Some(team) = &plan.team else { continue };
@@ -81,10 +81,10 @@ impl<L: Lanes> Kernel for LaneKernel<L> {
 
 impl<L: Lanes> LaneKernel<L> {
     /// For the episode whose first agent is in this row.
-    fn find_neighbours(&mut self, scene: Scene, first: usize, state: &mut State) {
+    fn find_neighbours(&mut self, scene: Scene, first: usize, state: &mut AgentState) {
         let layout = scene.layout;
         let roles = || layout.declaration.roles.iter().zip(&layout.roles);
-        let add = |points: &mut Vec<Point>, agents: &Range<usize>| {
+        let add = |points: &mut Vec<Located>, agents: &Range<usize>| {
             let rows = (first + agents.start..first + agents.end).filter(|&row| state.roles[row] != IDLE);
             let located = rows.filter_map(|row| Some((row as u32, scene.get(POSITION, row)?)));
             points.extend(located.filter(|(_, at)| at.x.is_finite() && at.y.is_finite()));
@@ -117,7 +117,7 @@ impl<L: Lanes> LaneKernel<L> {
         gaps: &[bool],
         (team, is_shared): (&TeamCode, bool),
         rows: Range<usize>,
-        state: &mut State,
+        state: &mut AgentState,
     ) {
         let (lanes, agents, is_recorded) = (self.lanes, state.agents, state.records.is_some());
         let mut block = Block { lanes, scene, gaps, state, cache: &mut self.cache, first: 0, output: 0 };
@@ -137,7 +137,7 @@ impl<L: Lanes> LaneKernel<L> {
                     false => ((first + lane) % agents, waiting & every(agents, lane)),
                 };
                 let mut turn =
-                    Turn { block: &mut block, interpreter: &mut self.interpreter, team, agent, lanes: together };
+                    BlockTurn { block: &mut block, interpreter: &mut self.interpreter, team, agent, lanes: together };
                 turn.take(&scene.layout.roles[role as usize], &mut self.kept);
                 waiting &= !together;
             }

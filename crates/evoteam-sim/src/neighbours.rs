@@ -9,7 +9,7 @@ use evoteam_core::lanes::{Floats, Lanes, MAX_LANES, Vec2};
 const FEW: usize = 128;
 
 /// An agent and where it is.
-pub(crate) type Point = (u32, Vec2<f32>);
+pub(crate) type Located = (u32, Vec2<f32>);
 
 /// The neighbours of each row of a batch.
 #[derive(Default)]
@@ -32,13 +32,13 @@ impl NeighbourLists {
 #[derive(Default)]
 pub(crate) struct NeighbourSearch {
     /// Who looks for neighbours.
-    pub seekers: Vec<Point>,
+    pub seekers: Vec<Located>,
     /// Who can be one, in ascending order.
-    pub candidates: Vec<Point>,
+    pub candidates: Vec<Located>,
     near: Candidates,
-    unresolved: Vec<Point>,
-    seeker_cells: Cells,
-    candidate_cells: Cells,
+    unresolved: Vec<Located>,
+    seeker_cells: SortedPoints,
+    candidate_cells: SortedPoints,
 }
 
 impl NeighbourSearch {
@@ -63,7 +63,7 @@ impl NeighbourSearch {
         let share = most.max(6) as f32 / self.candidates.len() as f32;
         let mut reach = (width * height * share).sqrt().max(width.max(height) * share).min(2.0 * sight);
         while !self.seekers.is_empty() && reach > 0.0 && reach < width.max(height) {
-            let grid = Grid::new(reach, [width, height], self.candidates.len());
+            let grid = CellGrid::new(reach, [width, height], self.candidates.len());
             self.seeker_cells.sort(&self.seekers, grid);
             self.candidate_cells.sort(&self.candidates, grid);
             for cell in (0..grid.cells()).filter(|&cell| !self.seeker_cells.of(cell).is_empty()) {
@@ -81,20 +81,20 @@ impl NeighbourSearch {
     }
 }
 
-fn extent(points: &[Point], along: fn(Vec2<f32>) -> f32) -> f32 {
+fn extent(points: &[Located], along: fn(Vec2<f32>) -> f32) -> f32 {
     let coordinates = points.iter().map(|point| along(point.1));
     coordinates.clone().fold(f32::MIN, f32::max) - coordinates.fold(f32::MAX, f32::min)
 }
 
 /// Square cells on a torus, so that memory is bounded however far apart agents are.
 #[derive(Clone, Copy)]
-struct Grid {
+struct CellGrid {
     per_unit: f64,
     /// Powers of two.
     size: [usize; 2],
 }
 
-impl Grid {
+impl CellGrid {
     /// Any two points within `reach` of each other lie in adjacent cells.
     fn new(reach: f32, extent: [f32; 2], points: usize) -> Self {
         let mut size =
@@ -126,21 +126,21 @@ impl Grid {
 
 /// Points in the order of their cells.
 #[derive(Default)]
-struct Cells {
-    points: Vec<Point>,
+struct SortedPoints {
+    points: Vec<Located>,
     /// Where each cell's points start, and where the last one's end.
     starts: Vec<u32>,
 }
 
-impl Cells {
+impl SortedPoints {
     /// Counting sort.
     #[inline(always)]
-    fn sort(&mut self, points: &[Point], grid: Grid) {
+    fn sort(&mut self, points: &[Located], grid: CellGrid) {
         self.starts.clear();
         self.starts.resize(grid.cells() + 2, 0);
         points.iter().for_each(|point| self.starts[grid.cell(point.1) + 2] += 1);
         (1..self.starts.len()).for_each(|cell| self.starts[cell] += self.starts[cell - 1]);
-        self.points.resize(points.len(), Point::default());
+        self.points.resize(points.len(), Located::default());
         for point in points {
             let next = &mut self.starts[grid.cell(point.1) + 1];
             self.points[*next as usize] = *point;
@@ -148,7 +148,7 @@ impl Cells {
         }
     }
 
-    fn of(&self, cell: usize) -> &[Point] {
+    fn of(&self, cell: usize) -> &[Located] {
         &self.points[self.starts[cell] as usize..self.starts[cell + 1] as usize]
     }
 }
@@ -166,7 +166,7 @@ struct Candidates {
 
 impl Candidates {
     #[inline(always)]
-    fn fill<const N: usize>(&mut self, groups: [&[Point]; N]) {
+    fn fill<const N: usize>(&mut self, groups: [&[Located]; N]) {
         self.rows.clear();
         self.x.clear();
         self.y.clear();
@@ -186,7 +186,7 @@ impl Candidates {
     fn scan<L: Lanes>(
         &mut self,
         lanes: L,
-        (seeker, at): Point,
+        (seeker, at): Located,
         reach: f32,
         most: usize,
         lists: &mut NeighbourLists,

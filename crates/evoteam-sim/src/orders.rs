@@ -102,7 +102,7 @@ impl<'a> Orders<'a> {
     }
 
     /// The index of the option that was chosen from a list of vectors or from a set.
-    pub fn place(&self, agent: usize, name: &str) -> Result<usize> {
+    pub fn option_index(&self, agent: usize, name: &str) -> Result<usize> {
         self.get(
             agent,
             name,

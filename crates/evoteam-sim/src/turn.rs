@@ -12,7 +12,7 @@ use crate::schema::{ActionSchema, RoleSchema};
 /// Beyond this, a vector's size cannot change which option is the nearest, and could overflow.
 const FAR: f32 = 1e18;
 
-pub(crate) struct Turn<'a, 'b, L: Lanes> {
+pub(crate) struct BlockTurn<'a, 'b, L: Lanes> {
     pub block: &'a mut Block<'b, L>,
     pub interpreter: &'a mut Interpreter<L>,
     pub team: &'a TeamCode,
@@ -22,7 +22,7 @@ pub(crate) struct Turn<'a, 'b, L: Lanes> {
     pub lanes: Mask,
 }
 
-impl<L: Lanes> Turn<'_, '_, L> {
+impl<L: Lanes> BlockTurn<'_, '_, L> {
     /// `kept` is working memory.
     #[inline(always)]
     pub fn take(&mut self, role: &RoleSchema, kept: &mut Vec<Value<L>>) {

@@ -80,7 +80,7 @@ impl SimWorld {
     }
 
     /// Runs a batch in the simulator that was kept from the last one, or else in a new one.
-    fn attempt(&self, kept: &mut Option<Box<dyn Sim>>, batch: &Batch) -> Result<(Vec<f64>, Vec<Frame>)> {
+    fn attempt(&self, kept: &mut Option<Box<dyn Sim>>, batch: &EpisodeBatch) -> Result<(Vec<f64>, Vec<Frame>)> {
         let mut retries = self.retries;
         loop {
             let mut sim = kept.take().map_or_else(|| (self.make)(batch.context), Ok)?;
@@ -108,7 +108,7 @@ impl World for SimWorld {
         let episodes = plans.iter().zip(jobs).flat_map(|(plan, job)| job.episodes.iter().map(move |&it| (plan, it)));
         let (mut sim, mut values) = (None, Vec::new());
         for episodes in episodes.collect::<Vec<_>>().chunks(self.at_once) {
-            values.extend(self.attempt(&mut sim, &Batch { context, episodes, level: options.level })?.0);
+            values.extend(self.attempt(&mut sim, &EpisodeBatch { context, episodes, level: options.level })?.0);
         }
         Ok(Job::tables(jobs, self.spec().metrics.len(), &values))
     }
@@ -116,19 +116,20 @@ impl World for SimWorld {
     fn trace(&self, design: &Design, episode: Episode, interrupt: &Interrupt) -> Result<Trace> {
         let context = &Context { layout: self.layout.clone(), interrupt: interrupt.clone(), record: true };
         let episodes = &[(&Plan::new(&self.layout, design, &mut Compiler::default(), true)?, episode)];
-        let (metrics, frames) = self.attempt(&mut None, &Batch { context, episodes, level: SimdLevel::SCALAR })?;
+        let (metrics, frames) =
+            self.attempt(&mut None, &EpisodeBatch { context, episodes, level: SimdLevel::SCALAR })?;
         Ok(Trace { frames: size_dots(frames), metrics, ..Trace::default() })
     }
 }
 
 /// Episodes that a simulator runs together.
-struct Batch<'a> {
+struct EpisodeBatch<'a> {
     context: &'a Context,
     episodes: &'a [(&'a Arc<Plan>, Episode)],
     level: SimdLevel,
 }
 
-impl Batch<'_> {
+impl EpisodeBatch<'_> {
     /// Gives the metrics of each episode, end to end, and the frames of the first if it is to be recorded.
     fn play(&self, sim: &mut dyn Sim) -> Result<(Vec<f64>, Vec<Frame>)> {
         let &Context { ref layout, ref interrupt, record } = self.context;

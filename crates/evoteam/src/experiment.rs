@@ -14,8 +14,9 @@ pub use evoteam_sim::WorldMaker;
 
 use crate::built_in::{EXPERIMENTS, worlds};
 use crate::defaults::{Defaults, ONE_GOAL, VERSION_1};
+use crate::folder::{COMPARISON, EXPERIMENT_FILE, Folder};
 use crate::goals::{self, Calibration};
-use crate::run::{COMPARISON, EXPERIMENT_FILE, Folder, Limits};
+use crate::limits::Limits;
 use crate::{designs, problem, script};
 
 settings! {
@@ -89,7 +90,7 @@ impl Recipe {
         Ok(Self { name: name.to_owned(), document, world: None })
     }
 
-    /// The same in a world of your own, in place of the one that `world.name` names.
+    /// The recipe in a world of your own, in place of the one that `world.name` names.
     pub fn in_world(self, world: WorldMaker) -> Self {
         Self { world: Some(world), ..self }
     }
@@ -99,13 +100,13 @@ impl Recipe {
         &self.name
     }
 
-    /// The same, where the settings of another search than its own are no error.
+    /// The recipe, in which the settings of another search than its own are no error.
     pub(crate) fn borrowing_search(mut self) -> Self {
         self.document.tolerate(&["search", "trees"]);
         self
     }
 
-    /// The same with each `KEY=VALUE` laid over it.
+    /// The recipe with each `KEY=VALUE` laid over it.
     pub fn with(&self, assignments: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let mut recipe = self.clone();
         assignments.into_iter().try_for_each(|assignment| recipe.document.set(assignment.as_ref()))?;
@@ -227,7 +228,7 @@ impl Experiment {
         self.world.as_ref()
     }
 
-    /// The same with its world inside another, such as one that sends its jobs to a cluster.
+    /// The experiment with its world inside another, such as one that sends its jobs to a cluster.
     pub fn wrapped(self, wrap: impl FnOnce(Arc<dyn World>) -> Arc<dyn World>) -> Self {
         Self { world: wrap(self.world), ..self }
     }
@@ -267,7 +268,7 @@ impl Experiment {
         self.document.text()
     }
 
-    /// The same, with copies of the files that it names.
+    /// Its TOML, with copies of the files that it names.
     pub(crate) fn stored(&self) -> Stored {
         self.document.stored()
     }

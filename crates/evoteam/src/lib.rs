@@ -10,6 +10,7 @@
 //! ```
 
 mod built_in;
+mod calibration;
 pub mod cli;
 pub mod compare;
 mod control;
@@ -20,8 +21,11 @@ mod experiment;
 pub mod explain;
 pub mod export;
 pub mod fingerprint;
+mod folder;
 mod goals;
+mod limits;
 mod problem;
+mod progress;
 pub mod replay;
 pub mod report;
 pub mod reproduce;

@@ -6,8 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use evoteam_core::settings::Document;
 use evoteam_core::trace::Trace;
 use evoteam_core::{Design, Episode, Error, Interrupt, Job, Metrics, Result, RunOptions, Spec, World};
-
-use crate::WorldMaker;
+use evoteam_sim::WorldMaker;
 
 type Loader = Box<dyn Fn(&Path) -> Result<WorldMaker> + Send>;
 

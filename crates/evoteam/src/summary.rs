@@ -40,14 +40,15 @@ impl Outcome {
         format!("{generations} generations and {episodes} episodes took {:.1} s; {}.", self.seconds, self.stopped)
     }
 
-    fn front_table(&self) -> String {
+    /// A row for each of some designs, with its size and its scores under the goals.
+    fn table_of(&self, designs: &[Scored]) -> String {
         let mut columns = self.goal_scores();
         columns.extend(self.success_score().filter(|success| !columns.contains(success)));
         let row = |point: &Scored| {
             let scores = columns.iter().map(|&name| point.test[name].to_string());
             [point.name.clone(), point.design.size().to_string()].into_iter().chain(scores).collect()
         };
-        table(&[&["", "size"], &columns[..]].concat(), self.front.iter().map(row))
+        table(&[&["", "size"], &columns[..]].concat(), designs.iter().map(row))
     }
 }
 
@@ -62,7 +63,10 @@ impl fmt::Display for Outcome {
             writeln!(f, "{}", scores(&[&self.best].into_iter().chain(&self.baselines).collect::<Vec<_>>()))?;
         }
         if !self.front.is_empty() {
-            writeln!(f, "The Pareto front:\n{}", self.front_table())?;
+            writeln!(f, "The Pareto front:\n{}", self.table_of(&self.front))?;
+        }
+        if self.ladder.len() > 1 {
+            writeln!(f, "The best design of each size:\n{}", self.table_of(&self.ladder))?;
         }
         self.cautions.iter().try_for_each(|caution| writeln!(f, "Note: {caution}"))?;
         writeln!(f, "Goal: {}. Seed {}. {}", self.goals.join(", "), self.seed, self.effort())?;

@@ -24,7 +24,7 @@ fn class_of(size: usize) -> usize {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Challenger {
+struct Rival {
     design: Design,
     difference: PairedDifference,
     generations: u32,
@@ -33,7 +33,7 @@ struct Challenger {
 #[derive(Serialize, Deserialize)]
 struct Contest {
     incumbent: Design,
-    challenger: Option<Challenger>,
+    challenger: Option<Rival>,
 }
 
 /// A contest for each class of sizes.
@@ -79,7 +79,7 @@ impl Archive {
             let incumbent = (costs_of(&contest.incumbent).mean(0), contest.incumbent.size());
             if contest.challenger.is_none() && ranks[member] < incumbent {
                 let difference = PairedDifference::default();
-                contest.challenger = Some(Challenger { design: design.clone(), difference, generations: 0 });
+                contest.challenger = Some(Rival { design: design.clone(), difference, generations: 0 });
             }
         }
     }

@@ -15,7 +15,7 @@ const MEMORY: f64 = 0.95;
 
 /// A design that was the best, and how later ones have done against it.
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct Milestone {
     design: Design,
     difference: PairedDifference,
     /// When it was set.
@@ -28,7 +28,7 @@ pub struct Restarts {
     /// The first generation of each start but the first.
     starts: Vec<u64>,
     /// The record of all starts, and that of the present one.
-    records: Vec<Record>,
+    records: Vec<Milestone>,
     /// The incumbents of earlier starts.
     pub retired: Vec<Design>,
 }
@@ -46,7 +46,7 @@ impl Restarts {
 
     /// Takes the costs of the best design and of each of its own [designs](Self::designs) in one generation.
     pub fn update(&mut self, generation: u64, best: &Design, best_costs: &Costs, own_costs: &[Costs]) {
-        let new_record = || Record { design: best.clone(), difference: PairedDifference::default(), generation };
+        let new_record = || Milestone { design: best.clone(), difference: PairedDifference::default(), generation };
         for (record, costs) in self.records.iter_mut().zip(own_costs) {
             record.difference.discount(MEMORY);
             record.difference.add(best_costs.of(0), costs.of(0));

@@ -8,7 +8,7 @@ use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
 use super::Grammar;
-use super::grammar::{Loops, readable, significant};
+use super::grammar::{EnclosingSets, readable, significant};
 
 /// A way to get a child's tree from its mother's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,7 +145,7 @@ fn rescaled(mut node: Node, reach: f32, grammar: &Grammar, rng: &mut Rng) -> Nod
 }
 
 /// Another node with the same arguments and type.
-fn same_signature(node: Node, grammar: &Grammar, loops: Loops, rng: &mut Rng) -> Option<Node> {
+fn same_signature(node: Node, grammar: &Grammar, loops: EnclosingSets, rng: &mut Rng) -> Option<Node> {
     let takes = |node: Node| &grammar.vocabulary().of(node).takes;
     let mut draw = || {
         if node.arity == 0 { Some(grammar.terminal(node.gives, loops, rng)) } else { grammar.function(node.gives, rng) }

@@ -10,11 +10,26 @@ mod study;
 pub use chart::{Chart, Mark, Series};
 pub use study::learning_curve;
 
-use crate::Scores;
+use evoteam_core::{Error, Result};
+
+use crate::folder::write_whole;
 use crate::text::number;
+use crate::{Control, Experiment, Outcome, Scores};
 
 /// The name of the page in a run's or a comparison's folder.
 pub const FILE: &str = "report.html";
+
+impl Experiment {
+    /// Writes the page of an outcome into the folder that holds it, if any does. Ctrl-C costs the page only its replays.
+    pub fn write_report(&self, outcome: &Outcome, control: &Control) -> Result<()> {
+        let Some(folder) = outcome.folder.as_ref().filter(|_| outcome.is_stored) else { return Ok(()) };
+        let page = match self.report(outcome, Some(control)) {
+            Err(Error::Interrupted) => self.report(outcome, None),
+            page => page,
+        };
+        write_whole(&folder.join(FILE), page?)
+    }
+}
 
 /// A score in a table, with the length of its bar.
 struct Bar {

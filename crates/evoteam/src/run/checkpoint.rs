@@ -6,8 +6,9 @@ use evoteam_core::{Error, Result};
 use evoteam_search::{Generation, State};
 use serde::{Deserialize, Serialize};
 
-use super::{Effort, Entry, Folder, Limits, Progress, StoredSettings};
+use super::{Effort, Entry, Folder, Progress, StoredSettings};
 use crate::Experiment;
+use crate::limits::Limits;
 
 pub(crate) const FILE: &str = "checkpoint.bin";
 const FORMAT: Format = Format { kind: "checkpoint", version: 2 };

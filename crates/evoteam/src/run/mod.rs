@@ -3,8 +3,6 @@
 mod cautions;
 mod checkpoint;
 mod conclusion;
-mod folder;
-mod limits;
 mod outcome;
 mod result_files;
 mod scorer;
@@ -14,42 +12,17 @@ mod stored_settings;
 use std::path::Path;
 
 use evoteam_core::{Error, Result};
-use evoteam_search::{Engine, Generation};
-use serde::{Deserialize, Serialize};
+use evoteam_search::Engine;
 
-use crate::{Control, Experiment, report};
+pub(crate) use crate::folder::EXPERIMENT_FILE;
+pub use crate::folder::{COMPARISON, Folder, write_output, write_whole};
+pub use crate::limits::Stop;
+use crate::progress::{Effort, Entry, Progress};
+use crate::{Control, Experiment};
 pub(crate) use checkpoint::FILE as CHECKPOINT_FILE;
-pub use folder::{Folder, write_output, write_whole};
-pub(crate) use limits::Limits;
-pub use limits::Stop;
 pub use outcome::{HistoryRow, Outcome, Scored};
-pub(crate) use scorer::{Effort, Scorer};
+pub(crate) use scorer::Scorer;
 pub(crate) use stored_settings::StoredSettings;
-
-/// The purpose of the folder of a comparison.
-pub const COMPARISON: &str = "comparison";
-/// The file in a run folder that holds its settings.
-pub(crate) const EXPERIMENT_FILE: &str = "experiment.toml";
-
-/// A generation in the history.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Entry {
-    costs: Generation,
-    /// The episodes that had been run by its end.
-    episodes: u64,
-}
-
-/// How far a search has come.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Progress {
-    /// Whether it has taken a step.
-    has_begun: bool,
-    history: Vec<Entry>,
-    /// The first generation that had the best cost so far.
-    record: usize,
-    effort: Effort,
-    seconds: f64,
-}
 
 /// What a watcher is told after each generation.
 #[derive(Clone, Copy, Debug)]
@@ -157,15 +130,5 @@ impl Experiment {
             Some(assignment) => Ok(self.recipe().with([assignment])?.build()?.wrapped(|_| self.world)),
             None => Ok(self),
         }
-    }
-
-    /// Writes the page of an outcome into the folder that holds it, if any does. Ctrl-C costs the page only its replays.
-    pub fn write_report(&self, outcome: &Outcome, control: &Control) -> Result<()> {
-        let Some(folder) = outcome.folder.as_ref().filter(|_| outcome.is_stored) else { return Ok(()) };
-        let page = match self.report(outcome, Some(control)) {
-            Err(Error::Interrupted) => self.report(outcome, None),
-            page => page,
-        };
-        write_whole(&folder.join(report::FILE), page?)
     }
 }

@@ -21,7 +21,7 @@ const PARTS: [&str; 2] = ["team", "strategy"];
 impl Outcome {
     /// Reads the outcome that a run folder holds. Its designs are those that were tested, whatever their files say now.
     pub fn read(path: &Path, experiment: &Experiment) -> Result<Self> {
-        let (stored, spec) = (Stored::read(path)?, experiment.spec());
+        let (stored, spec) = (StoredResult::read(path)?, experiment.spec());
         let notes = stored.edited_files(path).into_iter();
         let notes =
             notes.map(|file| format!("{file} has been edited. These scores are those of the design before that."));
@@ -62,7 +62,7 @@ impl Outcome {
 
     /// Whether the run in a folder recorded its normalised goals in the metrics' own units, as version 1 did.
     pub(crate) fn has_unscaled_goals(path: &Path, experiment: &Experiment) -> bool {
-        experiment.normalize && Stored::read(path).is_ok_and(|stored| stored.version == 1)
+        experiment.normalize && StoredResult::read(path).is_ok_and(|stored| stored.version == 1)
     }
 
     pub(super) fn write(mut self, experiment: &Experiment, folder: &Folder) -> Result<Self> {
@@ -70,7 +70,7 @@ impl Outcome {
         let designs = [&self.best].into_iter().chain(self.sets().into_iter().flat_map(|(_, designs)| designs));
         let designs: Vec<Scored> = designs.cloned().collect();
         // Without a result to compare with, any file that is not about to be written again may have been edited.
-        let edited = match Stored::read(folder.path()) {
+        let edited = match StoredResult::read(folder.path()) {
             Ok(stored) => stored.edited_files(folder.path()),
             Err(_) => {
                 edited_files(folder.path(), designs.iter().map(|scored| (scored.name.as_str(), scored.text.as_str())))
@@ -100,7 +100,7 @@ impl Outcome {
 
 /// What is read back of `result.json`.
 #[derive(Deserialize)]
-struct Stored {
+struct StoredResult {
     version: u32,
     best: String,
     #[serde(flatten)]
@@ -121,7 +121,7 @@ struct Stored {
     seconds: f64,
 }
 
-impl Stored {
+impl StoredResult {
     fn read(folder: &Path) -> Result<Self> {
         let source = Source::read(&folder.join(RESULT_FILE))?;
         let refuse = |cause: String| Error::Input(format!("{}: {cause}", source.name()));

@@ -1,28 +1,10 @@
 //! Turns jobs into costs, and counts what that took.
 
-use evoteam_core::{Cost, Costs, Design, Goal, Job, Metrics, Result, Spec};
+use evoteam_core::{Cost, Costs, Design, Goal, Job, Metrics, Result};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use crate::progress::Effort;
 use crate::{Control, Experiment};
-
-/// What has been run.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Effort {
-    pub episodes: u64,
-    pub turns: u64,
-    /// The episodes in which the first goal was NaN or infinite.
-    pub valueless: u64,
-    /// The seed of the first of those.
-    pub first_valueless: Option<u32>,
-}
-
-impl Effort {
-    pub fn add(&mut self, table: &Metrics, spec: &Spec) {
-        self.episodes += table.rows().len() as u64;
-        self.turns += spec.metric("turns").map_or(0.0, |turns| table.column(turns).sum()) as u64;
-    }
-}
 
 pub struct Scorer<'a> {
     pub experiment: &'a Experiment,

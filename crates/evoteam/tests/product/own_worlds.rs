@@ -43,7 +43,8 @@ impl Simulation for Line {
     fn step(&mut self, orders: &Orders) -> Result<bool> {
         for agent in 0..3 {
             let ([x, y], said) = (orders.vector(agent, "move")?, orders.number(agent, "say")?);
-            self.digest = 0.9 * self.digest + f64::from(x + y + said).atan() + orders.place(agent, "turn")? as f64;
+            self.digest =
+                0.9 * self.digest + f64::from(x + y + said).atan() + orders.option_index(agent, "turn")? as f64;
             self.places[agent] += if self.seed > 100 { x.clamp(-3.0, 3.0) } else { 0.0 };
         }
         Ok(self.seed > 100 && self.step > self.seed % 9)
@@ -190,7 +191,7 @@ impl Simulation for Masked {
 
     fn step(&mut self, orders: &Orders) -> Result<bool> {
         let job = "abc".find(orders.choice(0, "job")?).unwrap();
-        self.taken = [job, orders.place(0, "way")?];
+        self.taken = [job, orders.option_index(0, "way")?];
         Ok(true)
     }
 

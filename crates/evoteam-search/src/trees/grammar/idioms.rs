@@ -8,17 +8,17 @@ use evoteam_core::program::Type::{Number, Vector};
 use evoteam_core::program::{Node, Op, Reducer, Semantics, Type};
 use rand::seq::{IndexedRandom, IteratorRandom};
 
-use super::{Grammar, Loops};
-use Part::{Apply, Constant, Field, Outside, Pick, Reduce, Rule, Zero};
+use super::{EnclosingSets, Grammar};
+use Symbol::{Apply, Constant, Field, Outside, Pick, Reduce, Rule, Zero};
 
 /// How often an idiom is drawn again because the world lacks one of its parts.
 const TRIES: usize = 8;
 
 /// Alternatives, each with its weight and its parts in prefix order.
-type Productions = &'static [(u32, &'static [Part])];
+type Productions = &'static [(u32, &'static [Symbol])];
 
 #[derive(Clone, Copy)]
-enum Part {
+enum Symbol {
     Apply(Op),
     /// A reducer over any set. All parts after it are its argument.
     Reduce(Reducer, Type),
@@ -74,7 +74,7 @@ const KERNELS: Productions = &[
 ];
 
 /// Appends an idiom of this type, and says whether the world has the parts for one.
-pub(super) fn draw(grammar: &Grammar, gives: Type, loops: Loops, rng: &mut Rng, nodes: &mut Vec<Node>) -> bool {
+pub(super) fn draw(grammar: &Grammar, gives: Type, loops: EnclosingSets, rng: &mut Rng, nodes: &mut Vec<Node>) -> bool {
     let start = nodes.len();
     (0..TRIES).any(|_| {
         let is_whole = expand(grammar, if gives == Vector { VECTORS } else { NUMBERS }, loops, rng, nodes).is_some();
@@ -85,7 +85,13 @@ pub(super) fn draw(grammar: &Grammar, gives: Type, loops: Loops, rng: &mut Rng, 
     })
 }
 
-fn expand(grammar: &Grammar, rule: Productions, loops: Loops, rng: &mut Rng, nodes: &mut Vec<Node>) -> Option<()> {
+fn expand(
+    grammar: &Grammar,
+    rule: Productions,
+    loops: EnclosingSets,
+    rng: &mut Rng,
+    nodes: &mut Vec<Node>,
+) -> Option<()> {
     let vocabulary = grammar.vocabulary();
     let mut loops = loops.to_vec();
     for &part in rule.choose_weighted(rng, |production| production.0).ok()?.1 {

@@ -36,7 +36,7 @@ impl WeightedChoice {
 }
 
 /// The sets of the reducers that enclose a node, from the root down. The node may read their fields.
-pub type Loops<'a> = &'a [u16];
+pub type EnclosingSets<'a> = &'a [u16];
 
 /// A vocabulary, arranged for drawing from.
 #[derive(Clone, Debug)]
@@ -84,7 +84,7 @@ impl Grammar {
 
     /// A node without arguments. It is a random constant with the chance `trees.constants`, and always if its type has
     /// no other.
-    pub fn terminal(&self, gives: Type, loops: Loops, rng: &mut Rng) -> Node {
+    pub fn terminal(&self, gives: Type, loops: EnclosingSets, rng: &mut Rng) -> Node {
         let mut chosen =
             loops.iter().rev().filter_map(|&set| rng.random_bool(FIELDS).then(|| self.field(set, gives, rng))?);
         if let Some(field) = chosen.next() {
@@ -143,7 +143,7 @@ impl Grammar {
 
     /// Koza's GROW: appends a tree of at most this depth. Its root is a function where it can be, and each node below
     /// is a terminal half of the time. An idiom counts as one function.
-    pub fn grow(&self, gives: Type, depth: usize, loops: Loops, rng: &mut Rng, nodes: &mut Vec<Node>) {
+    pub fn grow(&self, gives: Type, depth: usize, loops: EnclosingSets, rng: &mut Rng, nodes: &mut Vec<Node>) {
         let may_branch = depth > 0 && nodes.len() < MOST_GROWN;
         if may_branch
             && self.idioms > 0.0

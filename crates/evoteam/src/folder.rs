@@ -8,6 +8,10 @@ use atomic_write_file::AtomicWriteFile;
 use evoteam_core::{Error, Result};
 
 const LOCK: &str = ".lock";
+/// The purpose of the folder of a comparison.
+pub const COMPARISON: &str = "comparison";
+/// The file in a run folder that holds its settings.
+pub(crate) const EXPERIMENT_FILE: &str = "experiment.toml";
 
 /// A folder that this process holds.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use evoteam_core::settings::{Document, outside};
 use evoteam_core::{Goal, Result, settings};
 use serde::{Deserialize, Serialize};
 
-use super::{Effort, Progress};
+use crate::progress::{Effort, Progress};
 
 /// The most that `search.generations` can be.
 const MAX_GENERATIONS: u64 = 1_000_000_000;
