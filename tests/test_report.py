@@ -67,7 +67,8 @@ def test_the_branch_that_was_taken_lights_up_and_names_stay_text(evoteam, visit,
     expect(page.locator("h1")).to_have_text("<b>")
     expect(page.locator("#notes")).to_contain_text(HOSTILE)
     assert page.locator("h1 *, #notes *, details pre *").count() == 0
-    for lit in (["if |Goal| >= |[3, 0]|:", "return Goal"], ["if |Goal| >= |[3, 0]|:", "else:", "return 2 * Goal"]):
+    test = "if length(Goal) >= length([3, 0]) else"
+    for lit in (["all =", "Goal", test], ["all =", test, "2*Goal"]):
         page.click("#forth")
         expect(page.locator(".lit")).to_have_text(lit)
 

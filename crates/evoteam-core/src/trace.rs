@@ -109,6 +109,24 @@ pub struct TurnRecord {
     /// The other effects.
     #[serde(skip)]
     pub effects: Vec<EffectRecord>,
+    /// The fields that it reads of each element that was present, with the element's index. A field's port has the set
+    /// as its `kind`. Each element is also listed under a field that no set has.
+    #[serde(skip)]
+    pub elements: Vec<(Port, u32, Vec2<f32>)>,
+    /// What the engine made of the value, if the tree has a [destination](crate::program::Destination).
+    #[serde(skip)]
+    pub decoded: Option<Decoded>,
+}
+
+/// The action or the value of the memory that a turn led to.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Decoded {
+    /// The action or the value. A choice is the index of its option, and yes or no is 1 or 0.
+    pub value: Vec2<f32>,
+    /// What the agent senses of it in its next step.
+    pub feedback: Vec2<f32>,
+    /// Which options were allowed. It is empty if there was no mask.
+    pub mask: Vec<bool>,
 }
 
 /// An effect that took place within a turn.

@@ -1,6 +1,8 @@
 //! The vocabulary that follows from a declaration.
 
-use evoteam_core::program::{Output, Port, Primitive, Semantics, Sensor, Subject, Type, Vocabulary, library};
+use evoteam_core::program::{
+    Decoder, Destination, Output, Port, Primitive, Semantics, Sensor, Subject, Type, Vocabulary, library,
+};
 use evoteam_core::{Error, Result};
 
 use crate::declaration::{Action, Content};
@@ -83,25 +85,32 @@ fn outputs(schema: &Schema) -> Vec<(usize, Output)> {
     let several = roles.values().filter(|role| !role.actions.is_empty()).count() > 1;
     let mut outputs = Vec::new();
     for (number, (role_name, role)) in roles.iter().enumerate() {
-        let mut add = |name: &str, content: Content, options: Option<usize>| {
+        let mut add = |name: &str, content: Content, options: Option<usize>, destination: Destination| {
             let name = if several { format!("{role_name}.{name}") } else { name.to_owned() };
             let gives = content.in_programs().unwrap_or(Type::Number);
-            outputs.push((
-                number,
-                Output { name, gives, role: role_name.clone(), options: options.map(|set| set as u16) },
-            ));
+            let (role, options) = (role_name.clone(), options.map(|set| set as u16));
+            outputs.push((number, Output { name, gives, role, options, destination: Some(destination) }));
         };
+        let plain = |content| if content == Content::Bool { Decoder::Truth } else { Decoder::Value };
         for (name, action) in &role.actions {
+            let by =
+                |decoder| Destination { name: name.clone(), decoder, is_memory: false, feedback: Port::new(LAST, 0) };
             match action {
-                Action::Value(content) => add(name, *content, None),
-                Action::Choice(options) => {
-                    options.iter().for_each(|it| add(&format!("{name}.{it}"), Content::Number, None))
+                Action::Value(content) => add(name, *content, None, by(plain(*content))),
+                Action::Choice(options) => options
+                    .iter()
+                    .for_each(|it| add(&format!("{name}.{it}"), Content::Number, None, by(Decoder::Highest))),
+                Action::Nearest(options) => add(name, Content::Vector, None, by(Decoder::Nearest(options.clone()))),
+                Action::Among(_) => {
+                    add(name, Content::Number, schema.sets.get_index_of(&format!("{name}.options")), by(Decoder::Among))
                 }
-                Action::Nearest(_) => add(name, Content::Vector, None),
-                Action::Among(_) => add(name, Content::Number, schema.sets.get_index_of(&format!("{name}.options"))),
             }
         }
-        role.memory.iter().for_each(|(name, &content)| add(&format!("next.{name}"), content, None));
+        for ((name, &content), &(index, _)) in role.memory.iter().zip(&schema.roles[number].memory) {
+            let feedback = Port::new(MEMORY, index);
+            let destination = Destination { name: name.clone(), decoder: plain(content), is_memory: true, feedback };
+            add(&format!("next.{name}"), content, None, destination);
+        }
     }
     outputs
 }

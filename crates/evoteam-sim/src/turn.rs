@@ -2,9 +2,9 @@
 
 use evoteam_core::lanes::{Bools, Floats, Lanes, MAX_LANES, Mask, Vec2};
 use evoteam_core::program::{Code, Interpreter, Real, TeamCode, Type, Value};
-use evoteam_core::trace::TurnRecord;
+use evoteam_core::trace::{Decoded, TurnRecord};
 
-use crate::block::{Block, number, store};
+use crate::block::{Block, load, number, store};
 use crate::declaration::{Action, Content};
 use crate::language::LAST;
 use crate::schema::{ActionSchema, RoleSchema};
@@ -47,6 +47,35 @@ impl<L: Lanes> Turn<'_, '_, L> {
         for (&(index, _), &value) in role.memory.iter().zip(&*kept) {
             store(simd, &mut self.block.state.memory[index], layout.memory[index].parts(), first, self.lanes, value);
         }
+        if self.block.state.records.is_some() {
+            self.note_decoded(role);
+        }
+    }
+
+    /// Completes the records of a turn, which is that of one lane, with its actions and its memory.
+    #[inline(never)]
+    fn note_decoded(&mut self, role: &RoleSchema) {
+        let Block { lanes, first, scene, .. } = *self.block;
+        let lane = self.lanes.into_iter().next().expect("a lane takes the turn");
+        let (state, layout) = (&mut *self.block.state, scene.layout);
+        let read = |column: &[f32], parts| load(lanes, column, parts, first).get(lane);
+        let mut decoded = Vec::new();
+        for action in &role.actions {
+            let value = read(&state.actions[action.index], layout.actions[action.index].parts());
+            let allowed = action
+                .mask
+                .and_then(|mask| scene.columns[mask].chunks_exact(layout.columns[mask].width()).nth(first + lane));
+            let mask: Vec<bool> = allowed.unwrap_or_default().iter().map(|&it| it != 0.0).collect();
+            let of_tree = |output: usize| Decoded { value, feedback: read(&state.last[output], 2), mask: mask.clone() };
+            decoded.extend(action.outputs.clone().map(of_tree));
+        }
+        for &(index, _) in &role.memory {
+            let value = read(&state.memory[index], layout.memory[index].parts());
+            decoded.push(Decoded { value, feedback: value, mask: Vec::new() });
+        }
+        for (record, decoded) in state.records.iter_mut().flatten().rev().zip(decoded.into_iter().rev()) {
+            record.decoded = Some(decoded);
+        }
     }
 
     /// The value of an action. Where a mask allows nothing, the first option is taken.
@@ -77,7 +106,8 @@ impl<L: Lanes> Turn<'_, '_, L> {
             }
         };
         for (option, output) in schema.outputs.clone().enumerate() {
-            if self.team.of(self.agent, output).sensors().iter().any(|sensor| sensor.kind == LAST) {
+            let is_read = self.team.of(self.agent, output).sensors().iter().any(|sensor| sensor.kind == LAST);
+            if is_read || self.block.state.records.is_some() {
                 self.keep_last(&schema.action, action, option, output);
             }
         }
@@ -147,13 +177,16 @@ impl<L: Lanes> Turn<'_, '_, L> {
                 |lane| (first + lane, post.port.index.into(), of_type(gives, sent.value(post).get(lane).tidy()));
             state.commands.extend(sent.lanes(post).into_iter().map(command));
         }
-        if let Some(records) = &mut state.records {
+        if state.records.is_some() {
             let gives = self.block.scene.layout.spec.vocabulary.outputs()[output].gives;
             for lane in self.lanes {
                 let record = self.interpreter.record(code, lane);
+                let elements = code.elements(self.block.lanes, lane, self.block);
+                let state = &mut *self.block.state;
                 let agent = ((first + lane) % state.agents) as u32;
                 let (value, effects) = (of_type(gives, record.value), std::mem::take(&mut state.effects));
-                records.push(TurnRecord { agent, output: output as u32, value, effects, ..record });
+                let record = TurnRecord { agent, output: output as u32, value, effects, elements, ..record };
+                state.records.get_or_insert_default().push(record);
             }
         }
     }

@@ -41,6 +41,16 @@ macro_rules! opcodes {
             Pick,
         }
 
+        impl Opcode {
+            /// The pure operation that it is, if any.
+            pub fn op(self) -> Option<Op> {
+                match self {
+                    $(Self::$op => Some(Op::$op),)*
+                    _ => None,
+                }
+            }
+        }
+
         impl From<Op> for Opcode {
             fn from(op: Op) -> Self {
                 match op {

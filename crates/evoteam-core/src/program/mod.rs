@@ -16,10 +16,11 @@ mod vocabulary;
 
 pub use binding::{BindingFault, Bindings, Dependencies, bind};
 pub use code::{Code, Post};
-pub use compile::{Compiler, Insight, TeamCode};
+pub use compile::{Compiler, Dataflow, Definition, TeamCode};
 pub use interpret::{Host, Interpreter, Sent, Value};
 pub use op::{Computed, Fold, Op, Real};
 pub use primitive::{Binder, Port, Primitive, Reducer, Semantics, Sensor, Subject, Type};
 pub use stored::{PackedNode, SymbolTable};
+pub use text::{Printed, Span};
 pub use tree::{MAX_DEPTH, MAX_NODES, Node, Program, Team, Tree, depths, subtree_len};
-pub use vocabulary::{Output, Vocabulary};
+pub use vocabulary::{Decoder, Destination, Output, Vocabulary};

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::compile::Insight;
-use super::{MAX_DEPTH, Node, Op, Semantics, Team, Tree, Type, Vocabulary, subtree_len};
+use super::{MAX_DEPTH, Node, Op, Semantics, Team, Tree, Type, Vocabulary, bind, subtree_len};
 use crate::lanes::Vec2;
 
 /// One round can open the way for the next. This many are ample, and bound the time.
@@ -61,6 +61,8 @@ struct Rewriter<'a> {
     /// `None` for a node that is never evaluated.
     insights: Vec<Option<Insight>>,
     branches: Vec<usize>,
+    /// How many reducers enclose each node.
+    levels: Vec<u8>,
     /// For each node, the next one with the same value.
     twins: Vec<Option<usize>>,
     /// How many effects come before each node, and before the end.
@@ -79,7 +81,8 @@ impl<'a> Rewriter<'a> {
                 effects[effects.len() - 1] + usize::from(insight.is_some() && vocabulary.of(*node).communicates()),
             );
         }
-        Self { tree, vocabulary, insights, branches: tree.branch_of_each(vocabulary), twins, effects }
+        let levels = bind(tree, vocabulary).expect("fields are bound").levels;
+        Self { tree, vocabulary, insights, branches: tree.branch_of_each(vocabulary), levels, twins, effects }
     }
 
     fn effects_in(&self, root: usize) -> usize {
@@ -95,9 +98,11 @@ impl<'a> Rewriter<'a> {
         if let Some(value) = insight.constant.filter(|it| node.arity > 0 && effects == 0 && it.dot(*it).is_finite()) {
             return vec![self.constant(node.gives, value)];
         }
-        // A part with the value of the whole can stand for it, if the whole has no effect but those of that part.
+        // A part with the value of the whole can stand for it, if the whole has no effect but those of that part. It
+        // cannot leave a reducer, where its fields would belong to other loops.
         if let Some(part) = self.twins[root].filter(|part| self.tree.subtree(root).contains(part))
             && self.tree[part].gives == node.gives
+            && self.levels[part] == self.levels[root]
             && self.effects_in(part) == effects
             && (effects == 0 || self.branches[part] == self.branches[root])
         {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Node, Primitive, Semantics, Tree, Type};
+use super::{Node, Port, Primitive, Semantics, Tree, Type};
 use crate::lanes::Vec2;
 
 /// One of the trees that every agent has.
@@ -17,12 +17,42 @@ pub struct Output {
     /// For a tree that scores each option of a choice, the set of those options. Its code then gives the index of the
     /// first option with the highest score, or -1 if there is none.
     pub options: Option<u16>,
+    /// What the engine makes of its value. A built-in world has none, and reads the value itself.
+    pub destination: Option<Destination>,
+}
+
+/// The action or the value of the memory that a simulator's tree decides.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    /// Its name in the declaration.
+    pub name: String,
+    /// How it follows from the tree's value.
+    pub decoder: Decoder,
+    /// Whether it is a value of the memory.
+    pub is_memory: bool,
+    /// The sensor that gives it back in the agent's next step. For an action that is `last`, which only this tree reads.
+    pub feedback: Port,
+}
+
+/// How an action or a value of the memory follows from a tree's value.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Decoder {
+    /// It is the value, made finite.
+    Value,
+    /// It is whether the value is above 0.
+    Truth,
+    /// It is the first allowed option with the highest value. The options are consecutive trees with one destination.
+    Highest,
+    /// It is the allowed one of these vectors that is the nearest to the value.
+    Nearest(Vec<[f64; 2]>),
+    /// It is the element of [`Output::options`] whose index the value is.
+    Among,
 }
 
 impl Output {
     /// A tree that every agent runs.
     pub fn new(name: &str, gives: Type) -> Self {
-        Self { name: name.to_owned(), gives, role: String::new(), options: None }
+        Self { name: name.to_owned(), gives, role: String::new(), options: None, destination: None }
     }
 }
 

@@ -40,9 +40,31 @@ fn the_five_populations_have_their_known_means() {
 fn the_chapters_teams_parse_as_printed() {
     let world = &*build("navigation", "", &[]).unwrap();
     for text in [TABLE_19_4, SILENT] {
-        let printed = trial::team(world, text).unwrap().text(trial::vocabulary(world));
+        let printed = trial::team(world, text).unwrap().prefix_text(trial::vocabulary(world));
         assert!(printed.split_whitespace().eq(text.split_whitespace()), "{printed}");
     }
+}
+
+#[test]
+fn the_chapters_nested_tests_print_as_a_list_of_cases() {
+    let world = &*build("navigation", "", &[]).unwrap();
+    let printed = trial::team(world, TABLE_19_4).unwrap().text(trial::vocabulary(world));
+    let expected = "\
+Agent0 = Receive(Goal)
+Agent1 =
+    Goal if not length(Goal) >= length(Ag1)
+    else Goal if not length(Receive(Goal)) >= length(Send1_Y(Goal))
+    else 2*Receive(Goal)
+        if length(Receive(Goal) if length(Goal) >= length(Goal) else Goal)
+            >= length(Send1(Goal, Goal))
+    else Receive(Goal)
+Agent2 = Receive(Goal)
+Agent3 =
+    Send1_Y(Goal) if length(Receive(Goal) if length(Ag1) >= length(V1) else V1) >= length(V1)
+    else Goal if length(Ag1) >= length(Goal)
+    else Receive(Goal)
+";
+    assert_eq!(printed, expected);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use evoteam_core::RunOptions;
 use evoteam_core::lanes::SimdLevel;
-use evoteam_core::program::{Team, Vocabulary};
+use evoteam_core::program::{Team, Type, Vocabulary};
 use evoteam_core::settings::Document;
 use evoteam_core::{Episode, Result, Source, World, luck::Rng};
 use rand::RngExt;
@@ -92,7 +92,7 @@ pub fn random_team(rng: &mut Rng, world: &dyn World, depth: usize, shapes: &[&st
     text
 }
 
-/// The text of a random tree.
+/// The text of a random tree in the chapter's language, which has vectors alone.
 pub fn grow(rng: &mut Rng, vocabulary: &Vocabulary, depth: usize, leaf: bool) -> String {
     if leaf && rng.random_bool(0.2) {
         let numbers: Vec<_> = NUMBERS.split(' ').collect();
@@ -101,6 +101,7 @@ pub fn grow(rng: &mut Rng, vocabulary: &Vocabulary, depth: usize, leaf: bool) ->
     // Pure functions get a fixed share, or the messages of a large team would crowd them out.
     let pure = !leaf && rng.random_bool(0.4);
     let fitting = vocabulary.primitives().iter().filter(|p| !p.name.is_empty() && p.takes.is_empty() == leaf);
+    let fitting = fitting.filter(|p| p.gives == Type::Vector && !p.takes.contains(&Type::Number) && p.name != "unit");
     let fitting: Vec<_> = fitting.filter(|p| !(pure && p.communicates())).collect();
     let primitive = fitting.choose(rng).unwrap();
     let mut text = format!("({}", primitive.name);

@@ -1,16 +1,31 @@
 //! How each language spells the few constructs that exported code is made of.
 
+use evoteam_core::lanes::Vec2;
 use evoteam_core::program::Type;
+
+/// A type in exported code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Vector,
+    Number,
+    Truth,
+    Index,
+}
+
+impl From<Type> for Kind {
+    fn from(gives: Type) -> Self {
+        if gives == Type::Vector { Self::Vector } else { Self::Number }
+    }
+}
 
 /// Each text is a pattern, in which `$0`, `$1` and `$2` stand for its parts.
 pub struct Dialect {
-    /// Whether it is for people, who get the world's own names and operators between their arguments.
-    pub is_pseudocode: bool,
-    /// Vectors, numbers, truths and whole numbers.
-    pub types: [&'static str; 4],
+    /// By [`Kind`].
+    types: [&'static str; 4],
+    /// False and true.
+    pub truths: [&'static str; 2],
     /// The suffix of a number, infinity, and NaN.
     pub numbers: [&'static str; 3],
-    pub vector: &'static str,
     /// One rounded operation.
     pub arithmetic: &'static str,
     pub root: &'static str,
@@ -19,15 +34,44 @@ pub struct Dialect {
     /// The name, the parameters and the type of the result.
     pub function: &'static str,
     pub public_function: &'static str,
-    /// The parameters of a program, and the same as arguments.
-    pub program: [&'static str; 2],
-    pub sensor: &'static str,
+    /// What the names of public functions start with.
+    pub prefix: &'static str,
+    /// The parameters of a program.
+    pub program: &'static str,
+    /// The self-test's radio as an argument.
+    pub radio: &'static str,
+    /// Casts a truth or an index.
+    pub to_number: &'static str,
+    pub to_index: &'static str,
+    /// The type of an array of any length.
+    pub slice: &'static str,
+    /// Whether the length of an array is a member of its own.
+    pub has_counts: bool,
+    /// Defines an array: its name, the type of its elements, and those.
+    pub array: &'static str,
+    pub no_elements: &'static str,
+    /// Opens a loop: its index, its array and that array's count.
+    pub each: &'static str,
+    /// Goes on with the next element if a test holds.
+    pub skip: &'static str,
+    /// A mask as a parameter.
+    pub mask: &'static str,
+    /// Whether a mask allows an option.
+    pub allows: &'static str,
+    /// Defines a structure whose members are still to be assigned: its name and its type.
+    pub structure: &'static str,
+    /// The value of a structure from its type and its members, and one member from its name and its value.
+    literal: [&'static str; 2],
+    /// Assigns a structure.
+    pub copy: &'static str,
     /// A name, its type and its value.
     pub define: &'static str,
+    pub mutable: &'static str,
     pub declare: &'static str,
     pub assign: &'static str,
     pub give: &'static str,
-    pub discard: &'static str,
+    /// The statement of an empty block.
+    pub nothing: &'static str,
     pub when: &'static str,
     pub otherwise: &'static str,
     pub end: &'static str,
@@ -41,23 +85,37 @@ pub struct Dialect {
 }
 
 pub const C: Dialect = Dialect {
-    is_pseudocode: false,
     types: ["Vec2", "float", "bool", "int"],
     numbers: ["f", "INFINITY", "NAN"],
-    vector: "vec2($0, $1)",
     arithmetic: "rounded($0 $1 $2)",
-    root: "rounded(sqrtf($0))",
+    root: "square_root($0)",
     choice: "($0 ? $1 : $2)",
     parameter: "$1 $0",
     function: "static inline $2 $0($1) {",
     public_function: "$2 evoteam_$0($1) {",
-    program: ["Senses s, const Radio *radio", "s, radio"],
-    sensor: "s.$0",
+    truths: ["false", "true"],
+    prefix: "evoteam_",
+    program: "Senses s, const Radio *radio",
+    radio: "&radio",
+    to_number: "((float)$0)",
+    to_index: "((int)$0)",
+    slice: "const $0 *",
+    has_counts: true,
+    array: "const $1 $0[] = {$2};",
+    no_elements: "0",
+    each: "for (int $0 = 0; $0 < s.$2; $0++) {",
+    skip: "if ($0) continue;",
+    mask: "const bool *$0",
+    allows: "!$0 || $0[$1]",
+    structure: "$1 $0;",
+    literal: ["{$1}", "$1"],
+    copy: "$0 = $1;",
+    mutable: "$1 $0 = $2;",
     define: "$1 $0 = $2;",
     declare: "$1 $0;",
     assign: "$0 = $1;",
     give: "return $0;",
-    discard: "(void)$0;",
+    nothing: "",
     when: "if ($0) {",
     otherwise: "} else {",
     end: "}",
@@ -71,15 +129,28 @@ pub const RUST: Dialect = Dialect {
     types: ["Vec2", "f32", "bool", "usize"],
     numbers: ["_f32", "f32::INFINITY", "f32::NAN"],
     arithmetic: "($0 $1 $2)",
-    root: "square_root($0)",
     choice: "(if $0 { $1 } else { $2 })",
     parameter: "$0: $1",
     function: "fn $0($1) -> $2 {",
     public_function: "pub fn $0($1) -> $2 {",
-    program: ["mut s: Senses, radio: &mut impl Radio", "s, radio"],
+    prefix: "",
+    program: "mut s: Senses, radio: &mut impl Radio",
+    radio: "&mut radio",
+    to_number: "($0 as u32 as f32)",
+    to_index: "($0 as usize)",
+    slice: "&'a [$0]",
+    has_counts: false,
+    array: "let $0: &[$1] = &[$2];",
+    no_elements: "&[]",
+    each: "for $0 in 0..s.$1.len() {",
+    skip: "if $0 { continue; }",
+    mask: "$0: &[bool]",
+    allows: "$0.is_empty() || $0[$1]",
+    structure: "let mut $0 = $1::default();",
+    literal: ["$0 { $1 }", "$0: $1"],
+    mutable: "let mut $0 = $2;",
     define: "let $0 = $2;",
     declare: "let $0;",
-    discard: "let _ = $0;",
     when: "if $0 {",
     send: "radio.send(Message::$0, $1);",
     perform: "radio.perform(Message::$0, &mut s);",
@@ -89,23 +160,37 @@ pub const RUST: Dialect = Dialect {
 };
 
 pub const PYTHON: Dialect = Dialect {
-    is_pseudocode: false,
     types: ["Vec2", "float", "bool", "int"],
     numbers: ["", "inf", "nan"],
-    vector: "vec2($0, $1)",
     arithmetic: "f32($0 $1 $2)",
-    root: "f32($0 ** 0.5)",
+    root: "f32(sqrt($0))",
     choice: "($1 if $0 else $2)",
     parameter: "$0: $1",
     function: "def $0($1) -> $2:",
     public_function: "def $0($1) -> $2:",
-    program: ["s: Senses, radio: Radio", "s, radio"],
-    sensor: "s.$0",
+    truths: ["False", "True"],
+    prefix: "",
+    program: "s: Senses, radio: Radio",
+    radio: "radio",
+    to_number: "float($0)",
+    to_index: "int($0)",
+    slice: "Sequence[$0]",
+    has_counts: false,
+    array: "$0 = [$2]",
+    no_elements: "()",
+    each: "for $0 in range(len(s.$1)):",
+    skip: "if $0:\n    continue",
+    mask: "$0: Sequence[bool] = ()",
+    allows: "len($0) == 0 or $0[$1]",
+    structure: "$0 = $1()",
+    literal: ["$0($1)", "$1"],
+    copy: "$0 = replace($1)",
+    mutable: "$0 = $2",
     define: "$0 = $2",
     declare: "",
     assign: "$0 = $1",
     give: "return $0",
-    discard: "",
+    nothing: "pass",
     when: "if $0:",
     otherwise: "else:",
     end: "",
@@ -113,16 +198,6 @@ pub const PYTHON: Dialect = Dialect {
     perform: "radio.perform(Message.$0, s)",
     ask: "if ($1 := radio.ask(Message.$0)) is not None:",
     reserved: "",
-};
-
-pub const PSEUDOCODE: Dialect = Dialect {
-    is_pseudocode: true,
-    vector: "[$0, $1]",
-    sensor: "$0",
-    send: "$0$1",
-    perform: "$0",
-    ask: "if $0 gives $1:",
-    ..PYTHON
 };
 
 /// A pattern with its parts filled in.
@@ -133,8 +208,29 @@ pub fn fill(pattern: &str, parts: &[&str]) -> String {
 }
 
 impl Dialect {
-    pub fn type_of(&self, gives: Type) -> &'static str {
-        self.types[gives as usize]
+    pub fn type_of(&self, kind: Kind) -> &'static str {
+        self.types[kind as usize]
+    }
+
+    /// A constant vector or number.
+    pub fn value(&self, kind: Kind, Vec2 { x, y }: Vec2<f32>) -> String {
+        if kind == Kind::Vector { format!("vec2({}, {})", self.number(x), self.number(y)) } else { self.number(x) }
+    }
+
+    /// A vector that is an expression, or has it as its `x`.
+    pub fn as_vector(&self, kind: Kind, value: &str) -> String {
+        match kind {
+            Kind::Vector => value.to_owned(),
+            Kind::Number => format!("vec2({value}, {})", self.number(0.0)),
+            Kind::Truth | Kind::Index => self.as_vector(Kind::Number, &fill(self.to_number, &[value])),
+        }
+    }
+
+    /// A structure with the names and the values of all its members.
+    pub fn literal(&self, structure: &str, members: Vec<(&str, String)>) -> String {
+        let members: Vec<String> = members.iter().map(|(name, value)| fill(self.literal[1], &[name, value])).collect();
+        // C has no empty structures, so there they have one member that means nothing.
+        fill(self.literal[0], &[structure, &members.join(", ")]).replace("{}", "{0}")
     }
 
     pub fn number(&self, value: f32) -> String {
@@ -142,7 +238,6 @@ impl Dialect {
         match value {
             _ if value.is_nan() => nan.to_owned(),
             _ if value.is_infinite() => format!("{sign}{infinity}"),
-            _ if self.is_pseudocode => value.to_string(),
             // Python has only doubles, so it needs the digits of the double that equals the single.
             _ if suffix.is_empty() => format!("{:?}", f64::from(value)),
             _ => format!("{value:?}{suffix}"),
@@ -166,16 +261,16 @@ const RESERVED_IN_CPP: &str = "and_eq bitand bitor catch char16_t char32_t char8
     wchar_t xor xor_eq";
 
 /// An identifier for each name, in lower case: distinct, and valid in every language whatever the names hold.
-pub fn identifiers<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+pub fn identifiers(names: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
     identifiers_except(names, "")
 }
 
-/// The same, and none of these words.
-pub fn identifiers_except<'a>(names: impl IntoIterator<Item = &'a str>, words: &str) -> Vec<String> {
+/// [`identifiers`] that are none of these words either.
+pub fn identifiers_except(names: impl IntoIterator<Item = impl AsRef<str>>, words: &str) -> Vec<String> {
     let reserved = RESERVED.split(' ').chain(words.split(' '));
     let mut taken: Vec<String> = Vec::new();
     for name in names {
-        let words = name.split(|sign: char| !sign.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let words = name.as_ref().split(|sign: char| !sign.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
         let mut word = words.collect::<Vec<_>>().join("_").to_lowercase();
         if !word.starts_with(|sign: char| sign.is_ascii_alphabetic()) {
             word.insert(0, 'x');
@@ -186,6 +281,15 @@ pub fn identifiers_except<'a>(names: impl IntoIterator<Item = &'a str>, words: &
         taken.push(word);
     }
     taken
+}
+
+/// An identifier as the name of a type. Distinct identifiers stay distinct.
+pub fn camel_case(identifier: &str) -> String {
+    let word = |word: &str| match word.chars().next() {
+        Some(first) if first.is_ascii_lowercase() => first.to_ascii_uppercase().to_string() + &word[1..],
+        _ => format!("_{word}"),
+    };
+    identifier.split('_').map(word).collect()
 }
 
 /// A user's text for a line comment. No sign is left that could end the comment or carry it into the next line.

@@ -1,23 +1,24 @@
-//! A design as source code with no dependencies, or as pseudocode.
+//! A design as source code with no dependencies.
 
-mod algebra;
+mod body;
+mod decision;
 mod dialect;
-mod listing;
+mod names;
+mod operations;
+mod program;
+mod self_test;
 mod strategy;
 mod team;
 
 use std::collections::HashSet;
-use std::fmt;
 
 use askama::Template;
-use evoteam_core::program::{Team, Vocabulary};
+use evoteam_core::program::Team;
 use evoteam_core::trace::TurnRecord;
 use evoteam_core::{Design, Error, Result};
-use serde::Serialize;
 
 use crate::Experiment;
-pub use listing::Line;
-use listing::{Names, Writer};
+use names::Names;
 use strategy::{Recipients, StrategyParts};
 use team::TeamParts;
 
@@ -53,7 +54,7 @@ impl Parts {
     /// Why the self-test must fail, if a part of the design has nothing to be compared with.
     fn untested(&self) -> Option<&'static str> {
         match (&self.team, &self.strategy) {
-            (Some(team), _) if team.turns.is_empty() => Some("no turn was recorded: export with --turns 16"),
+            (Some(team), _) if team.cases.is_empty() => Some("no turn was recorded: export with --turns 16"),
             (None, Some(strategy)) if strategy.decisions.is_empty() => Some("no agent of this world can hear a fact"),
             _ => None,
         }
@@ -87,7 +88,7 @@ impl Experiment {
         let design = design.simplified(spec);
         let team = spec.has_programs().then(|| {
             let team = design.required_team()?;
-            let names = Names::new(dialect, &spec.vocabulary, &team.trees().collect::<Vec<_>>());
+            let names = Names::new(dialect, &spec.vocabulary, team);
             Ok(TeamParts::new(team, &names, &self.recorded_turns(&design, team, turns)?, spec.steering_radius))
         });
         let parts = Parts {
@@ -111,55 +112,31 @@ impl Experiment {
         if self.spec().is_external() { 0 } else { 16 }
     }
 
-    /// Turns of test episodes. Those that take a new way through a program come first.
-    fn recorded_turns(&self, design: &Design, team: &Team, most: usize) -> Result<Vec<TurnRecord>> {
+    /// Turns of test episodes: single ones, or in a simulator all those of an agent's step. Those that take a new way
+    /// through a program come first, and the rest are spread evenly, so that they have things in their memory.
+    fn recorded_turns(&self, design: &Design, team: &Team, most: usize) -> Result<Vec<Vec<TurnRecord>>> {
         let (mut ways, mut new, mut repeated) = (HashSet::new(), Vec::new(), Vec::new());
+        let is_one_step = |a: &TurnRecord, b: &TurnRecord| a.decoded.is_some() && a.agent == b.agent;
         for episode in self.test_episodes().into_iter().take(if most == 0 { 0 } else { EPISODES }) {
-            for turn in self
-                .world()
-                .trace(design, episode, &Default::default())?
-                .frames
-                .into_iter()
-                .flat_map(|frame| frame.turns)
-            {
-                let is_new = ways.insert((team.index_of(turn.agent as usize), turn.output, turn.branches.clone()));
-                let list = if is_new { &mut new } else { &mut repeated };
-                list.extend((list.len() < most).then_some(turn));
+            let frames = self.world().trace(design, episode, &Default::default())?.frames;
+            let mut known = Vec::new();
+            for turns in frames.iter().flat_map(|frame| frame.turns.chunk_by(is_one_step)) {
+                let way = |turn: &TurnRecord| (team.index_of(turn.agent as usize), turn.output, turn.branches.clone());
+                if turns.iter().filter(|turn| ways.insert(way(turn))).count() == 0 {
+                    known.push(turns);
+                } else if new.len() < most {
+                    new.push(turns.to_vec());
+                }
             }
+            repeated.extend(evenly(&known, most).map(|turns| turns.to_vec()));
         }
-        Ok(new.into_iter().chain(repeated).take(most).collect())
+        new.extend(evenly(&repeated, most - new.len()).cloned());
+        Ok(new)
     }
 }
 
-/// One tree as pseudocode.
-#[derive(Clone, Debug, Serialize)]
-pub struct Listing {
-    /// Its program's place in the team.
-    pub program: usize,
-    /// Its place in that program.
-    pub output: usize,
-    /// Such as `Agent0:`.
-    pub label: String,
-    /// Its statements.
-    pub lines: Vec<Line>,
-}
-
-/// Each tree of a team as indented if/else pseudocode.
-pub fn pseudocode(team: &Team, vocabulary: &Vocabulary) -> Vec<Listing> {
-    let names = Names::new(&dialect::PSEUDOCODE, vocabulary, &team.trees().collect::<Vec<_>>());
-    let listing = |(program, output): (usize, usize)| Listing {
-        program,
-        output,
-        label: team.label(program, output, vocabulary) + ":",
-        lines: Writer::body(&names, &team.programs[program][output]),
-    };
-    let outputs = vocabulary.outputs().len();
-    (0..team.programs.len() * outputs).map(|tree| (tree / outputs, tree % outputs)).map(listing).collect()
-}
-
-impl fmt::Display for Listing {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.label)?;
-        self.lines.iter().try_for_each(|line| writeln!(f, "{}{}", "    ".repeat(line.indent + 1), line.text))
-    }
+/// At most so many items, at equal distances.
+fn evenly<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
+    let count = most.min(items.len());
+    (0..count).map(move |index| &items[(2 * index + 1) * items.len() / (2 * count)])
 }

@@ -1,10 +1,8 @@
-//! A design, laid out for a page: pseudocode and trees, a table of rows, and a diagram of who tells whom.
+//! A design, laid out for a page: formulas and trees, a table of rows, and a diagram of who tells whom.
 
-use evoteam_core::program::{Tree, Vocabulary};
+use evoteam_core::program::{Printed, Team, Tree, Vocabulary};
 use evoteam_core::strategy::{Facts, Strategy};
 use evoteam_core::{Design, Spec};
-
-use crate::export::{Listing, pseudocode};
 
 /// The most nodes of a team that is shown as code. The design's own text is always there.
 const MOST_LISTED: usize = 4000;
@@ -37,7 +35,7 @@ pub struct Diagram {
 }
 
 pub struct DesignView {
-    pub listings: Vec<Listing>,
+    pub listings: Vec<Printed>,
     pub trees: Vec<(String, Vec<DrawnNode>)>,
     pub diagram: Option<Diagram>,
 }
@@ -45,11 +43,26 @@ pub struct DesignView {
 impl DesignView {
     pub fn new(design: &Design, spec: &Spec) -> Self {
         let Spec { vocabulary, facts, .. } = spec;
-        let listings = if design.parts() <= MOST_LISTED { pseudocode(design.team(), vocabulary) } else { Vec::new() };
-        let drawn = listings.iter().zip(design.team().trees()).filter(|_| design.nodes() <= MOST_DRAWN);
-        let trees = drawn.map(|(listing, tree)| (listing.label.clone(), drawn_nodes(tree, vocabulary))).collect();
+        let team = design.team();
+        let listings = if design.parts() <= MOST_LISTED { listings(team, vocabulary) } else { Vec::new() };
+        let drawn = listings.iter().filter_map(|listing| listing.tree).filter(|_| design.nodes() <= MOST_DRAWN);
+        let draw = |(program, output): (usize, usize)| {
+            (team.label(program, output, vocabulary), drawn_nodes(&team.programs[program][output], vocabulary))
+        };
+        let trees = drawn.map(draw).collect();
         Self { trees, listings, diagram: spec.has_facts().then(|| diagram(&design.strategy, facts)) }
     }
+}
+
+/// The statements of a team. Each span has the branch that traces know it by, since those leave out tests in loops.
+fn listings(team: &Team, vocabulary: &Vocabulary) -> Vec<Printed> {
+    let mut statements = team.statements(vocabulary);
+    for Printed { tree, spans } in &mut statements {
+        let Some((program, output)) = *tree else { continue };
+        let traced = team.programs[program][output].branch_of_each(vocabulary);
+        spans.iter_mut().for_each(|span| span.branch = traced[span.branch]);
+    }
+    statements
 }
 
 fn drawn_nodes(tree: &Tree, vocabulary: &Vocabulary) -> Vec<DrawnNode> {

@@ -101,14 +101,13 @@
 
   function lightUp(turns) {
     const agent = +$("agent").value;
-    for (const listing of document.querySelectorAll("#design .listing")) {
+    for (const listing of document.querySelectorAll("#design .listing[data-program]")) {
       const isOwn = playerData.shared || +listing.dataset.program === agent;
       const own = turns.filter(([who, output]) => isOwn && who === agent && output === +listing.dataset.output);
       listing.style.order = isOwn ? 0 : 1;
-      for (const line of listing.querySelectorAll("span")) {
-        const { branch, unless } = line.dataset;
-        const ran = ([, , taken]) => (branch === "0" || taken.includes(+branch)) && !taken.includes(+unless);
-        line.classList.toggle("lit", own.some(ran));
+      for (const span of listing.querySelectorAll("span")) {
+        const branch = +span.dataset.branch;
+        span.classList.toggle("lit", own.some(([, , taken]) => branch === 0 || taken.includes(branch)));
       }
     }
   }

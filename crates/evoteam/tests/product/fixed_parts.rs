@@ -49,7 +49,7 @@ fn only_the_named_roles_evolve() {
     let team = format!("search.team={}", desk.path().join("prey.team").display());
     let settings = ["goal='minimize gap - 0*solved'", "search.roles=hunter", &team, "search.generations=5"];
     let outcome = Walkers::default().experiment(&settings).unwrap().evolve().unwrap();
-    assert!(outcome.best.text.contains("all.prey.move: (+ place 0)"), "{outcome}");
+    assert!(outcome.best.text.contains("all.prey.move = place + 0"), "{outcome}");
     assert!(outcome.baselines.is_empty(), "the prey's tree alone is no design to start from");
 
     let refusal = |settings: &[&str]| Walkers::default().experiment(settings).err().unwrap().to_string();

@@ -24,10 +24,10 @@ fn searches_change_only_the_trees_that_evolve() {
         run["best"].as_str().unwrap().to_owned()
     };
     // Before any tuning, growth only writes the same sums at greater length, so the start wins.
-    assert!(best("search.generations=1").starts_with("all.cost: (+ 1 Lane)\nall.move: (+ Rise (* 0.5 Noise))\n"));
+    assert!(best("search.generations=1").starts_with("all.cost = 1 + Lane\nall.move = Rise + 0.5*Noise\n"));
     let grown = best(r#"search.generations=20 world.trees=["move"]"#);
     assert!(
-        grown.starts_with("all.cost: (+ 1 Lane)\n") && grown.ends_with("all.priority: 0\nall.speak: 1\n"),
+        grown.starts_with("all.cost = 1 + Lane\n") && grown.ends_with("all.priority = 0\nall.speak = 1\n"),
         "{grown}"
     );
 

@@ -8,6 +8,7 @@ mod fleets;
 mod goals;
 mod honesty;
 mod keeping;
+mod language;
 mod learning;
 mod limits;
 mod own_worlds;

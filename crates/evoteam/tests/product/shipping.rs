@@ -57,7 +57,8 @@ fn simplifying_finds_what_a_reader_would() {
         ("(if>= (->90 Ag2) (+ V1 V1) Goal (/2 (*2 V1)))", "(if>= Ag2 [2,0] Goal V1)"),
         ("(if_dot (Receive Goal) Rand Goal Goal)", "(if_dot (Receive Goal) Rand Goal Goal)"),
     ] {
-        let text = design(&experiment, &format!("all: {given}")).simplified(experiment.spec()).text(experiment.spec());
+        let text =
+            design(&experiment, &format!("all: {given}")).simplified(experiment.spec()).prefix_text(experiment.spec());
         assert_eq!(text, format!("all: {simple}\n"));
     }
 }
@@ -65,8 +66,9 @@ fn simplifying_finds_what_a_reader_would() {
 #[test]
 fn simplifying_neither_switches_pibt_off_nor_on() {
     let fleet = Experiment::open("fleet", &[]).unwrap();
-    let simple =
-        |tree: &str| design(&fleet, &format!("all.priority: {tree}")).simplified(fleet.spec()).text(fleet.spec());
+    let simple = |tree: &str| {
+        design(&fleet, &format!("all.priority: {tree}")).simplified(fleet.spec()).prefix_text(fleet.spec())
+    };
     assert!(simple("(pibt 0 (+ 1 1))").contains("all.priority: (pibt 0 2)"));
     assert!(!simple("(if< 0 1 (pibt Age 1) 0)").contains("all.priority: (pibt"));
 }
@@ -76,7 +78,7 @@ fn pruning_cuts_what_is_idle_and_keeps_what_is_needed() {
     let experiment = Experiment::open("navigation", &["test.episodes=900"]).unwrap();
     let padded = design(&experiment, "all: (Send2_S (if>= Ag1 [99,0] (inv Goal) (if>= Ahead V1 (*2 Ahead) Free)))");
     let pruned = experiment.prune(&padded, &control()).unwrap();
-    assert_eq!(pruned.text(experiment.spec()), "all: (if>= Ahead V1 Ahead Free)\n");
+    assert_eq!(pruned.text(experiment.spec()), "all = Ahead if length(Ahead) >= length(V1) else Free\n");
     assert_eq!(scores(&experiment, &pruned)["fitness"], scores(&experiment, &padded)["fitness"]);
 }
 
@@ -102,7 +104,7 @@ impl Simulation for Idle {
 }
 
 /// An experiment of this many steps in which one role idles, and a design for it.
-fn idling(steps: u32, role: Role, text: &str) -> (Experiment, Design) {
+pub fn idling(steps: u32, role: Role, text: &str) -> (Experiment, Design) {
     let world = sim::maker(Declaration::new(steps).role("walker", role).metric("score", Better::Max), || Idle);
     let experiment = Recipe::parse("idle", "world.commands = true").unwrap().in_world(world).build().unwrap();
     let design = design(&experiment, text);
@@ -134,7 +136,7 @@ fn cargo() -> Vec<(Experiment, Design)> {
 }
 
 /// The C and C++ compilers that are installed, each with its language. `cc` must be.
-fn compilers() -> Vec<[&'static str; 3]> {
+pub fn compilers() -> Vec<[&'static str; 3]> {
     let [c, cpp] = [["-xc", "-std=c99"], ["-xc++", "-std=c++11"]];
     let all = [("cc", c), ("clang", c), ("c++", cpp), ("clang++", cpp)];
     let is_installed = |name: &str| name == "cc" || Command::new(name).arg("--version").output().is_ok();
@@ -145,7 +147,7 @@ fn compilers() -> Vec<[&'static str; 3]> {
 }
 
 /// Compiles some files without a warning, and gives the command that runs them.
-fn compile(desk: &Desk, compiler: [&str; 3], arguments: &[&str]) -> Command {
+pub fn compile(desk: &Desk, compiler: [&str; 3], arguments: &[&str]) -> Command {
     let strict = ["-pedantic", "-Wall", "-Wextra", "-Werror"];
     succeed(Command::new(compiler[0]).args(&compiler[1..]).args(strict).args(arguments).current_dir(desk.path()));
     Command::new(desk.path().join("a.out"))
@@ -243,7 +245,7 @@ fn back_is_the_turns_path_turned_round_as_its_comment_says() {
 }
 
 /// Runs the self-test of a design in each language.
-fn self_tests(experiment: &Experiment, design: &Design, turns: usize) -> [Output; 3] {
+pub fn self_tests(experiment: &Experiment, design: &Design, turns: usize) -> [Output; 3] {
     let (desk, code) = (Desk::new(), |language| experiment.export(design, language, turns).unwrap());
     desk.write("design.rs", code(Language::Rust)).write("design.py", code(Language::Python));
     succeed(Command::new("rustc").args(["--edition=2021", "--test", "design.rs"]).current_dir(desk.path()));

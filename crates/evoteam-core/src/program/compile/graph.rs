@@ -26,7 +26,7 @@ pub(super) struct Value {
     pub number: Id,
     pub constant: Option<Vec2<f32>>,
     /// The innermost branch that holds it. Once that has ended it may have been skipped, and is not used again.
-    branch: Id,
+    pub branch: Id,
     bounds: Bounds,
     /// For a test, how it came out on the way to the branch that is being built.
     known: Option<bool>,
@@ -36,6 +36,8 @@ pub(super) struct Value {
 pub(super) struct Posting {
     pub port: Port,
     pub branch: Id,
+    /// The last value before it.
+    pub after: Id,
     /// [`ROOT`] if it carries nothing.
     pub value: Id,
     /// Whether earlier posts of this turn are sure to have filled the recipient's mailbox.
@@ -174,7 +176,7 @@ impl Graph {
 
     #[inline(always)]
     pub fn post(&mut self, port: Port, value: Id, overflows: bool) {
-        self.posts.push(Posting { port, branch: self.current, value, overflows });
+        self.posts.push(Posting { port, branch: self.current, after: self.next_id() - 1, value, overflows });
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! Compiles trees to register code: `lower` builds a graph of values, and `schedule` keeps those that are needed.
 
 mod bounds;
+mod dataflow;
 mod graph;
 mod lower;
 mod schedule;
@@ -8,6 +9,7 @@ mod tracer;
 
 use super::{Binder, Code, Port, Semantics, Team, Tree, Vocabulary};
 use crate::lanes::Vec2;
+pub use dataflow::{Dataflow, Definition};
 use graph::Graph;
 use schedule::Scheduler;
 
@@ -75,7 +77,7 @@ impl Compiler {
 
 /// What the compiler knows of a node's value.
 #[derive(Clone, Copy, Debug)]
-pub struct Insight {
+pub(super) struct Insight {
     /// A number that nodes share if their values are sure to be equal.
     pub value: u32,
     /// The value, if it never varies.
@@ -92,7 +94,7 @@ impl Tree {
     }
 
     /// What the compiler knows of each node. `None` for one that is never evaluated.
-    pub fn insights(&self, vocabulary: &Vocabulary) -> Vec<Option<Insight>> {
+    pub(super) fn insights(&self, vocabulary: &Vocabulary) -> Vec<Option<Insight>> {
         let (mut graph, mut values) = (Graph::default(), vec![None; self.len()]);
         lower::lower(self, self.options(vocabulary), vocabulary, &mut graph, &mut values);
         let insight = |id| Insight { value: graph.at(id).number, constant: graph.at(id).constant };

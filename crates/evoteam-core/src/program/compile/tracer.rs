@@ -1,8 +1,8 @@
 //! Compiles a team so that each run tells which branches it took.
 
 use super::{Compiler, TeamCode};
-use crate::lanes::{Lanes, Vec2};
-use crate::program::{Code, Interpreter, Node, Port, Primitive, Semantics, Team, Tree, Type, Vocabulary};
+use crate::lanes::{Lanes, Mask, Vec2};
+use crate::program::{Code, Host, Interpreter, Node, Port, Primitive, Semantics, Team, Tree, Type, Value, Vocabulary};
 use crate::trace::TurnRecord;
 
 /// A mark is a post that no world sees. It carries the number of the node that it stands above.
@@ -54,6 +54,24 @@ impl Compiler {
             code.marks = code.posts.extract_if(.., |post| post.port == MARK).collect();
         }
         compiled
+    }
+}
+
+impl Code {
+    /// The [elements](TurnRecord::elements) that it reads in a lane.
+    pub fn elements<L: Lanes>(&self, lanes: L, lane: usize, host: &mut dyn Host<L>) -> Vec<(Port, u32, Vec2<f32>)> {
+        let mut elements = Vec::new();
+        for &field in &self.fields {
+            let (mut from, mut value) = (0, Value::splat(lanes, Vec2::default()));
+            while let Some((element, _)) = host.next_element(field.kind, from, Mask(1 << lane)) {
+                if field.index != u16::MAX {
+                    host.field(field, element, &mut value);
+                }
+                elements.push((field, element as u32, value.get(lane)));
+                from = element + 1;
+            }
+        }
+        elements
     }
 }
 

@@ -6,6 +6,9 @@ use crate::program::{Node, Op, Team, Vocabulary};
 /// A line that would reach past this column is broken.
 pub const WIDTH: usize = 100;
 
+/// The word that negates a condition, unless a sensor has this name.
+pub const NOT: &str = "not";
+
 /// The operations that infix writes as calls. Where two share a name, their arguments tell them apart.
 pub const CALLS: [(&str, Op); 14] = [
     ("turn", Op::Turn),
