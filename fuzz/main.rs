@@ -30,6 +30,21 @@ static WORLDS: LazyLock<Vec<Experiment>> = LazyLock::new(|| {
     ["navigation", "negotiation", "pursuit-joint", "wumpus"].map(open).into()
 });
 
+/// A simulator that is never started, so its teams are only read, rewritten, printed and exported.
+const WITH_SETS: &str = r#"
+[world]
+name = "process"
+command = ["false"]
+metrics = { total = "max" }
+[world.roles.walker]
+sensors = { way = "vector", load = "number" }
+sets = { marks = { most = 3, at = "vector", size = "number" }, peers = { most = 2, at = "vector" } }
+memory = { seen = "vector" }
+actions = { move = "vector", pick = { most = 4, at = "vector" } }
+"#;
+
+static SIMULATOR: LazyLock<Experiment> = LazyLock::new(|| Recipe::parse("sets", WITH_SETS).unwrap().build().unwrap());
+
 /// A finished run, and its checkpoint.
 static RUN: LazyLock<(Experiment, Vec<u8>)> = LazyLock::new(|| {
     let settings = ["search.population=3", "search.generations=2", "search.episodes_each=2", "test.episodes=2"];
@@ -46,6 +61,19 @@ fn try_design(experiment: &Experiment, source: &Source) -> Result<()> {
         [design.clone(), design.simplified(spec)].map(|it| experiment.evaluate(&it, episode, &CONTROL));
     assert_eq!(given?.metrics, simple?.metrics);
     experiment.export(&design, Language::C, 0).map(drop)
+}
+
+fn try_infix(source: &Source) -> Result<()> {
+    let spec = SIMULATOR.spec();
+    let design = Design::parse(source, spec)?;
+    for design in [design.simplified(spec), design] {
+        for text in [design.text(spec), design.prefix_text(spec)] {
+            assert!(Design::parse(&Source::new("again", &text), spec).unwrap() == design, "{text}");
+        }
+        assert!(design.team().trees().all(|tree| tree.collected(3, &spec.vocabulary).len() <= tree.len()));
+        SIMULATOR.export(&design, Language::C, 0)?;
+    }
+    Ok(())
 }
 
 fn try_baseline(experiment: Result<Experiment>) -> Result<()> {
@@ -77,6 +105,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     match std::env::var("FUZZ_TARGET").unwrap().as_str() {
         "team" => WORLDS[..3].iter().for_each(|world| _ = try_design(world, &source)),
+        "infix" => _ = try_infix(&source),
         "strategy" => _ = try_design(&WORLDS[3], &source),
         "map" => {
             _ = on_map("navigation", "world.agents=1");
