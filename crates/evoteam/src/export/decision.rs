@@ -91,7 +91,9 @@ impl<'a> Step<'a> {
         };
         let actions = self.decided.iter().filter(|it| !it.destination.is_memory).map(member);
         let members = actions.chain(names.memory_member("For the senses of the agent's next step.")).collect();
-        Structure { name: self.gives.clone(), about: "What the agent does in a step.".to_owned(), members }
+        let about =
+            format!("What `{}{}` gives: all that the agent does in a step.", names.dialect.prefix, self.function);
+        Structure { name: self.gives.clone(), about, members }
     }
 
     /// The parameters that follow those of a turn.

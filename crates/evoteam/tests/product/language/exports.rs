@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use evoteam::core::sim::{Action, Content, Role};
+use evoteam::core::sim::{self, Action, Better, Content, Declaration, Neighbours, Orders, Report, Role, Simulation};
 use evoteam::export::Language;
-use evoteam::{Design, Experiment};
+use evoteam::{Design, Experiment, Recipe, Result};
 
 use super::trial::{experiment, random_trees, team_text};
 use super::{assert_agrees, partial};
@@ -101,4 +101,59 @@ squares = array('f', array('I', range(1, 0x7f800000, 9973)).tobytes())
 print(sum(array('I', array('f', [act(0, Senses(p), None) for p in squares]).tobytes())))";
     let sum: u64 = (1..0x7f80_0000).step_by(9973).map(|bits| u64::from(f32::from_bits(bits).sqrt().to_bits())).sum();
     assert_eq!(printed(&experiment, &design, [c, rust, python]), [0; 3].map(|_| format!("{sum}\n")));
+}
+
+/// Four agents that drift apart, the last of which is absent in every other step.
+struct Drifting(f32);
+
+impl Simulation for Drifting {
+    fn reset(&mut self, _: u32) -> Result<()> {
+        self.0 = 0.0;
+        Ok(())
+    }
+
+    fn observe(&mut self, report: &mut Report) -> Result<()> {
+        for agent in 0..4 {
+            report.set(agent, "position", [0.3 * agent as f32 * self.0, agent as f32])?;
+            report.set(agent, "memory", self.0 - agent as f32)?;
+        }
+        if self.0 % 2.0 == 1.0 { report.set_absent(3) } else { Ok(()) }
+    }
+
+    fn step(&mut self, _: &Orders) -> Result<bool> {
+        self.0 += 1.0;
+        Ok(false)
+    }
+
+    fn measure(&mut self) -> Result<Vec<(impl AsRef<str>, f64)>> {
+        Ok(vec![("score", 0.0)])
+    }
+}
+
+#[test]
+fn each_role_has_its_own_step_with_neighbours_and_commands() {
+    let role = || Role::new(2).sensor("memory", Content::Number).memory("seen", Content::Vector);
+    let hunter = role()
+        .neighbours(Neighbours::new(2.5, 2).showing("memory"))
+        .action("move", Action::Value(Content::Vector))
+        .action("job", Action::choice(&["wait", "go"]));
+    let declaration = Declaration::new(8)
+        .role("hunter", hunter)
+        .role("big_prey", role().action("class", Action::Value(Content::Bool)))
+        .metric("score", Better::Max);
+    let world = sim::maker(declaration, || Drifting(0.0));
+    let experiment = Recipe::parse("drift", "world.commands = true").unwrap().in_world(world).build().unwrap();
+    let text = "all.hunter.move = mean(n.memory*n.at for n in neighbours) + Receive(seen)
+        Agent1.hunter.move = Send1(Rand, last + argmax(n.memory for n in neighbours).at)
+        all.hunter.job.wait = Receive(Chance) - last
+        all.hunter.job.go = Send2(memory, count(neighbours)/4) if step > 3 else 0.3
+        all.hunter.next.seen = 0.9*seen + Rand
+        all.big_prey.class = seen.x > last
+        all.big_prey.next.seen = turn(seen) + [memory, 1]";
+    let design = design(&experiment, text);
+    for output in self_tests(&experiment, &design, 100) {
+        assert!(output.status.success(), "{output:?}");
+    }
+    let code = experiment.export(&design, Language::Python, 100).unwrap();
+    assert!(code.contains("result = decide_hunter(1, ") && code.contains("result = decide_big_prey(3, "), "{code}");
 }

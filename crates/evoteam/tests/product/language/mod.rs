@@ -9,7 +9,7 @@ use evoteam::core::lanes::SimdLevel;
 use evoteam::core::{Job, RunOptions};
 use evoteam::{Design, Experiment};
 
-use crate::{control, design};
+use crate::{Desk, control, design};
 use reference::{Agent, Expression, TREES};
 use trial::{AGENTS, Log, STEPS, experiment, observation, random_trees, team_text};
 
@@ -120,4 +120,21 @@ fn explain_covers_a_design_with_reducers_and_memory() {
         line("Branches taken").contains("1 of 2") && line("Never taken").trim_end().ends_with(", b"),
         "{explanation}"
     );
+}
+
+#[test]
+fn a_report_marks_the_branches_that_traces_know() {
+    let (experiment, _) = experiment();
+    let text = "all.go = sum(it.at if it.w > 0 else m for it in marks) if step < 9 else b\nall.next.m = m + a";
+    let desk = Desk::new();
+    desk.write("start.team", partial(&experiment, text).text(experiment.spec()));
+    let start = format!("search.team={}", desk.path().join("start.team").display());
+    let settings = [&start, "search.population=1", "search.generations=1", "validation.episodes=0"];
+    let experiment = experiment.recipe().with(settings).unwrap().build().unwrap();
+    let outcome = experiment.evolve().unwrap();
+    let page = experiment.report(&outcome, Some(&control())).unwrap();
+    // The test inside the loop has no branches of its own.
+    for span in [r#"3">sum("#, r#"3">m2.at<"#, r#"3">m<"#, r#"9">b<"#] {
+        assert!(page.contains(&format!("<span data-branch=\"{span}")), "{span} is not in the page");
+    }
 }

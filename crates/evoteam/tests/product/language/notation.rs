@@ -1,7 +1,9 @@
 //! Infix and prefix text.
 
 use evoteam::Design;
-use evoteam::core::Source;
+use evoteam::core::{Source, luck};
+use evoteam::export::Language;
+use rand::RngExt;
 
 use super::partial;
 use super::trial::{experiment, random_trees, team_text};
@@ -71,6 +73,26 @@ fn bad_infix_is_refused_with_its_place_and_its_cause() {
         let place = format!("a.team:2:{}", 10 + formula.find('^').unwrap());
         assert!(error.contains(cause) && error.contains(&place), "{formula} should fail at {place}:\n{error}");
     }
+}
+
+#[test]
+fn damaged_infix_is_refused_or_goes_through_every_rewrite() {
+    let (experiment, _) = experiment();
+    let (spec, rng, mut accepted) = (experiment.spec(), &mut luck::rng(1, "damage", [0; 2]), 0);
+    for number in 0..200 {
+        let text = design(&experiment, &team_text(&random_trees(number))).text(spec);
+        let words: Vec<&str> = text.split_inclusive([' ', '(', ')', '.', '\n']).collect();
+        for _ in 0..20 {
+            let mut damaged = words.clone();
+            let other = words[rng.random_range(0..words.len())];
+            damaged[rng.random_range(0..words.len())] = [other, other, other, "", "é", "-"][rng.random_range(0..6)];
+            let Ok(given) = Design::parse(&Source::new("damaged", &damaged.concat()), spec) else { continue };
+            assert!(design(&experiment, &given.text(spec)) == given, "{}", damaged.concat());
+            experiment.export(&given, Language::C, 0).unwrap();
+            accepted += 1;
+        }
+    }
+    assert!((200..2000).contains(&accepted), "{accepted}");
 }
 
 #[test]
