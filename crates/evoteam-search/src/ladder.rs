@@ -13,7 +13,7 @@ const FIRST_ROUND: u64 = 1 << 22;
 /// With fewer episodes than this, a candidate is not worth trying.
 const LEAST_EPISODES: usize = 24;
 /// The most episodes for each design in a round. More would only tell apart what nobody can feel.
-const MOST_EPISODES: usize = 4096;
+const MOST_EPISODES: usize = 1024;
 /// The search's own finalists are taken in classes of this many nodes, and so many from each.
 const CLASS: usize = 5;
 const FROM_EACH_CLASS: usize = 3;

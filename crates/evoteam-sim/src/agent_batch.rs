@@ -14,7 +14,7 @@ use crate::network::{Heard, Network};
 use crate::plan::Plan;
 use crate::scene::Scene;
 use crate::schema::{POSITION, PRESENT};
-use crate::state::{AgentState, IDLE};
+use crate::state::{BatchState, IDLE};
 
 /// The agents of a batch of episodes. In each step they [decide](Self::decide) on what they observe, and then hold
 /// their actions, in the order `(episode, agent)`. An agent that took no turn has 0 for each.
@@ -22,7 +22,7 @@ pub struct AgentBatch {
     layout: Arc<Layout>,
     plans: Vec<Assignment>,
     kernel: Box<dyn Kernel>,
-    state: AgentState,
+    state: BatchState,
     step: u32,
     /// Whether any row has been without a role.
     has_idle_rows: bool,
@@ -35,7 +35,7 @@ pub struct AgentBatch {
 impl AgentBatch {
     /// Starts an episode for each plan, with the seed of its luck.
     pub fn new(layout: &Arc<Layout>, episodes: &[(&Arc<Plan>, u32)], options: RunOptions) -> Self {
-        let mut state = AgentState::new(layout, episodes.iter().map(|&(_, seed)| seed), options.record);
+        let mut state = BatchState::new(layout, episodes.iter().map(|&(_, seed)| seed), options.record);
         let mut plans: Vec<Assignment> = Vec::new();
         for run in episodes.chunk_by(|a, b| Arc::ptr_eq(a.0, b.0)) {
             let (plan, start) = (run[0].0, plans.last().map_or(0, |(_, before)| before.end));
@@ -117,7 +117,7 @@ impl AgentBatch {
 
     /// Sends the commands in the order of their senders, whatever lanes those had.
     fn post_commands(&mut self, scene: Scene) {
-        let AgentState { commands, networks, agents, .. } = &mut self.state;
+        let BatchState { commands, networks, agents, .. } = &mut self.state;
         commands.sort_by_key(|&(sender, ..)| sender);
         for own in commands.chunk_by(|a, b| a.0 == b.0) {
             let network = networks[own[0].0 / *agents].as_mut().expect("a plan that sends has a network");

@@ -8,7 +8,7 @@ use evoteam_core::trace::EffectRecord;
 use crate::language::{AGE, CHANCE, COLUMN, HEARD, LAST, MEMORY, RAND};
 use crate::scene::Scene;
 use crate::schema::{Elements, POSITION, Schema};
-use crate::state::AgentState;
+use crate::state::BatchState;
 
 /// The rows from `first` on of a column with so many `parts` in a row. Lanes past its end get 0.
 #[inline(always)]
@@ -98,7 +98,7 @@ pub(crate) struct Block<'a, L: Lanes> {
     pub scene: Scene<'a>,
     /// Whether each column was left out or has a NaN.
     pub gaps: &'a [bool],
-    pub state: &'a mut AgentState,
+    pub state: &'a mut BatchState,
     pub cache: &'a mut ElementCache<L>,
     /// The row in the first lane.
     pub first: usize,
@@ -204,7 +204,7 @@ impl<L: Lanes> Host<L> for Block<'_, L> {
     /// `Receive`.
     #[inline(always)]
     fn effect(&mut self, port: Port, lanes: Mask, out: &mut Value<L>) -> Mask {
-        let AgentState { agents, networks, records, effects, .. } = &mut *self.state;
+        let BatchState { agents, networks, records, effects, .. } = &mut *self.state;
         let mut answered = Mask::NONE;
         for lane in lanes {
             let row = self.first + lane;

@@ -11,7 +11,7 @@ use crate::neighbours::{Located, NeighbourLists, NeighbourSearch};
 use crate::plan::Plan;
 use crate::scene::Scene;
 use crate::schema::{NEIGHBOURS, POSITION, Schema};
-use crate::state::{AgentState, IDLE};
+use crate::state::{BatchState, IDLE};
 use crate::turn::BlockTurn;
 
 /// A plan, and the consecutive episodes that run it.
@@ -23,7 +23,7 @@ pub(crate) trait Kernel: Send + Sync {
     fn gaps(&self, scene: Scene) -> Vec<bool>;
 
     /// Lets every agent that has a role in this step take its turn.
-    fn take_turns(&mut self, scene: Scene, gaps: &[bool], plans: &[Assignment], state: &mut AgentState);
+    fn take_turns(&mut self, scene: Scene, gaps: &[bool], plans: &[Assignment], state: &mut BatchState);
 }
 
 /// The kernel with the fewest lanes that hold this many rows, or else with the most.
@@ -60,7 +60,7 @@ impl<L: Lanes> Kernel for LaneKernel<L> {
         (0..scene.columns.len()).map(has_gaps).collect()
     }
 
-    fn take_turns(&mut self, scene: Scene, gaps: &[bool], plans: &[Assignment], state: &mut AgentState) {
+    fn take_turns(&mut self, scene: Scene, gaps: &[bool], plans: &[Assignment], state: &mut BatchState) {
         let neighbours = scene.layout.sets.get_index_of(NEIGHBOURS);
         for (plan, episodes) in plans {
             let Some(team) = &plan.team else { continue };
@@ -81,7 +81,7 @@ impl<L: Lanes> Kernel for LaneKernel<L> {
 
 impl<L: Lanes> LaneKernel<L> {
     /// For the episode whose first agent is in this row.
-    fn find_neighbours(&mut self, scene: Scene, first: usize, state: &mut AgentState) {
+    fn find_neighbours(&mut self, scene: Scene, first: usize, state: &mut BatchState) {
         let layout = scene.layout;
         let roles = || layout.declaration.roles.iter().zip(&layout.roles);
         let add = |points: &mut Vec<Located>, agents: &Range<usize>| {
@@ -117,7 +117,7 @@ impl<L: Lanes> LaneKernel<L> {
         gaps: &[bool],
         (team, is_shared): (&TeamCode, bool),
         rows: Range<usize>,
-        state: &mut AgentState,
+        state: &mut BatchState,
     ) {
         let (lanes, agents, is_recorded) = (self.lanes, state.agents, state.records.is_some());
         let mut block = Block { lanes, scene, gaps, state, cache: &mut self.cache, first: 0, output: 0 };

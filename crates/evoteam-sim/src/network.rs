@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use evoteam_core::comm::{DelayQueue, Fate, Hop, LastHeard, MAILBOX_SLOTS, Radio};
+use evoteam_core::comm::{DelayQueue, Fate, Hop, LastHeard, Radio};
 use evoteam_core::lanes::Vec2;
+use evoteam_core::program::MAILBOX_SLOTS;
 use evoteam_core::strategy::{Courier, Delivery, States, Strategy};
 use evoteam_core::trace::Message;
 

@@ -12,7 +12,7 @@ use crate::network::{Hearsay, Network};
 /// The role of a row that takes no turn.
 pub(crate) const IDLE: i32 = -1;
 
-pub(crate) struct AgentState {
+pub(crate) struct BatchState {
     pub agents: usize,
     /// The role of each row in this step, or [`IDLE`].
     pub roles: Vec<i32>,
@@ -38,7 +38,7 @@ pub(crate) struct AgentState {
     pub effects: Vec<EffectRecord>,
 }
 
-impl AgentState {
+impl BatchState {
     pub fn new(layout: &Layout, seeds: impl ExactSizeIterator<Item = u32>, record: bool) -> Self {
         let (agents, episodes) = (layout.agents(), seeds.len());
         let rows = episodes * agents;

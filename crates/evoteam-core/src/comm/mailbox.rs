@@ -8,10 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x4;
 
 use crate::lanes::{Bools, Lanes, Mask, Vec2};
-use crate::program::{Sent, Value};
-
-/// How many letters a mailbox holds.
-pub const MAILBOX_SLOTS: usize = 4;
+use crate::program::{MAILBOX_SLOTS, Sent, Value};
 
 /// The sort of a letter, from 0 to 3: the `kind` of its post's port. Only sort 0 carries a value.
 pub type Letter = u16;

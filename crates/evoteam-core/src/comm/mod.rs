@@ -8,4 +8,4 @@ mod mailbox;
 pub use channel::{Channel, Fate, Hop, Radio};
 pub use delay::DelayQueue;
 pub use last_heard::LastHeard;
-pub use mailbox::{Letter, MAILBOX_SLOTS, Mail, Mailboxes};
+pub use mailbox::{Letter, Mail, Mailboxes};

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::Op;
 use crate::lanes::Vec2;
 
+/// How many letters a mailbox holds.
+pub const MAILBOX_SLOTS: usize = 4;
+
 /// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {

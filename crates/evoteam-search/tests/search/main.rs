@@ -1,5 +1,6 @@
 //! The searches, on made-up problems.
 
+mod ladder;
 mod populations;
 mod selection;
 mod strategies;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use evoteam_core::program::{Node, Op, Output, Primitive, Semantics, Team, Type, Vocabulary, library};
+use evoteam_core::program::{Node, Op, Output, Primitive, Semantics, Team, Type, Vocabulary, bind, library};
 use evoteam_core::settings::Document;
 use evoteam_core::{Cost, Costs, Design, Job, Source, Spec, luck};
 use evoteam_search::trees::Breeder;
@@ -12,7 +12,7 @@ use rand::RngExt;
 
 use crate::strategies::{build, method, spec};
 
-fn vocabulary() -> Vocabulary {
+pub fn vocabulary() -> Vocabulary {
     let mut vocabulary = Vocabulary::new(vec![Output::new("move", Type::Vector), Output::new("speed", Type::Number)]);
     let functions = [library::vector_functions(), library::number_functions(), library::mixed_functions()];
     functions.into_iter().flatten().for_each(|function| vocabulary.add(function));
@@ -21,12 +21,15 @@ fn vocabulary() -> Vocabulary {
 
 #[test]
 fn every_operator_keeps_trees_well_typed_and_within_the_limits() {
-    const OPERATORS: [&str; 7] = ["crossover", "function_crossover", "subtree", "point", "hoist", "insert", "tune"];
-    let vocabulary = vocabulary();
+    const OPERATORS: [&str; 9] =
+        ["crossover", "function_crossover", "subtree", "point", "hoist", "insert", "tune", "term", "rescale"];
+    let mut vocabulary = vocabulary();
+    let fields = [("at".to_owned(), Type::Vector, 1.0), ("size".to_owned(), Type::Number, 1.0)];
+    ["marks", "peers"].iter().for_each(|set| vocabulary.add_set(set, &fields, |_| true));
     for operator in OPERATORS {
         let weights: String =
             OPERATORS.iter().map(|name| format!("{name} = {}\n", u8::from(*name == operator))).collect();
-        let toml = format!("[trees]\nmax_nodes = 30\nmax_depth = 5\nconstants = 0.3\n{weights}");
+        let toml = format!("[trees]\nmax_nodes = 30\nmax_depth = 8\nconstants = 0.3\nidioms = 0.3\n{weights}");
         let breeder = Breeder::read(
             &mut Document::parse(Source::new("", &toml), Path::new("")).unwrap(),
             &vocabulary,
@@ -40,8 +43,12 @@ fn every_operator_keeps_trees_well_typed_and_within_the_limits() {
             for _ in 0..5 {
                 let child = breeder.child(&mother, |_| &father, rng);
                 // The parser checks every type and arity.
-                assert_eq!(Team::parse(&Source::new("", &child.text(&vocabulary)), &vocabulary, 2).unwrap(), child);
-                assert!(child.nodes() <= 30 && child.trees().all(|tree| tree.depth() <= 5));
+                assert_eq!(
+                    Team::parse(&Source::new("", &child.prefix_text(&vocabulary)), &vocabulary, 2).unwrap(),
+                    child
+                );
+                assert!(child.nodes() <= 30 && child.trees().all(|tree| tree.depth() <= 8));
+                assert!(child.trees().all(|tree| bind(tree, &vocabulary).unwrap().idle_loops == 0));
                 let differing = child.trees().zip(mother.trees()).filter(|(a, b)| a != b).count();
                 assert!(differing <= 1);
                 (changed, mother) = (changed + differing, child);

@@ -20,7 +20,7 @@ const MAX_VALUES: usize = 1 << 24;
 /// The answer to `reset` and to `step`.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = r#"an object such as {"agents": [...]}"#)]
-struct State {
+struct ConversationState {
     agents: Vec<Option<Map<String, Value>>>,
     done: bool,
     shapes: Vec<Shape>,
@@ -38,7 +38,7 @@ pub(super) struct Conversation {
     pool: Arc<Pool>,
     context: Context,
     child: Option<Child>,
-    state: State,
+    state: ConversationState,
     /// The values that facts of the type `any` have had in this episode. Its place here stands for each.
     values: IndexSet<Value>,
 }
@@ -46,7 +46,7 @@ pub(super) struct Conversation {
 impl Conversation {
     pub fn open(pool: &Arc<Pool>, context: &Context) -> Result<Self> {
         let (pool, context, child) = (pool.clone(), context.clone(), Some(pool.take()?));
-        Ok(Self { pool, context, child, state: State::default(), values: IndexSet::new() })
+        Ok(Self { pool, context, child, state: ConversationState::default(), values: IndexSet::new() })
     }
 
     fn ask<T: DeserializeOwned>(&mut self, request: &Value) -> Result<T> {

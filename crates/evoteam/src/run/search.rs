@@ -19,7 +19,7 @@ pub(super) struct Ending {
 }
 
 /// What came of one step of a search.
-enum Step {
+enum StepOutcome {
     /// It was taken, and may have ended a generation.
     Taken(Option<Generation>),
     Refused(Stop),
@@ -46,12 +46,12 @@ impl Run<'_> {
             let step = self.step(scorer, progress)?;
             progress.seconds = earlier + started.elapsed().as_secs_f64();
             let generation = match step {
-                Step::Taken(generation) => generation,
-                Step::Refused(Stop::Episodes) if !progress.has_begun => {
+                StepOutcome::Taken(generation) => generation,
+                StepOutcome::Refused(Stop::Episodes) if !progress.has_begun => {
                     return Err(self.experiment.error("search.episodes", "that is too few for the first generation"));
                 }
-                Step::Refused(stop) => break stop,
-                Step::CutShort(finalists) => return Ok(Ending { stop: Stop::Time, finalists }),
+                StepOutcome::Refused(stop) => break stop,
+                StepOutcome::CutShort(finalists) => return Ok(Ending { stop: Stop::Time, finalists }),
             };
             (progress.effort, progress.has_begun) = (scorer.effort, true);
             if let Some(costs) = generation {
@@ -73,17 +73,17 @@ impl Run<'_> {
     }
 
     /// Lets the search take its next step, unless it has ended or the step would pass a limit.
-    fn step(&mut self, scorer: &mut Scorer, progress: &Progress) -> Result<Step> {
+    fn step(&mut self, scorer: &mut Scorer, progress: &Progress) -> Result<StepOutcome> {
         let limits = &self.experiment.limits;
         let refusal = |episodes| limits.passed_by(episodes, progress, self.experiment.validation.episodes);
         match &mut self.search {
-            Engine::Search(search) if search.is_full() => Ok(Step::Refused(Stop::Memory)),
+            Engine::Search(search) if search.is_full() => Ok(StepOutcome::Refused(Stop::Memory)),
             Engine::Search(search) => {
                 let jobs = search.ask();
                 scorer.metrics = search.metrics();
                 let episodes = jobs.iter().map(|job| job.episodes.len() as u64).sum();
                 if let Some(stop) = if jobs.is_empty() { Some(Stop::Converged) } else { refusal(episodes) } {
-                    return Ok(Step::Refused(stop));
+                    return Ok(StepOutcome::Refused(stop));
                 }
                 let costs = match limits.search_seconds() {
                     seconds if seconds.is_finite() && !progress.has_begun => {
@@ -93,15 +93,17 @@ impl Run<'_> {
                 };
                 if costs.len() < jobs.len() {
                     let order = ranked(&costs.iter().map(|costs| costs.mean(0)).collect::<Vec<_>>());
-                    return Ok(Step::CutShort(order.into_iter().map(|job| jobs[job].design.clone()).collect()));
+                    return Ok(StepOutcome::CutShort(order.into_iter().map(|job| jobs[job].design.clone()).collect()));
                 }
-                Ok(Step::Taken(search.tell(jobs, costs)))
+                Ok(StepOutcome::Taken(search.tell(jobs, costs)))
             }
             Engine::Learner(learner) => match learner.plan().map_or(Some(Stop::Memory), refusal) {
-                Some(stop) => Ok(Step::Refused(stop)),
+                Some(stop) => Ok(StepOutcome::Refused(stop)),
                 None => {
                     scorer.control.interrupt().check()?;
-                    Ok(Step::Taken(learner.learn(self.experiment.world(), &mut |table| scorer.costs_of_trials(table))?))
+                    Ok(StepOutcome::Taken(
+                        learner.learn(self.experiment.world(), &mut |table| scorer.costs_of_trials(table))?,
+                    ))
                 }
             },
         }

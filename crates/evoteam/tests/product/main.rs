@@ -8,6 +8,7 @@ mod fleets;
 mod goals;
 mod honesty;
 mod keeping;
+mod ladder;
 mod language;
 mod learning;
 mod limits;

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, Id, ROOT, Test};
-use crate::comm::MAILBOX_SLOTS;
 use crate::lanes::Vec2;
+use crate::program::MAILBOX_SLOTS;
 use crate::program::code::Opcode;
 use crate::program::{Bindings, Dependencies, Fold, Node, Op, Reducer, Semantics, Type, Vocabulary, bind, subtree_len};
 

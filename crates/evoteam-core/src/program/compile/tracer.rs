@@ -2,8 +2,8 @@
 
 use super::{Compiler, TeamCode};
 use crate::lanes::{Lanes, Mask, Vec2};
+use crate::program::record::TurnRecord;
 use crate::program::{Code, Host, Interpreter, Node, Port, Primitive, Semantics, Team, Tree, Type, Value, Vocabulary};
-use crate::trace::TurnRecord;
 
 /// A mark is a post that no world sees. It carries the number of the node that it stands above.
 const MARK: Port = Port { kind: u16::MAX, index: 0 };
