@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::lanes::Vec2;
 pub use crate::program::record::{Decoded, EffectRecord, TurnRecord};
 
 /// What a shape is. It decides the colour and the outline.

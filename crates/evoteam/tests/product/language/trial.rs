@@ -75,7 +75,8 @@ impl Simulation for Trial {
         for agent in 0..AGENTS {
             let ([x, y], job) = (orders.vector(agent, "go")?, orders.choice(agent, "job")?);
             let job = ["wait", "load", "drop"].iter().position(|it| *it == job).unwrap();
-            let [job, way, pick] = [job, orders.place(agent, "way")?, orders.place(agent, "pick")?].map(|it| it as f32);
+            let [job, way, pick] =
+                [job, orders.option_index(agent, "way")?, orders.option_index(agent, "pick")?].map(|it| it as f32);
             let actions = [x, y, orders.number(agent, "amount")?, orders.truth(agent, "fire")?.into(), job, way, pick];
             self.log.lock().unwrap().insert((self.seed, agent, self.step), actions);
         }
