@@ -12,6 +12,8 @@ import evoteam
 from evoteam import Neighbours, Role
 
 SIGHT, CRASH, SPEED, THRUST = 3.0, 0.5, 0.4, 0.15
+# `safe` is 1 in an episode without a crash. `crashes` shows the search the way there.
+GOAL = "distance + crashes - 2*safe"
 
 
 def capped(x: float, y: float, most: float) -> tuple[float, float]:
@@ -72,4 +74,4 @@ class Drones(evoteam.CompiledWorld):
 
 
 if __name__ == "__main__":
-    print(evoteam.evolve(Drones(), goal="distance + 2*crashes"))
+    print(evoteam.evolve(Drones(), goal=GOAL))

@@ -42,7 +42,7 @@ class BatchWorld(Declared):
 
     @abstractmethod
     def step(self, actions: dict[str, Array]) -> ArrayLike | None:
-        """Takes an array for each action, where a choice is the place of its option. Returns which episodes are over.
+        """Takes an array for each action, where a choice is the index of its option. Returns which episodes are over.
 
         One that is over has been measured, so it may go on in any way.
         """

@@ -45,7 +45,7 @@ class CompiledWorld(Declared):
 
     @abstractmethod
     def step(self, actions: Any) -> bool | None:
-        """Takes actions such as `actions.move[agent]`, where a choice is the place of its option.
+        """Takes actions such as `actions.move[agent]`, where a choice is the index of its option.
 
         Returns true if the episode is over.
         """
