@@ -49,7 +49,7 @@ class Taxis(evoteam.CompiledWorld):
     roles = {"taxi": Role(4, sets=sets, neighbours=Neighbours(most=3), actions={"move": "vector"})}
     # The most money for each metre, of the fares to which no other taxi is nearer.
     baselines = {
-        "by hand": """
+        "handwritten": """
             let best = argmin(length(f.at)*(1 if length(f.at) < min(length(f.at - n.at) for n in neighbours) else 9)
                                / f.price for f in fares)
             all = best.at"""
@@ -94,7 +94,7 @@ class Coverage(evoteam.CompiledWorld):
     metrics, max_steps = {"distance": "min"}, 30
     roles = {"buoy": Role(12, {"centre": "vector"}, {"move": "vector"}, neighbours=Neighbours(0.5, 6))}
     # Springs between neighbours, and a pull to the centre. Its three constants are the best of a grid.
-    baselines = {"by hand": "all = 0.1*centre - 0.5*sum(max(0, 0.4 - length(n.at))*unit(n.at) for n in neighbours)"}
+    baselines = {"handwritten": "all = 0.2*centre - 0.35*sum(max(0, 0.45 - length(n.at))*unit(n.at) for n in neighbours)"}
 
     def __init__(self) -> None:
         self.at = np.zeros((12, 2))

@@ -25,7 +25,7 @@ settings! {
         /// The most episodes for choosing the winner among the search's finalists. It is never more than about a tenth
         /// of the run. With 0 the search's own favourite wins.
         episodes: usize = 400_000, in 0..=1_000_000_000;
-        /// Whether half of them go to cutting from the winner whatever it does as well without.
+        /// Whether most of them go to pruning, and to a ladder on which the smallest design that does as well as any wins.
         prune: bool = true;
     }
 }

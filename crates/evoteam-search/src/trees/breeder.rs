@@ -2,7 +2,7 @@
 
 use evoteam_core::Result;
 use evoteam_core::luck::Rng;
-use evoteam_core::program::{Program, Team, Tree, Vocabulary};
+use evoteam_core::program::{Program, Team, Tree, Vocabulary, depths};
 use evoteam_core::settings::Document;
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
@@ -97,7 +97,8 @@ impl Breeder {
             for depth in (0..=first_depth.min(max_depth)).rev().flat_map(|depth| [depth; 4]) {
                 nodes.clear();
                 grammar.grow(outputs[output].gives, depth, &[], rng, &mut nodes);
-                if nodes.len() <= self.first_nodes && grammar.idle_loops(&nodes) == Some(0) {
+                let fits = nodes.len() <= self.first_nodes && depths(&nodes).all(|depth| depth <= max_depth);
+                if fits && grammar.idle_loops(&nodes) == Some(0) {
                     break;
                 }
             }

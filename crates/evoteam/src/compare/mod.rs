@@ -147,8 +147,16 @@ impl Comparison {
                 let path = arm_folder(index).map(|path| run_folder(&path, seed));
                 (index, Vec::from_iter(settings), path)
             };
+            // A run with other settings must be found before any new one is written beside it.
+            let is_stored = |path: &PathBuf| path.join(EXPERIMENT_FILE).exists();
+            for arm in 0..arms.len() {
+                let mut runs = (arm * self.seeds..(arm + 1) * self.seeds).map(plan);
+                if let Some((index, settings, Some(path))) = runs.find(|run| run.2.as_ref().is_some_and(is_stored)) {
+                    check_settings(&path, &self.arms[index].recipe.with(settings)?.build()?)?;
+                }
+            }
             let pending = |(arm, settings, path): (_, _, Option<PathBuf>)| {
-                path.filter(|path| !path.join(EXPERIMENT_FILE).exists()).map(|path| Pending { arm, settings, path })
+                path.filter(|path| !is_stored(path)).map(|path| Pending { arm, settings, path })
             };
             elsewhere((0..arms.len() * self.seeds).map(plan).filter_map(pending).collect())?;
             let run = |task: usize, control: &Control| {
@@ -252,15 +260,21 @@ fn finished_in(path: &Path, experiment: &Experiment, control: &Control) -> Resul
     if !path.join(EXPERIMENT_FILE).exists() {
         return Ok(None);
     }
-    if let Some(changed) = StoredSettings::read(path, experiment)?.differences(experiment).next() {
-        let fault = format!("{} holds a run with other settings: `{}` differs", path.display(), changed.key);
-        return Err(Error::Input(format!("{fault}; choose another folder")));
-    }
+    check_settings(path, experiment)?;
     let mut outcome = Outcome::finished_in(path, experiment)?;
     if let Some(Outcome { best, .. }) = outcome.as_mut().filter(|_| Outcome::has_unscaled_goals(path, experiment)) {
         best.test = experiment.evaluate(&best.design, &experiment.test_episodes(), control)?.scores;
     }
     Ok(outcome)
+}
+
+/// Refuses a folder that holds a run of another experiment.
+fn check_settings(path: &Path, experiment: &Experiment) -> Result<()> {
+    if let Some(changed) = StoredSettings::read(path, experiment)?.differences(experiment).next() {
+        let fault = format!("{} holds a run with other settings: `{}` differs", path.display(), changed.key);
+        return Err(Error::Input(format!("{fault}; choose another folder")));
+    }
+    Ok(())
 }
 
 fn run_folder(arm_folder: &Path, seed: u64) -> PathBuf {

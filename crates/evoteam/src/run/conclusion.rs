@@ -18,6 +18,8 @@ const PRUNING_PER_PART: usize = 8000;
 const START_SHARE: f64 = 0.2;
 /// The fewest episodes for that meeting, unless the run has a budget of episodes.
 const LEAST_FOR_START: usize = 128;
+/// With fewer episodes than this, all of them go to choosing among the finalists.
+const LEAST_TO_PRUNE: usize = 200;
 
 /// Chooses the winners on validation episodes, and scores them and the baselines on test episodes.
 pub(super) fn conclude(scorer: &mut Scorer, progress: &Progress, ending: Ending) -> Result<Outcome> {
@@ -85,8 +87,9 @@ fn validate(scorer: &mut Scorer, finalists: Vec<Design>, start: Option<Design>, 
     let for_start = if start.is_some() { (allowance as f64 * START_SHARE) as usize } else { 0 };
     let left = allowance - for_start;
     let has_ladder = settings.prune && problem.goals == 1 && !problem.scope.trees.is_empty();
-    let for_ladder = if has_ladder { left / 3 } else { 0 };
-    let for_pruning = if settings.prune { (left - for_ladder) / 2 } else { 0 };
+    let prunes = settings.prune && left >= LEAST_TO_PRUNE;
+    let for_ladder = if has_ladder && prunes { left / 3 } else { 0 };
+    let for_pruning = if prunes { (left - for_ladder) / 2 } else { 0 };
 
     scorer.metrics = problem.spec.metric("messages").filter(|_| has_ladder).into_iter().collect();
     let mut run = |jobs: &[_]| scorer.costs(jobs);

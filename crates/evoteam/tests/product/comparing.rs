@@ -23,7 +23,10 @@ fn each_run_of_a_comparison_is_the_run_that_evolve_makes() {
     // All six runs are ahead: 2 of the 924 splits are so extreme, and Holm doubles that.
     assert!((contrast["p"].as_f64().unwrap() - 4.0 / 924.0).abs() < 1e-12);
     let episodes = |arm: usize| study["arms"][arm]["runs"][0]["episodes"].as_u64().unwrap();
-    assert!((episodes(0) * 8 / 10..=episodes(0)).contains(&episodes(2)), "the control has the first arm's budget");
+    assert!(
+        (episodes(0) - 100..=episodes(0)).contains(&episodes(2)),
+        "the control has the first arm's budget, less a generation"
+    );
 
     let results = desk.read("all/results.csv");
     assert!(results.starts_with("arm,experiment,search.population,seed,metric,value,low,high\n"));

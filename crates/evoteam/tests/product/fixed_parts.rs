@@ -114,6 +114,6 @@ fn a_worlds_name_brings_its_defaults_and_only_to_the_searches_that_they_are_for(
         assert!(settings.contains(if world == "fleet" { "method = \"growth\"" } else { "population = 4000" }));
     }
     let settings = |method: &str| Walkers::default().experiment(&[method]).unwrap().toml();
-    assert!(settings("search.method=evolution").contains("\npopulation = 150\n"));
+    assert!(settings("search.method=evolution").contains("\npopulation = 320\n"));
     assert!(settings("search.method=growth").contains("\npopulation = 48\n"));
 }
