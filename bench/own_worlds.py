@@ -7,6 +7,7 @@ import argparse
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -48,11 +49,27 @@ def least(repeats: int, work: Callable[[], float], clock: Clock | None = None) -
     return min((once() for _ in range(repeats)), key=lambda times: times[1])
 
 
+def whole_search(world: Any, generations: int, threads: int) -> float:
+    """Evolves for spread, and gives the billions of agent-steps that it took."""
+    settings = {"search.episodes_each": 32}
+    result = evoteam.evolve(world, population=500, generations=generations, threads=threads, settings=settings)
+    return 75e-9 * result.episodes
+
+
+def rust(repeats: int, generations: int) -> None:
+    def fixed(design: str) -> float:
+        evoteam.evaluate("spread", design, episodes=100_000, threads=1)
+        return 75e-9 * 100_000
+
+    cpu, _, _ = least(repeats, lambda: whole_search("spread", generations, 1))
+    print(f"spread in Rust: {cpu:.1f} ns an agent-step in a whole search")
+    for name, design in {"no reducer": "all = Rand - 0.3*velocity", "nested reducers": COVER}.items():
+        print(f"  {least(repeats, partial(fixed, design))[0]:.1f} ns for one program with {name}", flush=True)
+
+
 def compiled(repeats: int, generations: int) -> None:
     def search(threads: int) -> float:
-        settings = {"search.episodes_each": 32}
-        result = evoteam.evolve(Spread(), population=500, generations=generations, threads=threads, settings=settings)
-        return 75e-9 * result.episodes
+        return whole_search(Spread(), generations, threads)
 
     evoteam.evaluate(Spread(), COVER, episodes=1)
     (cpu, one, _), (_, two, _) = least(repeats, lambda: search(1)), least(repeats, lambda: search(2))
@@ -124,10 +141,12 @@ def pettingzoo(repeats: int, generations: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["compiled", "neighbours", "pettingzoo"])
+    parser.add_argument("parts", nargs="*", default=["rust", "compiled", "neighbours", "pettingzoo"])
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--generations", type=int, default=30)
     arguments = parser.parse_args()
+    if "rust" in arguments.parts:
+        rust(arguments.repeats, arguments.generations)
     if "compiled" in arguments.parts:
         compiled(arguments.repeats, arguments.generations)
     if "neighbours" in arguments.parts:

@@ -94,7 +94,9 @@ class Coverage(evoteam.CompiledWorld):
     metrics, max_steps = {"distance": "min"}, 30
     roles = {"buoy": Role(12, {"centre": "vector"}, {"move": "vector"}, neighbours=Neighbours(0.5, 6))}
     # Springs between neighbours, and a pull to the centre. Its three constants are the best of a grid.
-    baselines = {"handwritten": "all = 0.2*centre - 0.35*sum(max(0, 0.45 - length(n.at))*unit(n.at) for n in neighbours)"}
+    baselines = {
+        "handwritten": "all = 0.2*centre - 0.35*sum(max(0, 0.45 - length(n.at))*unit(n.at) for n in neighbours)"
+    }
 
     def __init__(self) -> None:
         self.at = np.zeros((12, 2))
