@@ -42,7 +42,7 @@ class Switch(evoteam.CompiledWorld):
 
 
 class Taxis(evoteam.CompiledWorld):
-    """Four taxis in a town of 2 km, in metres. Whoever reaches one of six waiting fares gets it, and a new one appears."""
+    """Four taxis in a town of 2 km, in metres. Whoever reaches one of six fares gets it, and a new one appears."""
 
     metrics, max_steps = {"income": "max"}, 40
     sets = {"fares": Set(6, at="vector", price="number")}
@@ -94,9 +94,8 @@ class Coverage(evoteam.CompiledWorld):
     metrics, max_steps = {"distance": "min"}, 30
     roles = {"buoy": Role(12, {"centre": "vector"}, {"move": "vector"}, neighbours=Neighbours(0.5, 6))}
     # Springs between neighbours, and a pull to the centre. Its three constants are the best of a grid.
-    baselines = {
-        "handwritten": "all = 0.2*centre - 0.35*sum(max(0, 0.45 - length(n.at))*unit(n.at) for n in neighbours)"
-    }
+    springs = "sum(max(0, 0.45 - length(n.at))*unit(n.at) for n in neighbours)"
+    baselines = {"handwritten": f"all = 0.2*centre - 0.35*{springs}"}
 
     def __init__(self) -> None:
         self.at = np.zeros((12, 2))

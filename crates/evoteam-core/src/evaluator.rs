@@ -20,8 +20,15 @@ pub fn evaluate(world: &dyn World, jobs: &[Job], options: RunOptions, interrupt:
     let (owners, pieces) = cut(jobs.iter().enumerate().filter(|&(i, _)| originals[i] == i), PIECE.min(most));
 
     let episodes: usize = pieces.iter().map(|piece| piece.episodes.len()).sum();
-    let per_task = most.min(episodes / (4 * rayon::current_num_threads()));
-    let task_len = world.episodes_per_task().map_or(pieces.len(), |_| per_task * pieces.len() / episodes.max(1));
+    // A batched simulator pays for each step of each task, so it gets one task for each thread.
+    let threads = rayon::current_num_threads();
+    let per_task = most.min(if world.spec().batched_steps.is_some() {
+        episodes.div_ceil(threads)
+    } else {
+        episodes / (4 * threads)
+    });
+    let task_len =
+        world.episodes_per_task().map_or(pieces.len(), |_| (per_task * pieces.len()).div_ceil(episodes.max(1)));
     let run = |task| interrupt.check().and_then(|()| world.run(task, options, interrupt));
     let tasks = pieces.par_chunks(task_len.max(1)).with_max_len(1).map(run);
     // Collecting every result first makes the error that is reported the same on any number of threads.

@@ -19,10 +19,12 @@ const CLASS: usize = 5;
 const FROM_EACH_CLASS: usize = 3;
 /// The most designs in a ladder.
 const MOST_RUNGS: usize = 12;
+/// Messages must be worth more than this share of what the search has gained over its first generation.
+const LEAST_WORTH: f64 = 0.005;
 
 /// Designs from the smallest to the largest, each better in validation than all before it.
 pub struct Ladder {
-    /// The designs.
+    /// The designs. The winner is among them, even if a smaller one that sends messages did better.
     pub rungs: Vec<Design>,
     /// The smallest design within one standard error of the best, by the rule of Breiman, Friedman, Olshen and Stone (1984).
     pub winner: Design,
@@ -36,13 +38,18 @@ struct Candidate {
 }
 
 impl Candidate {
+    fn is_silent(&self) -> bool {
+        self.messages == 0.0
+    }
+
     fn mean(&self) -> Cost {
         Cost::mean(&self.costs)
     }
 }
 
-/// What is worth trying for a ladder, the likeliest first. `path` is the best finalist and what pruning made of it.
-pub fn candidates(problem: &Problem, path: &[Design], finalists: &[Design]) -> Vec<Design> {
+/// What is worth trying for a ladder, the likeliest first. `path` is the best finalist and what pruning made of it,
+/// and `start` the design that the search started from.
+pub fn candidates(problem: &Problem, path: &[Design], start: Option<&Design>, finalists: &[Design]) -> Vec<Design> {
     let mut taken = BTreeMap::<usize, usize>::new();
     let smaller = finalists.iter().filter(|design| design.size() < path[0].size()).map(|design| {
         let rank = taken.entry(design.size().div_ceil(CLASS)).or_default();
@@ -56,7 +63,8 @@ pub fn candidates(problem: &Problem, path: &[Design], finalists: &[Design]) -> V
 
     // Of the designs on the path that have one size, the last has the roundest constants.
     let pruned = path.chunk_by(|a, b| a.size() == b.size()).map(|same| same[same.len() - 1].clone());
-    let mut candidates = IndexSet::from([path[0].clone()]);
+    let mut candidates = IndexSet::from([path[0].clone(), collected(problem, &path[path.len() - 1])]);
+    candidates.extend(start.cloned());
     candidates.extend(smaller.by_ref().take(first_of_classes));
     candidates.extend(pruned.chain(smaller));
     let muted: Vec<Design> = candidates.iter().map(|design| muted(problem, design)).collect();
@@ -87,10 +95,12 @@ fn muted(problem: &Problem, design: &Design) -> Design {
 
 impl Ladder {
     /// Tries candidates in two rounds, and spends at most `allowance` episodes. If `run` gives a metric, it counts messages:
-    /// of two designs that are otherwise equal, the one with fewer wins.
+    /// of two designs that are otherwise equal, the one with fewer wins, and a silent one wins unless messages are worth
+    /// having. `first_cost` is the mean cost of the search's first generation, which tells what a large gain is.
     pub fn validate(
         problem: &Problem,
         mut candidates: Vec<Design>,
+        first_cost: f64,
         allowance: usize,
         mut run: impl FnMut(&[Job]) -> Result<Vec<Costs>>,
     ) -> Result<Self> {
@@ -112,8 +122,16 @@ impl Ladder {
             field = contenders(field);
         }
 
-        let best = field.iter().min_by_key(|candidate| candidate.mean()).expect("the best is never dropped");
-        let is_as_good = |candidate: &&Candidate| PairedDifference::of(&candidate.costs, &best.costs).is_within(1.0);
+        let mut best = field.iter().min_by_key(|candidate| candidate.mean()).expect("the best is never dropped");
+        let negligible =
+            Some(LEAST_WORTH * (first_cost - best.mean().value)).filter(|it| it.is_finite()).unwrap_or(0.0);
+        let bar = Cost { value: best.mean().value + negligible.max(0.0), ..best.mean() };
+        let silent = field.iter().filter(|it| it.is_silent() && it.mean() <= bar).min_by_key(|it| it.mean());
+        best = silent.unwrap_or(best);
+        let is_as_good = |candidate: &&Candidate| {
+            (silent.is_none() || candidate.is_silent())
+                && PairedDifference::of(&candidate.costs, &best.costs).is_within(1.0)
+        };
         let rank = |candidate: &&Candidate| (candidate.design.size(), Cost::from(candidate.messages), candidate.mean());
         let winner = field.iter().filter(is_as_good).min_by_key(rank).unwrap_or(best);
 
@@ -134,11 +152,15 @@ impl Ladder {
     }
 }
 
-/// The candidates that are within a standard error of the best that is no larger. They are ordered by size.
+/// The candidates that are within a standard error of the best that is no larger. A silent one needs only to
+/// match other silent ones. They are ordered by size.
 fn contenders(field: Vec<Candidate>) -> Vec<Candidate> {
     let stays = |candidate: &Candidate| {
         let no_larger = field.iter().take_while(|other| other.design.size() <= candidate.design.size());
-        let rival = no_larger.min_by_key(|other| other.mean()).unwrap_or(candidate);
+        let rival = no_larger
+            .filter(|other| other.is_silent() || !candidate.is_silent())
+            .min_by_key(|other| other.mean())
+            .unwrap_or(candidate);
         let is_equal = PairedDifference::of(&candidate.costs, &rival.costs).is_zero();
         let is_larger = candidate.design.size() > rival.design.size();
         !(is_equal && is_larger) && (is_equal || PairedDifference::of(&candidate.costs, &rival.costs).is_within(1.0))

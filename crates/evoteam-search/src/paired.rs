@@ -84,9 +84,12 @@ impl PairedDifference {
         }
     }
 
-    /// Whether the design is worse by at most so many standard errors of the sample.
+    /// Whether the design is worse by at most so many standard errors of the sample, both in its violation and,
+    /// unless that is clearly less, in its value.
     pub fn is_within(&self, errors: f64) -> bool {
-        let Sums { sum, squares } = if self.violation.sum == 0.0 { self.value } else { self.violation };
-        sum <= errors * (squares - sum * sum / self.episodes).max(0.0).sqrt()
+        let margin = |Sums { sum, squares }| errors * (squares - sum * sum / self.episodes).max(0.0).sqrt();
+        let violation = self.violation.sum;
+        violation < -margin(self.violation)
+            || violation <= margin(self.violation) && self.value.sum <= margin(self.value)
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use evoteam_core::ablation::Site;
+use evoteam_core::lanes::Vec2;
 use evoteam_core::program::{Tree, bind};
 use evoteam_core::{Costs, Design, Episode, Job, Result};
 use indexmap::IndexSet;
@@ -37,8 +38,8 @@ pub fn prune(
     let (mut design, mut left) = (problem.simplified(design), allowance);
     let mut path = vec![design.clone()];
     for (pass, &errors) in passes.iter().enumerate() {
-        let count = (left / (2 * design.parts() + 2)).min(MOST_EPISODES);
-        if count < LEAST_EPISODES {
+        let count = (left / (2 * design.parts() + 2)).clamp(LEAST_EPISODES, MOST_EPISODES);
+        if left < 4 * count {
             break;
         }
         let episodes = problem.validation_episodes(FIRST_ROUND + pass as u64, count);
@@ -106,7 +107,8 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
         Ok(())
     }
 
-    /// The design with each argument of a node in its place, with each of a few of its terminals, or without its message.
+    /// The design with each argument of a node in its place, with each of a few of its terminals, with 0, or
+    /// without its message.
     fn cuts(&self, site: Site) -> Vec<Design> {
         let tree = self.design.tree(site);
         let terminals =
@@ -119,6 +121,10 @@ impl<F: FnMut(&[Job]) -> Result<Vec<Costs>>> Pruner<'_, F> {
         }
         grafts.sort_by_key(|graft| graft.len());
         let muted = grafts.is_empty().then(|| self.design.muted_at(site, &self.problem.spec.vocabulary));
+        let zero = [self.problem.spec.vocabulary.literal(tree[site.node].gives, Vec2::default())];
+        if tree[site.node].arity > 0 {
+            grafts.insert(grafts.partition_point(|graft| graft.len() == 1), &zero);
+        }
         grafts
             .into_iter()
             .map(|graft| self.design.grafted(site, graft))

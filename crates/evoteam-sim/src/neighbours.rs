@@ -7,6 +7,11 @@ use evoteam_core::lanes::{Floats, Lanes, MAX_LANES, Vec2};
 
 /// Up to this many candidates, scanning all is faster than sorting them into cells.
 const FEW: usize = 128;
+/// So it is for this many seekers, however many candidates there are.
+const FEW_SEEKERS: usize = 16;
+/// How often cells are made smaller, and how small at the least. Agents at one point crowd a cell of any size.
+const MOST_REFINEMENTS: usize = 8;
+const SMALLEST_CELL: f32 = 1e-12;
 
 /// An agent and where it is.
 pub(crate) type Located = (u32, Vec2<f32>);
@@ -62,7 +67,18 @@ impl NeighbourSearch {
         let (width, height) = (extent(&self.candidates, |at| at.x), extent(&self.candidates, |at| at.y));
         let share = most.max(6) as f32 / self.candidates.len() as f32;
         let mut reach = (width * height * share).sqrt().max(width.max(height) * share).min(2.0 * sight);
-        while !self.seekers.is_empty() && reach > 0.0 && reach < width.max(height) {
+        // Flocks and runaways make the agents denser than their bounding box says.
+        for _ in 0..MOST_REFINEMENTS {
+            if !(reach > SMALLEST_CELL && reach.is_finite()) {
+                break;
+            }
+            self.candidate_cells.sort(&self.candidates, CellGrid::new(reach, [width, height], self.candidates.len()));
+            match self.candidate_cells.crowding() / most.max(6) as f32 {
+                excess if excess > 4.0 => reach /= excess.sqrt(),
+                _ => break,
+            }
+        }
+        while self.seekers.len() > FEW_SEEKERS && reach > 0.0 && reach < width.max(height) {
             let grid = CellGrid::new(reach, [width, height], self.candidates.len());
             self.seeker_cells.sort(&self.seekers, grid);
             self.candidate_cells.sort(&self.candidates, grid);
@@ -146,6 +162,12 @@ impl SortedPoints {
             self.points[*next as usize] = *point;
             *next += 1;
         }
+    }
+
+    /// How many points share the cell of an average point.
+    fn crowding(&self) -> f32 {
+        let squares = self.starts.array_windows().map(|[start, end]| u64::from(end - start).pow(2));
+        squares.sum::<u64>() as f32 / self.points.len() as f32
     }
 
     fn of(&self, cell: usize) -> &[Located] {

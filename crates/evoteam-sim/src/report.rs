@@ -112,6 +112,9 @@ impl<'a> Report<'a> {
                     column.elements.unwrap_or(1)
                 ));
             }
+            _ if column.elements.is_some() && values.iter().any(|value| value.is_nan()) => {
+                return refuse("it holds NaN; leave an absent element out of the list".to_owned());
+            }
             _ => {}
         }
         let own = &mut self.table.column(index)[row * column.width()..][..column.width()];

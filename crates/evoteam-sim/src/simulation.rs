@@ -96,7 +96,8 @@ impl<S: Simulation, F: Fn(&Context) -> Result<S>> Sim for Simulations<S, F> {
         out.clear();
         let running = out.running();
         let mut episodes = (0..running.len()).filter(|&episode| running[episode]);
-        episodes.try_for_each(|episode| self.simulation(episode).observe(&mut Report::new(out, episode)))
+        episodes.try_for_each(|episode| self.simulation(episode).observe(&mut Report::new(out, episode)))?;
+        out.check_lists()
     }
 
     fn step(&mut self, agents: &AgentBatch, running: &mut [bool]) -> Result<()> {

@@ -6,6 +6,7 @@ use evoteam_core::{Error, Result};
 
 use crate::declaration::Content;
 use crate::layout::Layout;
+use crate::schema::Elements;
 
 /// An array for each [column](crate::Schema::columns), in the order `(episode, agent[, element])`. Programs read these
 /// very arrays.
@@ -71,6 +72,30 @@ impl Table {
             self.columns[index].resize(self.rows * column.width(), if column.is_mask { 1.0 } else { f32::NAN });
         }
         &mut self.columns[index]
+    }
+
+    /// Refuses a set whose fields were reported as lists of different lengths.
+    pub(crate) fn check_lists(&self) -> Result<()> {
+        let is_given = |column: usize, element: usize| {
+            let parts = self.layout.columns[column].content.parts();
+            self.columns[column].get(element * parts).is_some_and(|value| !value.is_nan())
+        };
+        for set in self.layout.sets.values().filter(|set| !matches!(set.elements, Elements::Neighbours)) {
+            let mut fields = set.fields.iter().filter_map(|field| field.2);
+            let Some(first) = fields.next() else { continue };
+            let elements = self.layout.columns[first].elements.unwrap_or(1);
+            for other in fields {
+                if let Some(element) = (0..self.rows * elements).find(|&it| is_given(first, it) != is_given(other, it))
+                {
+                    let [first, other] = [first, other].map(|column| self.layout.name_of(column));
+                    let agent = element / elements % self.layout.agents();
+                    return Err(Error::Failure(format!(
+                        "agent {agent} reports lists of different lengths for `{first}` and `{other}`"
+                    )));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Every column, as [`AgentBatch::decide`](crate::AgentBatch::decide) takes them.

@@ -128,8 +128,13 @@ impl Limits {
 
     /// The episodes that validation may spend: about a tenth of the run, and at most `most`.
     pub fn validation_episodes(&self, effort: &Effort, most: usize) -> usize {
-        let tenth = self.episodes().map_or((effort.episodes / 9).max(LEAST_VALIDATION), |budget| budget / 10);
-        most.min(tenth as usize)
+        let tenth = self.episodes().map_or(Self::validation_after(effort), |budget| budget as usize / 10);
+        most.min(tenth)
+    }
+
+    /// The episodes of validation that are a tenth of a run whose search took this much, however early it ended.
+    pub fn validation_after(effort: &Effort) -> usize {
+        (effort.episodes / 9).max(LEAST_VALIDATION) as usize
     }
 
     /// How many episodes that take this long each the time limit leaves to validation, and as many to the test.

@@ -46,7 +46,8 @@ impl Outcome {
         columns.extend(self.success_score().filter(|success| !columns.contains(success)));
         let row = |point: &Scored| {
             let scores = columns.iter().map(|&name| point.test[name].to_string());
-            [point.name.clone(), point.design.size().to_string()].into_iter().chain(scores).collect()
+            let mark = if self.front.is_empty() && point.design == self.best.design { " (best)" } else { "" };
+            [format!("{}{mark}", point.name), point.design.size().to_string()].into_iter().chain(scores).collect()
         };
         table(&[&["", "size"], &columns[..]].concat(), designs.iter().map(row))
     }

@@ -51,11 +51,27 @@ fn the_winner_is_the_smallest_that_does_as_well_and_of_those_the_quietest() {
             }
             Ok(costs)
         };
-        let ladder = Ladder::validate(&problem, designs.to_vec(), 3000, run).unwrap();
+        let ladder = Ladder::validate(&problem, designs.to_vec(), 10.0, 3000, run).unwrap();
         assert_eq!(ladder.winner, designs[5]);
         assert_eq!(ladder.rungs, [1, 2, 5].map(|index| designs[index].clone()));
         assert!(spent <= 3000);
     }
+}
+
+#[test]
+fn messages_must_be_worth_half_a_percent_of_the_gain() {
+    let problem = problem(1);
+    let parse = |text: &str| Design::from(Team::parse(&Source::new("", text), &problem.spec.vocabulary, 1).unwrap());
+    let [talking, silent] = ["all: 1", "all: (+ 0 2)"].map(parse);
+    let winner = |first_cost: f64| {
+        let run = |jobs: &[Job]| {
+            let mut costs = score(jobs, 0.0, last_number);
+            jobs.iter().zip(&mut costs).for_each(|(job, costs)| costs.metrics = vec![f64::from(job.design == talking)]);
+            Ok(costs)
+        };
+        Ladder::validate(&problem, vec![talking.clone(), silent.clone()], first_cost, 1000, run).unwrap().winner
+    };
+    assert_eq!([winner(190.0), winner(210.0)], [talking.clone(), silent.clone()]);
 }
 
 #[test]

@@ -311,5 +311,8 @@ fn coverage(design: &Design, vocabulary: &Vocabulary, usage: &Usage) -> Option<C
             coverage.unused_sensors.push(primitive.name.clone());
         }
     }
+    // `last` is two primitives: a number and a vector.
+    coverage.sensors.dedup();
+    coverage.unused_sensors.dedup();
     Some(coverage)
 }

@@ -42,6 +42,16 @@ pub(super) fn cautions(scorer: &Scorer, outcome: &Outcome) -> Vec<String> {
     {
         cautions.push("Under the first goal, `start` did better in the test than what was evolved.".to_owned());
     }
+    let is_clearly_better = |rung: &&Scored| {
+        let [own, best] = [*rung, &outcome.best].map(|scored| scored.test[names[0]]);
+        rung.design.size() < outcome.best.design.size()
+            && beats(rung, &outcome.best)
+            && (own.low > best.high || own.high < best.low)
+    };
+    if let Some(rung) = outcome.ladder.iter().find(is_clearly_better) {
+        cautions
+            .push(format!("`best` was chosen in validation, but the smaller `{}` did better in the test.", rung.name));
+    }
     if let Some(point) = outcome.front.iter().find(|point| beats(point, &outcome.best)) {
         cautions.push(format!(
             "`best` was chosen in validation, but in the test `{}` is as good or better under every goal.",

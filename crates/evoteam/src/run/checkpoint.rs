@@ -47,7 +47,9 @@ pub fn load(folder: &Folder, experiment: &Experiment, search: &mut dyn State) ->
     let checkpoint = if version == 1 { read_version_1(body, experiment) } else { binary::decode_named(body) };
     let Checkpoint { settings, progress, symbols, search: state } = checkpoint.map_err(refuse)?;
 
-    if let Some(changed) = settings.differences(experiment).find(|changed| !Limits::is_adjustable(&changed.key)) {
+    // A script may have moved. The folder's fingerprint tells whether it is still the same simulator.
+    let may_change = |key: &str| Limits::is_adjustable(key) || key == "world.script";
+    if let Some(changed) = settings.differences(experiment).find(|changed| !may_change(&changed.key)) {
         let free = "only the limits of the search, [validation] and [test] can change";
         return Err(match changed.file {
             Some(file) => {

@@ -9,6 +9,7 @@ use evoteam_search::{Problem, pruning, validation};
 use super::outcome::{FRONT, LADDER};
 use super::search::Ending;
 use super::{Outcome, Progress, Scored, Scorer, cautions};
+use crate::limits::Limits;
 use crate::problem::start_design;
 use crate::{Control, Experiment};
 
@@ -26,9 +27,12 @@ pub(super) fn conclude(scorer: &mut Scorer, progress: &Progress, ending: Ending)
     let (experiment, control, started) = (scorer.experiment, scorer.control, Instant::now());
     let seconds_each = progress.seconds / scorer.effort.episodes.max(1) as f64;
     let allowance = experiment.limits.validation_episodes(&scorer.effort, experiment.validation.episodes);
-    let allowance = allowance.min(experiment.limits.affordable_after_search(seconds_each));
+    let allowance = allowance
+        .min(Limits::validation_after(&scorer.effort))
+        .min(experiment.limits.affordable_after_search(seconds_each));
     let start = start_design(&experiment.problem);
-    let Validated { winners, ladder } = validate(scorer, ending.finalists, start.clone(), allowance)?;
+    let first_cost = progress.history.first().map_or(f64::NAN, |entry| entry.costs.mean);
+    let Validated { winners, ladder } = validate(scorer, ending.finalists, start.clone(), first_cost, allowance)?;
 
     let shown = experiment.spec().baselines.iter().filter(|baseline| baseline.shown);
     let rivals = start.map(|start| ("start", start)).into_iter();
@@ -77,7 +81,13 @@ struct Validated {
 }
 
 /// It spends at most `allowance` episodes, or a few more to keep a design that the user gave.
-fn validate(scorer: &mut Scorer, finalists: Vec<Design>, start: Option<Design>, allowance: usize) -> Result<Validated> {
+fn validate(
+    scorer: &mut Scorer,
+    finalists: Vec<Design>,
+    start: Option<Design>,
+    first_cost: f64,
+    allowance: usize,
+) -> Result<Validated> {
     let Experiment { problem, validation: settings, limits, .. } = scorer.experiment;
     let mut field: Vec<Design> = finalists.iter().map(|design| problem.simplified(design)).collect();
     let mut start = start.map(|start| problem.simplified(&start));
@@ -97,7 +107,8 @@ fn validate(scorer: &mut Scorer, finalists: Vec<Design>, start: Option<Design>, 
     let mut rungs = Vec::new();
     if has_ladder {
         let path = pruning::prune(problem, &winners[0], pruning::LOSSY, for_pruning, &mut run)?;
-        let ladder = Ladder::validate(problem, ladder::candidates(problem, &path, &field), for_ladder, &mut run)?;
+        let candidates = ladder::candidates(problem, &path, start.as_ref(), &field);
+        let ladder = Ladder::validate(problem, candidates, first_cost, for_ladder, &mut run)?;
         (winners[0], rungs) = (ladder.winner, ladder.rungs);
     } else {
         let share = for_pruning / winners.len();
@@ -109,6 +120,11 @@ fn validate(scorer: &mut Scorer, finalists: Vec<Design>, start: Option<Design>, 
     if let Some(start) = start {
         let for_start = if limits.episodes().is_some() { for_start } else { for_start.max(LEAST_FOR_START) };
         winners[0] = validation::keep_start_unless_beaten(problem, winners[0].clone(), start, for_start, run)?;
+    }
+    if has_ladder && !rungs.contains(&winners[0]) {
+        // The start has beaten the ladder's winner, and so every rung that is no smaller.
+        rungs.retain(|rung| rung.size() < winners[0].size());
+        rungs.push(winners[0].clone());
     }
     Ok(Validated { winners, ladder: rungs })
 }

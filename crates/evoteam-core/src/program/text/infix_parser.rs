@@ -322,7 +322,10 @@ impl<'a> InfixParser<'a> {
         let nodes = self.vocabulary.named(name).iter().map(|&symbol| self.vocabulary.node(symbol));
         let terminals = nodes.filter(|&node| node.arity == 0 && self.vocabulary.of(node).parameter.is_none());
         // `last` is a number in one tree and a vector in another.
-        terminals.min_by_key(|node| self.output.is_some_and(|output| !self.vocabulary.allows(output, node.symbol)))
+        let outputs = self.output.map_or(0..self.vocabulary.outputs().len(), |output| output..output + 1);
+        terminals.min_by_key(|node| {
+            outputs.clone().position(|output| self.vocabulary.allows(output, node.symbol)).unwrap_or(usize::MAX)
+        })
     }
 
     fn field_after_dot(&mut self, set: Option<u16>, binder: Binder) -> Result<Operand> {
