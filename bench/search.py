@@ -35,6 +35,7 @@ def real_spread() -> evoteam.Experiment:
 
 TASKS = {
     "spread": Task(Spread, ["reward"]),
+    "spread-medium": Task(Spread, ["reward"], {"search.episodes": 1_200_000}),
     "spread-small": Task(Spread, ["reward"], {"search.episodes": 80_000}, ("in mpe2", real_spread, 1000)),
     "drones": Task(Drones, ["safe", "distance"], {"goal": GOAL}, ("with 100", lambda: Drones(100), 500), 3000),
     "switch": Task(Switch, ["reward"]),

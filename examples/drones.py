@@ -11,9 +11,9 @@ import numpy as np
 import evoteam
 from evoteam import Neighbours, Role
 
-SIGHT, CRASH, SPEED, THRUST = 3.0, 0.5, 0.4, 0.15
-# `safe` is 1 in an episode without a crash. `crashes` shows the search the way there.
-GOAL = "distance + crashes - 2*safe"
+SIGHT, CLOSE, CRASH, SPEED, THRUST = 3.0, 0.8, 0.5, 0.4, 0.15
+# `safe` is 1 in an episode without a crash. Crashes soon become rare, so close passes show the search the way.
+GOAL = "distance + crashes - safe + 0.3*close"
 
 
 def capped(x: float, y: float, most: float) -> tuple[float, float]:
@@ -22,7 +22,7 @@ def capped(x: float, y: float, most: float) -> tuple[float, float]:
 
 
 class Drones(evoteam.CompiledWorld):
-    metrics = {"distance": "min", "crashes": "min", "arrived": "max", "safe": "max"}
+    metrics = {"distance": "min", "crashes": "min", "arrived": "max", "safe": "max", "close": "min"}
 
     def __init__(self, count: int = 24) -> None:
         sensors = {"goal": "vector", "velocity": "vector"}
@@ -30,7 +30,7 @@ class Drones(evoteam.CompiledWorld):
         self.roles = {"drone": Role(count, sensors=sensors, neighbours=neighbours, actions={"move": "vector"})}
         self.max_steps = int(50 * math.sqrt(count / 24))
         self.at, self.goal, self.velocity = np.zeros((3, count, 2))
-        self.touching, self.crashes = np.zeros(count, bool), 0
+        self.touching, self.crashes, self.close = np.zeros(count, bool), 0, 0
 
     def reset(self, seed: int) -> None:
         count = len(self.at)
@@ -57,11 +57,13 @@ class Drones(evoteam.CompiledWorld):
             self.velocity[i] = vx + ax, vy + ay
             self.at[i] = self.at[i, 0] + vx + ax, self.at[i, 1] + vy + ay
         for i, (x, y) in enumerate(self.at):
-            near = 0
+            near = close = -1  # A drone counts itself.
             for j in range(len(self.at)):
-                near += (self.at[j, 0] - x) ** 2 + (self.at[j, 1] - y) ** 2 < CRASH**2
-            self.crashes += near > 1 and not self.touching[i]
-            self.touching[i] = near > 1
+                squared = (self.at[j, 0] - x) ** 2 + (self.at[j, 1] - y) ** 2
+                near, close = near + (squared < CRASH**2), close + (squared < CLOSE**2)
+            self.crashes += near > 0 and not self.touching[i]
+            self.touching[i] = near > 0
+            self.close += close
 
     def measure(self, out: Any) -> None:
         count = len(self.at)
@@ -71,6 +73,7 @@ class Drones(evoteam.CompiledWorld):
             out.arrived += distance < 0.5
         out.distance, out.arrived = out.distance / count, out.arrived / count
         out.crashes, out.safe = self.crashes / count, self.crashes == 0
+        out.close = self.close / count
 
 
 if __name__ == "__main__":

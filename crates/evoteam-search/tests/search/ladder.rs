@@ -37,7 +37,7 @@ fn the_winner_is_the_smallest_that_does_as_well_and_of_those_the_quietest() {
         let problem = problem(seed);
         let parse =
             |text: &str| Design::from(Team::parse(&Source::new("", text), &problem.spec.vocabulary, 1).unwrap());
-        // The last number is the cost, and the first the count of messages.
+        // The last number is the cost, and the first, plus one, the count of messages.
         let texts =
             ["(+ 0 (+ 0 (+ 0 1)))", "9", "(+ 0 5)", "(+ 0 7)", "(+ 8 (+ 0 1))", "(+ 2 (+ 0 1))", "(+ 0 (+ 0 (+ 0 3)))"];
         let designs = texts.map(|text| parse(&format!("all: {text}")));
@@ -46,7 +46,7 @@ fn the_winner_is_the_smallest_that_does_as_well_and_of_those_the_quietest() {
             let mut costs = score(jobs, 3.0, last_number);
             for (job, costs) in jobs.iter().zip(&mut costs) {
                 costs.metrics =
-                    job.design.team().programs[0][0].iter().skip(1).take(1).map(|it| it.literal.x.into()).collect();
+                    job.design.team().programs[0][0].iter().skip(1).take(1).map(|it| 1.0 + f64::from(it.literal.x)).collect();
                 spent += job.episodes.len();
             }
             Ok(costs)
