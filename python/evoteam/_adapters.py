@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ._errors import InputError, RunError
+from ._spaces import _mask
 
 
 def from_pettingzoo(env: Any) -> Any:
@@ -31,29 +32,40 @@ class Turns:
 
     def reset(self, seed: int) -> tuple[dict[Any, Any], dict[Any, Any]]:
         self._env.reset(seed=seed)
-        observations, _, infos = self._next_turn()
-        return observations, infos
+        return self._next_turn()
 
     def step(self, actions: Mapping[Any, Any]) -> tuple[dict[Any, Any], dict[Any, float], dict[Any, Any]]:
         self._env.step(actions[self.agents[0]])
-        return self._next_turn()
+        # `last` tells an agent its rewards only in its next turn, which may lie beyond the step limit.
+        rewards = dict(self._env.rewards)
+        observations, infos = self._next_turn()
+        return observations, rewards, infos
 
-    def _next_turn(self) -> tuple[dict[Any, Any], dict[Any, float], dict[Any, Any]]:
-        """The observation, rewards and info up to the next turn of a living agent. Those who are done pass theirs."""
-        rewards = {}
+    def _next_turn(self) -> tuple[dict[Any, Any], dict[Any, Any]]:
+        """The observation and info of the next living agent whose turn it is. Those who are done pass theirs."""
         while self._env.agents:
             agent = self._env.agent_selection
-            observation, rewards[agent], terminated, truncated, info = self._env.last()
+            observation, _, terminated, truncated, info = self._env.last()
             if not (terminated or truncated):
                 self.agents = [agent]
-                return {agent: observation}, rewards, {agent: info}
+                return {agent: observation}, {agent: info}
             self._env.step(None)
         self.agents = []
-        return {}, rewards, {}
+        return {}, {}
 
 
 def listed_agents(count: int) -> list[str]:
     return [f"agent_{number}" for number in range(count)]
+
+
+def listed_infos(info: Any, count: int) -> dict[str, Any]:
+    """Each agent's info, from that of a Gymnasium environment, whose `action_mask` has a mask for each agent."""
+    masks = _mask(info)
+    if masks is None:
+        return {}
+    if len(masks) != count:
+        raise RunError(f"the environment gave {len(masks)} action masks for {count} agents")
+    return {agent: {"action_mask": mask} for agent, mask in zip(listed_agents(count), masks, strict=True)}
 
 
 class Lists:
@@ -75,12 +87,14 @@ class Lists:
 
     def reset(self, seed: int) -> tuple[dict[str, Any], dict[str, Any]]:
         self.agents = self.possible_agents
-        return self._by_agent("observations", self._env.reset(seed=seed)[0]), {}
+        observations, info = self._env.reset(seed=seed)
+        return self._by_agent("observations", observations), listed_infos(info, len(self.agents))
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-        observations, rewards, terminated, truncated, _ = self._env.step([actions[agent] for agent in self.agents])
+        observations, rewards, terminated, truncated, info = self._env.step([actions[it] for it in self.agents])
+        infos = listed_infos(info, len(self.agents))
         if np.ndim(rewards) == 0:
             rewards = [rewards] * len(self.agents)
         if np.logical_or(terminated, truncated).all():
             self.agents = []
-        return self._by_agent("observations", observations), self._by_agent("rewards", rewards), {}
+        return self._by_agent("observations", observations), self._by_agent("rewards", rewards), infos

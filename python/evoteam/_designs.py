@@ -109,7 +109,9 @@ class Team(Design):
         if not self._experiment._setup.is_declared():
             raise InputError("the agents of a built-in world take turns: call team(observation, agent) in each")
         make = partial(_native.AgentBatch, self._experiment._setup, self._written, seed)
-        return ListPolicy(make) if self._codec is None else DictPolicy(make, self._codec)
+        if self._codec is None:
+            return ListPolicy(make, reads_position=bool(re.search(r"\bposition\b", str(self))))
+        return DictPolicy(make, self._codec)
 
     @cached_property
     def _decide(self) -> Callable[[Any, int | str, Any], Any]:

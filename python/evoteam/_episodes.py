@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from types import CodeType, FunctionType, MethodType, SimpleNamespace
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -56,6 +57,13 @@ def own_function(value: Any) -> FunctionType | None:
     return function if is_own else None
 
 
+def _is_own_module(value: Any) -> bool:
+    if not isinstance(value, ModuleType):
+        return False
+    package = value.__name__.partition(".")[0]
+    return package not in _LIBRARIES and package not in sys.stdlib_module_names
+
+
 def outer_values(function: FunctionType) -> dict[str, Any]:
     """The globals and the enclosing variables that a function mentions."""
     known = {name: function.__globals__[name] for name in names_in(function.__code__) if name in function.__globals__}
@@ -94,13 +102,18 @@ class Program:
         self.state = {name: value.copy() for name, value in state.items()}
         self.described = [(name, value.dtype, value.shape) for name, value in state.items()]
         self.metrics = np.dtype([(name, "d") for name in world.metrics], align=True)
-        # The methods and constants that are mentioned, every name that is, and what each function reads from outside.
+        # The methods and constants that are mentioned, and every name that is.
         self.members: dict[str, Any] = {}
         self.names: set[str] = set(METHODS)
-        self.outer: dict[FunctionType, dict[str, Any]] = {}
+        # What each function reads from outside, and the attributes of each module that are mentioned.
+        self.outer: dict[FunctionType | ModuleType, dict[str, Any]] = {}
         for name in METHODS:
             self._add_member(name)
         self.kernels: Kernels | None = None
+        # A helper that has `@njit` checks no index, so Python must call the function behind it.
+        reached = [it for values in (self.members, *self.outer.values()) for it in values.values()]
+        has_njit = any(hasattr(getattr(it, "__func__", it), "py_func") for it in reached)
+        self.in_python: Callable[[Any], Any] = Copies(self, _unchanged).of if has_njit else _unchanged
 
     def _add_member(self, name: str) -> None:
         if name in self.members or name in self.state:
@@ -111,44 +124,99 @@ class Program:
             raise InputError(f"`self.{name}` is a {kind}; make it a NumPy array, or a tuple if it never changes")
         if member is not None:
             self.members[name] = member
-            self._add_function(member.fget if isinstance(member, property) else getattr(member, "__func__", member))
+            self._follow(member.fget if isinstance(member, property) else getattr(member, "__func__", member))
 
-    def _add_function(self, value: Any) -> None:
+    def _follow(self, value: Any) -> None:
+        """Adds all that can be reached through a function or a module."""
         function = own_function(value)
-        if function is None or function in self.outer:
-            return
-        self.outer[function] = outer_values(function)
-        for outer in self.outer[function].values():
-            self._add_function(outer)
-        for name in names_in(function.__code__):
-            self.names.add(name)
-            self._add_member(name)
+        if function is not None and function not in self.outer:
+            self.outer[function] = outer_values(function)
+            for outer in self.outer[function].values():
+                self._follow(outer)
+            for name in names_in(function.__code__):
+                self.names.add(name)
+                self._add_member(name)
+            for module in [it for it in self.outer if isinstance(it, ModuleType)]:
+                self._add_attributes(module)
+        elif _is_own_module(value) and value not in self.outer:
+            self.outer[value] = {}
+            self._add_attributes(value)
+
+    def _add_attributes(self, module: ModuleType) -> None:
+        for name in sorted(self.names & vars(module).keys() - self.outer[module].keys()):
+            self.outer[module][name] = vars(module)[name]
+            self._follow(vars(module)[name])
 
     def dtype_of(self, action: str) -> str:
         kind = next(role.actions[action] for role in self.world.roles.values() if action in role.actions)
         return "q" if not isinstance(kind, str) else "?" if kind == "bool" else "d"
 
 
-class _Record:
-    """One episode's record as an object, for code that is not compiled. `world` has its other attributes."""
+class Copies:
+    """Copies of a world's functions and modules, which call each other. `prepare` is applied to each function."""
 
-    def __init__(self, records: Array, episode: int, world: object = None) -> None:
-        vars(self).update(_records=records, _episode=episode, _world=world)
+    def __init__(self, program: Program, prepare: Callable[[FunctionType], Any]) -> None:
+        self._program, self._prepare = program, prepare
+        self._copies: dict[FunctionType | ModuleType, Any] = {}
+
+    def of(self, value: Any) -> Any:
+        """The copy of one of the world's functions or modules. Any other value stays as it is."""
+        original = value if isinstance(value, ModuleType) else own_function(value)
+        if original is None or original not in self._program.outer:
+            return value
+        if original not in self._copies:
+            self._copy(original)
+        return self._copies[original]
+
+    def _copy(self, original: FunctionType | ModuleType) -> None:
+        cells: dict[str, CellType] = {}
+        if isinstance(original, ModuleType):
+            self._copies[original] = ModuleType(original.__name__)
+            names = vars(self._copies[original])
+            names.update(vars(original))
+        else:
+            code, names = original.__code__, dict(original.__globals__)
+            cells = {name: CellType() for name in code.co_freevars}
+            copy = FunctionType(code, names, original.__name__, original.__defaults__, tuple(cells.values()))
+            copy.__kwdefaults__ = original.__kwdefaults__
+            self._copies[original] = self._prepare(copy)
+        for name, outer in self._program.outer[original].items():
+            if name in cells:
+                cells[name].cell_contents = self.of(outer)
+            else:
+                names[name] = self.of(outer)
+
+
+def _unchanged(value: Any) -> Any:
+    return value
+
+
+class _Record:
+    """One episode's record as an object, for code that is not compiled. `program` has its other attributes."""
+
+    def __init__(self, records: Array, episode: int, program: Program | None = None) -> None:
+        vars(self).update(_records=records, _episode=episode, _program=program)
 
     def __getattr__(self, name: str) -> Any:
         if name in self._records.dtype.fields:
             return self._records[name][self._episode]
-        if self._world is None:
+        if self._program is None:
             raise AttributeError(f"there is no metric `{name}`; known are {', '.join(self._records.dtype.names)}")
-        member = inspect.getattr_static(self._world, name)
+        world, in_python = self._program.world, self._program.in_python
+        member = inspect.getattr_static(world, name)
         if isinstance(member, property):
-            return member.__get__(self)
-        is_method = isinstance(member, FunctionType) and name not in vars(self._world)
-        return MethodType(member, self) if is_method else getattr(self._world, name)
+            return in_python(member.fget)(self)
+        is_method = isinstance(member, FunctionType) and name not in vars(world)
+        return MethodType(in_python(member), self) if is_method else in_python(getattr(world, name))
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in self._records.dtype.fields:
             raise AttributeError(unknown_field(name, self._records.dtype.names))
+        if self._records.dtype[name].shape:
+            # An operator such as `+=` has changed the array in its place, and assigns that very array.
+            if getattr(value, "__array_interface__", None) != getattr(self, name).__array_interface__:
+                raise InputError(replacement(name))
+            return
         if self._records.dtype[name].base.kind in "biu" and np.asarray(value).dtype.kind in "fc":
             raise InputError(truncation(name))
         self._records[name][self._episode] = value
@@ -157,6 +225,10 @@ class _Record:
 def unknown_field(name: str, fields: Sequence[str]) -> str:
     known = ", ".join(field for field in fields if not field.startswith("_")) or "none"
     return f"`{name}` is no metric, and no number or array that `__init__` has made; known here are: {known}"
+
+
+def replacement(name: str) -> str:
+    return f"an array keeps its place: write `{name}[:] = ...`"
 
 
 def truncation(name: str) -> str:
@@ -223,7 +295,7 @@ class Episodes:
         return metrics.view("d").reshape(len(metrics), -1)[episodes]
 
     def shapes(self) -> Any:
-        return _Record(self._states.view(np.uint8).copy().view(self._states.dtype), 0, self._program.world).shapes()
+        return _Record(self._states.view(np.uint8).copy().view(self._states.dtype), 0, self._program).shapes()
 
     def _call(self, method: str, skipped: Array, *arrays: Array) -> None:
         """Calls a method in each episode that is not skipped."""
@@ -257,7 +329,7 @@ class Episodes:
                     view.fill(column.blank)
             argument = _namespace(nested(columns, views))
         try:
-            is_over = getattr(_Record(self._states, episode, self._program.world), method)(argument)
+            is_over = getattr(_Record(self._states, episode, self._program), method)(argument)
         except Exception as cause:
             if hasattr(cause, "add_note"):
                 cause.add_note(f"That was {self._place(episode)}.")

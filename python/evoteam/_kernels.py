@@ -6,7 +6,7 @@ import threading
 from collections import namedtuple
 from collections.abc import Hashable, Sequence
 from functools import wraps
-from types import CellType, FunctionType
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -18,7 +18,7 @@ from numba.core.datamodel import models
 from numba.core.typed_passes import NopythonTypeInference
 from numba.extending import overload, overload_attribute, overload_method, register_model
 
-from ._episodes import METHODS, Column, Kernels, Program, nested, own_function, truncation, unknown_field
+from ._episodes import METHODS, Column, Copies, Kernels, Program, nested, replacement, truncation, unknown_field
 from ._errors import InputError
 
 _LOOP = """
@@ -37,7 +37,7 @@ _dispatchers: list[Any] = []
 
 @register_pass(mutates_CFG=False, analysis_only=True)
 class _CheckAssignments(AnalysisPass):
-    """Numba would drop a fraction that a whole number is given, and copy an array without a look at its shape."""
+    """Numba would drop a fraction that a whole number is given, and copy an array where Python would share it."""
 
     _name = "evoteam_check_assignments"
 
@@ -46,7 +46,7 @@ class _CheckAssignments(AnalysisPass):
 
     def run_pass(self, state: Any) -> bool:
         for block in state.func_ir.blocks.values():
-            updated = {it.target.name for it in block.find_insts(ir.Assign) if _is_update(it.value)}
+            updated = {it.target.name for it in block.find_insts(ir.Assign) if _is_update(it)}
             for statement in block.find_insts(ir.SetAttr):
                 record, value = state.typemap[statement.target.name], state.typemap[statement.value.name]
                 if not isinstance(record, types.Record):
@@ -54,19 +54,41 @@ class _CheckAssignments(AnalysisPass):
                 field, name = record.typeof(statement.attr), statement.attr
                 if isinstance(field, (types.Integer, types.Boolean)) and isinstance(value, types.Float):
                     raise errors.TypingError(truncation(name), loc=statement.loc)
-                if isinstance(field, types.Array) and value != field and statement.value.name not in updated:
-                    raise errors.TypingError(f"an array keeps its place: write `{name}[:] = ...`", loc=statement.loc)
+                if isinstance(field, types.Array) and statement.value.name not in updated:
+                    raise errors.TypingError(replacement(name), loc=statement.loc)
         return False
 
 
-def _is_update(value: Any) -> bool:
-    return isinstance(value, ir.Expr) and value.op == "inplace_binop"
+def _is_update(statement: Any) -> bool:
+    """Whether it is an operator such as `+=`, whose result goes to no variable of the user's."""
+    return statement.target.is_temp and isinstance(statement.value, ir.Expr) and statement.value.op == "inplace_binop"
+
+
+@register_pass(mutates_CFG=False, analysis_only=True)
+class _CheckIndexing(AnalysisPass):
+    """Numba never checks an index into `array.flat`."""
+
+    _name = "evoteam_check_indexing"
+
+    def __init__(self) -> None:
+        AnalysisPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        for block in state.func_ir.blocks.values():
+            indexed = [it.value for op in ("getitem", "static_getitem") for it in block.find_exprs(op)]
+            indexed += [it.target for it in block.find_insts((ir.SetItem, ir.StaticSetItem))]
+            for variable in indexed:
+                if isinstance(state.typemap[variable.name], types.NumpyFlatType):
+                    message = "an index into `.flat` is not checked: index the array, or `.reshape(-1)`"
+                    raise errors.TypingError(message, loc=variable.loc)
+        return False
 
 
 class _Compiler(CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_CheckAssignments, NopythonTypeInference)
+        passes.add_pass_after(_CheckIndexing, NopythonTypeInference)
         passes.finalize()
         return [passes]
 
@@ -79,39 +101,20 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-class _Functions:
-    """Copies of a world's functions, which call compiled versions of each other."""
+class _Functions(Copies):
+    """Compiled copies of a world's functions."""
 
     def __init__(self, program: Program) -> None:
-        self._program = program
-        self._dispatchers: dict[FunctionType, Any] = {}
-
-    def compiled(self, value: Any) -> Any:
-        """The compiled version of one of the world's functions. Any other value stays as it is."""
-        function = own_function(value)
-        if function is None:
-            return value
-        if function not in self._dispatchers:
-            code, names = function.__code__, dict(function.__globals__)
-            cells = {name: CellType() for name in code.co_freevars}
-            copy = FunctionType(code, names, function.__name__, function.__defaults__, tuple(cells.values()))
-            copy.__kwdefaults__ = function.__kwdefaults__
-            self._dispatchers[function] = numba.njit(**_OPTIONS)(copy)
-            for name, outer in self._program.outer[function].items():
-                if name in cells:
-                    cells[name].cell_contents = self.compiled(outer)
-                else:
-                    names[name] = self.compiled(outer)
-        return self._dispatchers[function]
+        super().__init__(program, lambda function: numba.njit(**_OPTIONS)(function))
 
     def attach(self, record: Any, name: str, member: Any) -> None:
         """Makes a member of the world an attribute of its state."""
         if isinstance(member, property):
-            overload_attribute(record, name, **_overloading())(_giving(self.compiled(member.fget).py_func))
+            overload_attribute(record, name, **_overloading())(_giving(self.of(member.fget).py_func))
         elif isinstance(member, FunctionType) and name not in vars(self._program.world):
-            overload_method(record, name, **_overloading())(_giving(self.compiled(member).py_func))
+            overload_method(record, name, **_overloading())(_giving(self.of(member).py_func))
         else:
-            constant = self.compiled(member.__func__ if isinstance(member, staticmethod) else member)
+            constant = self.of(member.__func__ if isinstance(member, staticmethod) else member)
             overload_attribute(record, name, **_overloading())(_giving(lambda _: constant))
 
 
@@ -205,7 +208,7 @@ def _compile(program: Program, columns: Sequence[Column], actions: Sequence[Colu
     elements |= {"reset": [types.int64], "measure": [_record_type(program.metrics)]}
     loops = {}
     for method in METHODS:
-        loop = _loop(method, functions.compiled(program.members[method]), tables.get(method, ()))
+        loop = _loop(method, functions.of(program.members[method]), tables.get(method, ()))
         arrays = tuple(types.Array(it, 1, "C") for it in (types.int64, state, types.boolean, *elements[method]))
         try:
             # The entry point takes its arrays as they are declared here, so no call has to work out their types.

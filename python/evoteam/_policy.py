@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from typing import Any, TypeAlias
 
 from . import _native
+from ._adapters import listed_infos
 from ._errors import InputError
 from ._worlds import Codec
 
@@ -30,18 +31,20 @@ def place_of(agent: Any, names: Sequence[Any]) -> int:
 class ListPolicy:
     """All agents of an episode, whose observations and actions are lists, as in a `World`."""
 
-    def __init__(self, make: MakeAgents) -> None:
+    def __init__(self, make: MakeAgents, reads_position: bool) -> None:
         self._make, self._agents, self._has_begun = make, make(None), False
+        self._reads_position = reads_position
 
     def __call__(self, observations: Sequence[Mapping[str, Any] | None]) -> list[Any]:
         if isinstance(observations, Mapping):
             raise InputError(f"the observations must be a list with a dict for each agent; {_PASS_THE_WORLD}")
         counts = self._agents.counts
-        if isinstance(observations, Sized) and len(observations) > sum(counts):
-            if self._has_begun or len(counts) > 1:
-                why = "have joined during the episode" if self._has_begun else "could have any of several roles"
-                raise InputError(f"the agents after the first {sum(counts)} {why}; {_LARGER_WORLD}")
-            self._agents = self._make([len(observations)])
+        given = len(observations) if isinstance(observations, Sized) else sum(counts)
+        if given != sum(counts) and len(counts) == 1 and not self._has_begun:
+            self._agents = self._make([given])
+        elif given > sum(counts):
+            why = "have joined during the episode" if self._has_begun else "could have any of several roles"
+            raise InputError(f"the agents after the first {sum(counts)} {why}; {_LARGER_WORLD}")
         self._has_begun = True
         return self._agents.decide(observations)
 
@@ -51,6 +54,9 @@ class ListPolicy:
             raise InputError(f"an observation must be a dict of sensors; {_PASS_THE_WORLD}")
         agents = sum(self._agents.counts)
         place = place_of(agent, [f"agent_{number}" for number in range(agents)])
+        if not self._reads_position:
+            # An agent that is alone has no neighbours, wherever it is.
+            observation = {"position": 0, **observation}
         self._agents.reset()
         return self._agents.decide([observation if number == place else None for number in range(agents)])[place]
 
@@ -70,7 +76,8 @@ class DictPolicy:
     ) -> Any:
         if self._codec.is_listed and not isinstance(observations, Mapping):
             named = {f"agent_{number}": observation for number, observation in enumerate(observations)}
-            actions = self(named)
+            info = agents if isinstance(agents, Mapping) else infos
+            actions = self(named, named.keys(), None if info is None else listed_infos(info, len(named)))
             return [actions[agent] for agent in named]
         if not isinstance(observations, Mapping) or (isinstance(agents, Mapping) and infos is None):
             raise InputError("call it as policy(observations, env.agents, infos), with observations by agent")
@@ -105,9 +112,9 @@ class DictPolicy:
     def _decide(self, observations: Mapping[Any, Any], infos: Mapping[Any, Any] | None) -> dict[Any, Any]:
         codec = self._codec
         if infos is None and codec.needs_infos:
+            call = "policy(observations, info)" if codec.is_listed else "policy(observations, env.agents, infos)"
             raise InputError(
-                "this environment has its action masks in infos: call policy(observations, env.agents, infos), or "
-                "team(observation, agent, info)"
+                f"this environment has its action masks in infos: call {call}, or team(observation, agent, info)"
             )
         decided = zip(codec.agents, self._agents.decide(codec.sense(observations, infos or {})), strict=True)
         return {agent: codec.act(agent, actions) for agent, actions in decided if actions is not None}

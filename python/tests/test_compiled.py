@@ -3,7 +3,9 @@
 import json
 import sys
 import traceback
+from types import ModuleType
 
+import numba
 import numpy as np
 import pytest
 from mpe2 import simple_spread_v4
@@ -207,6 +209,14 @@ def add_an_attribute(self):
     self.fresh = 1
 
 
+def index_flat(self):
+    self.cells[0] = self.grid.flat[self.place]
+
+
+def assign_to_flat(self):
+    self.grid.flat[9] = 1
+
+
 def use_python(self):
     self.place = len(json.dumps(1))
 
@@ -217,6 +227,8 @@ def use_python(self):
         (lose_a_fraction, r"(?s)`place` holds whole numbers.*self.place \+= 0.5"),
         (replace_an_array, r"write `cells\[:\] = ...`"),
         (add_an_attribute, "`fresh` is no metric, and no number or array that `__init__` has made"),
+        (index_flat, "an index into `.flat` is not checked"),
+        (assign_to_flat, "an index into `.flat` is not checked"),
         (use_python, "(?s)cannot compile Faulty.step.*dumps"),
     ],
 )
@@ -235,3 +247,58 @@ def test_a_list_is_no_state():
 def test_a_changed_constant_is_compiled_anew():
     totals = [scores(acting(Small.act, factor=factor), "all = at", 1)[0]["total"] for factor in (1, 2)]
     assert totals == [5, 10]
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_a_helper_in_a_module_has_its_indices_checked(compiled):
+    package = ModuleType("package")
+    package.util = ModuleType("package.util")
+    package.util.get = numba.njit(read)
+
+    def act(self):
+        self.cells[0] = package.util.get(self.cells, self.factor) + 1
+
+    assert scores(acting(act, compiled=compiled, factor=0), "all = at", 1)[0]["total"] == 5
+    with pytest.raises(IndexError, match="index 3 is out of bounds"):
+        scores(acting(act, compiled=compiled, factor=3), "all = at", 1)
+
+
+def test_a_changed_constant_of_a_module_is_compiled_anew():
+    params = ModuleType("params")
+
+    def act(self):
+        self.cells[0] += params.GAIN
+
+    for params.GAIN in (1.0, 2.0):
+        assert scores(acting(act), "all = at", 1)[0]["total"] == 5 * params.GAIN
+
+
+def swap_arrays(self):
+    self.cells, self.other = self.other, self.cells
+
+
+def assign_a_sum(self):
+    self.cells = self.cells + 1
+
+
+def assign_another_that_was_updated(self):
+    other = self.other
+    other += 1
+    self.cells = other
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.parametrize("act", [swap_arrays, assign_a_sum, assign_another_that_was_updated])
+def test_an_array_cannot_be_assigned(act, compiled):
+    world = acting(act, compiled=compiled)
+    world.other = np.ones(3)
+    with pytest.raises(evoteam.InputError, match=r"write `cells\[:\] = ...`"):
+        scores(world, "all = at", 1)
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_an_operator_changes_an_array_in_place(compiled):
+    def act(self):
+        self.cells += 1 if self.place else 2
+
+    assert scores(acting(act, compiled=compiled), "all = at", 1)[0]["total"] == 30

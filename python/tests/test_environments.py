@@ -136,6 +136,17 @@ def test_agents_take_turns():
         evoteam.PettingZooWorld(Sticks, facts={"left": 0})
 
 
+def test_the_step_limit_loses_no_reward():
+    class Paid(Sticks):
+        def step(self, action):
+            mover = self.agent_selection
+            super().step(action)
+            self.rewards[mover] += 1
+            self._cumulative_rewards[mover] += 1
+
+    assert rewards(evoteam.PettingZooWorld(Paid, max_steps=2), GREEDY) == pytest.approx([1.92 / 3] * len(SEEDS))
+
+
 def test_the_mask_of_a_product_must_be_one_too():
     world = evoteam.PettingZooWorld(Sticks, actions=Product(one=2, two=2))
     trees = [f"{role}.{it}" for role in Sticks.possible_agents for it in ("one", "two")]
@@ -194,6 +205,28 @@ def test_rware_needs_no_adapter():
     wanted = [2 if seen[0] - seen[1] > 1 else 1 for seen in observations]
     assert evoteam.Team.parse(design, world).policy()(observations) == wanted
     assert rewards(world, design, "steps") == [15] * len(SEEDS)
+
+
+class Masked(gymnasium.Env):
+    """Each of two agents is allowed one option, and gains its index: first 1 and 2, then 3 and 0."""
+
+    observation_space, action_space = spaces.Tuple([spaces.Box(0, 1)] * 2), spaces.Tuple([spaces.Discrete(4)] * 2)
+
+    def reset(self, seed=None, options=None):
+        return np.zeros((2, 1)), {"action_mask": np.eye(4)[[1, 2]]}
+
+    def step(self, actions):
+        return np.zeros((2, 1)), actions, False, False, {"action_mask": np.eye(4)[[3, 0]]}
+
+
+def test_the_info_of_gymnasium_has_a_mask_for_each_agent():
+    world = evoteam.GymnasiumWorld(Masked, actions=MOVES[:4], max_steps=2)
+    team = evoteam.Team.parse("all = vector(0, 0)", world)
+    assert rewards(world, team) == [3] * len(SEEDS)
+    observations, info = Masked().reset()
+    assert team.policy()(observations, info) == [1, 2]
+    with pytest.raises(evoteam.InputError, match=r"call policy\(observations, info\)"):
+        team.policy()(observations)
 
 
 def test_an_environment_of_one_agent_is_refused():

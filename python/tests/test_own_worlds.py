@@ -311,6 +311,20 @@ def test_a_policy_acts_for_more_agents_of_the_only_role():
         evoteam.Team.parse(LISTENING, Rendezvous()).policy()([{"position": 0}] * 4)
 
 
+def test_a_policy_acts_for_fewer_agents_of_the_only_role():
+    policy = evoteam.Team.parse("all.job.a: 1  all.job.b: 3  all.job.c: 2", Picky()).policy()
+    assert policy([{"job.mask": [1, 0, 1]}]) == [{"job": "c"}]
+
+
+def test_an_agent_alone_needs_a_position_only_to_read_it():
+    class Flock(Picky):
+        roles = {"bird": Role(2, actions={"move": "number"}, neighbours=evoteam.Neighbours())}
+
+    assert evoteam.Team.parse("all = 5 + sum(1 for n in neighbours)", Flock())({}, 0) == {"move": 5}
+    with pytest.raises(evoteam.InputError, match="no `position`"):
+        evoteam.Team.parse("all = position", Rendezvous())({}, 1)
+
+
 class Taxed(Rendezvous):
     """It adds a tax to the distance, where that is below a limit."""
 
