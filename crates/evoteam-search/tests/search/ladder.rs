@@ -45,8 +45,12 @@ fn the_winner_is_the_smallest_that_does_as_well_and_of_those_the_quietest() {
         let run = |jobs: &[Job]| {
             let mut costs = score(jobs, 3.0, last_number);
             for (job, costs) in jobs.iter().zip(&mut costs) {
-                costs.metrics =
-                    job.design.team().programs[0][0].iter().skip(1).take(1).map(|it| 1.0 + f64::from(it.literal.x)).collect();
+                costs.metrics = job.design.team().programs[0][0]
+                    .iter()
+                    .skip(1)
+                    .take(1)
+                    .map(|it| 1.0 + f64::from(it.literal.x))
+                    .collect();
                 spent += job.episodes.len();
             }
             Ok(costs)

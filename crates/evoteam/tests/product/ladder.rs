@@ -60,3 +60,25 @@ fn a_damaged_result_never_costs_a_design() {
     assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("result.json"));
     assert_eq!(desk.read("run/result.json"), "{");
 }
+
+#[test]
+fn a_start_that_wins_is_on_the_ladder_and_an_early_end_keeps_validation_small() {
+    let desk = Desk::new();
+    let good =
+        "all = 9*(argmin(length(m.at)/min(length(p.at - m.at) for p in peers) for m in marks).at - 0.3*velocity)";
+    desk.write("good.team", good);
+    desk.run("evolve spread search.team=good.team search.population=20 search.patience=3 search.restarts=0 --out run");
+    let result = result(&desk, "run");
+    assert_eq!(result["stopped"], "converged");
+    assert!(result["ladder"].as_array().unwrap().iter().any(|rung| rung["design"] == result["best"]));
+    let history = desk.read("run/history.csv");
+    let searched: u64 = history.lines().last().unwrap().split(',').nth(1).unwrap().parse().unwrap();
+    assert!(result["episodes"].as_u64().unwrap() <= searched + (searched / 9).max(256) + 128);
+}
+
+#[test]
+fn pruning_drops_a_reducer_that_changes_nothing() {
+    let desk = Desk::new();
+    desk.write("idle.team", "all = mean(0.0000001*m.at for m in marks)");
+    assert!(desk.run("simplify spread idle.team --prune").ends_with("all = [0, 0]\n"));
+}
